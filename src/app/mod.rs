@@ -23,6 +23,7 @@ use std::any::Any;
 use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
 use ae3d_jobs::{Graph, GraphBuilder, Resources};
 use ae3d_render::{DeviceOptions, Gpu};
@@ -45,7 +46,7 @@ const UNATTENDED_FRAMES: u64 = 120;
 const UNATTENDED_SOFTWARE_FRAMES: u64 = 12;
 const HIDDEN_TICK: u32 = 60;
 /// Between the frames of a hidden run that is paused.
-const PAUSED_REST: std::time::Duration = std::time::Duration::from_millis(2);
+const PAUSED_REST: Duration = Duration::from_millis(2);
 
 pub(crate) type Notices = Box<dyn FnMut(&str)>;
 type Extension = Box<dyn FnOnce(GraphBuilder) -> GraphBuilder>;
@@ -80,6 +81,7 @@ pub struct App {
 /// An app and its settings, checked and ready for an engine.
 pub(crate) struct Plan {
     pub name: String,
+    pub began: Instant,
     pub switches: Switches,
     pub loading: Loading,
     pub notices: Notices,
@@ -214,6 +216,7 @@ impl App {
     }
 
     fn plan(self, mut switches: Switches) -> Result<Plan, Error> {
+        let began = Instant::now();
         switches.overlay = switches.overlay.or((!self.has_controls).then_some(false));
         for (variable, path) in
             [("AE3D_SNAPSHOT", &switches.snapshot), ("AE3D_RECORD", &switches.record)]
@@ -252,7 +255,18 @@ impl App {
             .for_each(|agent| notices(&format!("the agent channel is at {}", agent.address())));
         let loading = Loading::start(scene, &switches)?;
         loading.scene.warnings().iter().for_each(|warning| notices(warning));
-        Ok(Plan { name, switches, loading, notices, resources, start, graphs, agent, has_controls })
+        Ok(Plan {
+            name,
+            began,
+            switches,
+            loading,
+            notices,
+            resources,
+            start,
+            graphs,
+            agent,
+            has_controls,
+        })
     }
 }
 

@@ -12,6 +12,7 @@ use crate::app::stats::Totals;
 #[derive(Clone, Debug)]
 pub struct Report {
     pub(crate) totals: Totals,
+    pub(crate) first_frame: Duration,
     pub(crate) size: [u32; 2],
     pub(crate) threads: usize,
     pub(crate) crowd: CrowdFacts,
@@ -129,6 +130,7 @@ impl Report {
             .value("height", self.size[1])
             .millis("p50_ms", totals.frame_times.percentile(50))
             .millis("p99_ms", totals.frame_times.percentile(99))
+            .millis("first_frame_ms", self.first_frame)
     }
 
     /// The passes follow the stages.

@@ -44,6 +44,9 @@ pub(crate) struct Engine {
     /// Indexed by [`Phase`].
     graphs: [Graph; 2],
     clock: Clock,
+    /// When the run was asked for, and how long after that its first frame was finished.
+    began: Instant,
+    first_frame: Duration,
     last_frame: Option<Instant>,
     paused: bool,
     /// The ticks that have been run by hand since the last frame.
@@ -67,6 +70,7 @@ impl Engine {
     ) -> Result<Self, Error> {
         let Plan {
             name,
+            began,
             switches,
             loading,
             notices,
@@ -93,6 +97,8 @@ impl Engine {
             start,
             graphs,
             clock: Clock::new(world.director.ticks_per_second),
+            began,
+            first_frame: Duration::ZERO,
             last_frame: None,
             paused: false,
             stepped: 0,
@@ -159,6 +165,9 @@ impl Engine {
         self.resource::<Stage>().interpolation = self.switches.interpolate;
         self.fill_panels();
         self.run(Phase::Frame)?;
+        if self.frames_run() == 0 {
+            self.first_frame = self.began.elapsed();
+        }
 
         if let Some(report) = self.resource::<Screen>().report.take() {
             self.hear(&report);
@@ -234,6 +243,9 @@ impl Engine {
         [&mut self.stats, &mut self.recent]
             .into_iter()
             .for_each(|stats| stats.add_device(frame, report));
+        if frame == 0 {
+            self.first_frame = self.first_frame.max(report.time(Pass::Present).end - self.began);
+        }
         let timeline = self.pool.timeline();
         Pass::ALL
             .iter()

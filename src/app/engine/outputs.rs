@@ -81,6 +81,7 @@ impl Engine {
             hash: 0,
         };
         let (size, threads) = ([self.switches.width, self.switches.height], self.pool.threads());
-        Report { totals, size, threads, crowd, physics, device, picture: None }
+        let first_frame = self.first_frame;
+        Report { totals, first_frame, size, threads, crowd, physics, device, picture: None }
     }
 }

@@ -9,7 +9,7 @@ fn the_perf_lines_have_their_keys_in_order() {
         line.split(' ').map(|pair| pair.split('=').next().unwrap()).collect::<Vec<_>>().join(" ")
     };
     let expected = [
-        "perf backend frames fps gpu_shadow_ms gpu_scene_ms gpu_post_ms cpu_ms update_ms draws width height p50_ms p99_ms",
+        "perf backend frames fps gpu_shadow_ms gpu_scene_ms gpu_post_ms cpu_ms update_ms draws width height p50_ms p99_ms first_frame_ms",
         "perf stages camdepth sky opaque occlusion transparent sorts rays maps",
         "perf crowd figures separated pairs drawn near far impostor triangles jumps hash",
         "perf jobs threads busy critical_ms",
@@ -21,6 +21,7 @@ fn the_perf_lines_have_their_keys_in_order() {
         assert!(keys(line).starts_with(expected), "{line}");
     }
     assert_eq!(run.text("frames"), "4", "the first ten frames do not count");
+    assert!(run.number("first_frame_ms") > 0.0);
 }
 
 #[test]
