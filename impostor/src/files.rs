@@ -36,23 +36,49 @@ struct PageFiles {
     normal: String,
 }
 
+impl PageFiles {
+    fn of(out_png: &Path, index: usize) -> Self {
+        let stem = stem(out_png);
+        let stem = if index == 0 { stem } else { format!("{stem}_{index}") };
+        Self { albedo: format!("{stem}.png"), normal: format!("{stem}_normal.png") }
+    }
+}
+
+fn stem(out_png: &Path) -> String {
+    out_png.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn sidecar_path(out_png: &Path) -> PathBuf {
+    out_png.with_file_name(format!("{}.json", stem(out_png)))
+}
+
 impl Atlas {
+    /// Finds out before a bake whether [`Atlas::save`] could write to `out_png`, and
+    /// [`Atlas::save_preview`] to `preview`. It leaves nothing behind.
+    pub fn check_paths(out_png: &Path, preview: Option<&Path>) -> Result<(), AtlasError> {
+        let PageFiles { albedo, normal } = PageFiles::of(out_png, 0);
+        let own =
+            [out_png.with_file_name(albedo), out_png.with_file_name(normal), sidecar_path(out_png)];
+        if let Some(path) = preview.filter(|&path| own.iter().any(|it| it == path)) {
+            let error = io::Error::other("it is one of the atlas's own files");
+            return Err(AtlasError::Write { path: path.to_owned(), error });
+        }
+        own.iter().map(PathBuf::as_path).chain(preview).try_for_each(check)
+    }
+
     /// Writes `OUT.png`, `OUT_normal.png` and `OUT.json`, with `OUT_1.png` and so on for further
     /// pages, and returns their paths. None appears until all have been written.
     pub fn save(&self, out_png: &Path) -> Result<Vec<PathBuf>, AtlasError> {
-        let stem = out_png.file_stem().unwrap_or_default().to_string_lossy();
         let (mut staged, mut pages) = (Vec::new(), Vec::new());
         for (index, page) in self.pages.iter().enumerate() {
-            let stem = if index == 0 { stem.to_string() } else { format!("{stem}_{index}") };
-            let files =
-                PageFiles { albedo: format!("{stem}.png"), normal: format!("{stem}_normal.png") };
+            let files = PageFiles::of(out_png, index);
             staged.push(stage_png(&out_png.with_file_name(&files.albedo), &page.albedo[0])?);
             staged.push(stage_png(&out_png.with_file_name(&files.normal), &page.normal[0])?);
             pages.push(files);
         }
         let (normal_space, layout) = ("view".to_owned(), self.layout.clone());
         let sidecar = Sidecar { version: VERSION, normal_space, pages, layout };
-        staged.push(stage(&out_png.with_file_name(format!("{stem}.json")), |out| {
+        staged.push(stage(&sidecar_path(out_png), |out| {
             serde_json::to_writer(&mut *out, &sidecar)?;
             writeln!(out)
         })?);
@@ -160,6 +186,13 @@ fn read_page(path: &Path, size: [u32; 2]) -> Result<RgbaImage, String> {
     let mut reader = reader()?;
     reader.no_limits();
     Ok(reader.decode().map_err(|error| error.to_string())?.into_rgba8())
+}
+
+/// Folders are made as they are needed, so it is the first missing name that must be free to make.
+fn check(path: &Path) -> Result<(), AtlasError> {
+    let is_missing = |it: &&Path| it.file_name().is_some() && !it.exists();
+    let first_missing = path.ancestors().take_while(is_missing).last().unwrap_or(path);
+    Staged::check(first_missing).map_err(|error| AtlasError::Write { path: path.to_owned(), error })
 }
 
 fn stage(

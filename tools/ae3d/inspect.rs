@@ -1,11 +1,11 @@
 //! `ae3d inspect`: what a model file holds.
 
-use std::io::{self, Write};
+use std::fmt::{self, Write};
 use std::path::PathBuf;
 
 use ae3d::assets::{Inspection, Pool};
 
-use crate::Failure;
+use crate::{Failure, console};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -18,19 +18,17 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let model = Inspection::of(&arguments.model, &Pool::new(0)?)?;
-    for warning in &model.warnings {
-        eprintln!("warning: {warning}");
-    }
-    let mut out = io::stdout().lock();
+    console::warn(&model.warnings);
+    let mut text = String::new();
     if arguments.json {
-        writeln!(out, "{}", serde_json::to_string_pretty(&model)?)?;
+        writeln!(text, "{}", serde_json::to_string_pretty(&model)?)?;
     } else {
-        print(&model, &mut out)?;
+        describe(&model, &mut text)?;
     }
-    Ok(())
+    Ok(console::print(text)?)
 }
 
-fn print(model: &Inspection, out: &mut impl Write) -> io::Result<()> {
+fn describe(model: &Inspection, out: &mut String) -> fmt::Result {
     writeln!(out, "triangles  {}", model.triangles)?;
     writeln!(out, "joints     {}", model.joints)?;
     writeln!(out, "materials  {} ({} used)", model.materials, model.materials_used)?;

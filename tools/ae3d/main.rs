@@ -1,5 +1,7 @@
 //! The engine's command-line tool, with a module for each subcommand.
 
+#[path = "../console.rs"]
+mod console;
 mod inspect;
 mod perf;
 mod scenes;
@@ -29,6 +31,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    console::outlive_the_file_limit();
     let outcome = match Command::parse() {
         Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Check(arguments) => scenes::check(&arguments),
@@ -39,7 +42,7 @@ fn main() -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
-            eprintln!("error: {failure}");
+            console::tell(format_args!("error: {failure}"));
             ExitCode::FAILURE
         }
     }

@@ -4,11 +4,10 @@
 //! built beside it, so that no run warms the next.
 
 use std::env;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::Failure;
+use crate::{Failure, console};
 
 const SCENES: [&str; 4] = ["city", "field", "mayhem", "strip"];
 const EXAMPLES: [&str; 11] = [
@@ -71,7 +70,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let mut rows = Vec::new();
     for scene in scenes {
         let measure = |run| {
-            eprintln!("{}: run {run} of {runs}", scene.display());
+            console::tell(format_args!("{}: run {run} of {runs}", scene.display()));
             match EXAMPLES.into_iter().find(|name| scene == Path::new(name)) {
                 Some(name) => Run::of(&example(name), None, frames),
                 None => Run::of(&beside("zombie_city"), Some(scene), frames),
@@ -97,7 +96,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         "\n{best} of {frames} frames, with {}. The spread is how far the worst run fell short of it.\n",
         plain(&device)
     );
-    Ok(io::stdout().write_all(table.as_bytes())?)
+    Ok(console::print(table)?)
 }
 
 /// The perf lines of one run.

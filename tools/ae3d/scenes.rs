@@ -1,17 +1,16 @@
 //! `ae3d check` and `ae3d pack`: a scene with its mods.
 
 use std::env;
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use ae3d::Scene;
 use ae3d::assets::{Pool, cache};
 
-use crate::Failure;
+use crate::{Failure, console};
 
 #[derive(clap::Args)]
 struct Sources {
-    /// A scene file, or one of city, field and strip
+    /// A scene file, or one of city, field, mayhem and strip
     scene: PathBuf,
     /// A patch file, or a folder of them; they apply in order [default: those of AE3D_MODS]
     #[arg(long = "mod", visible_alias = "mods", value_name = "PATCH")]
@@ -42,26 +41,22 @@ impl Sources {
         let listed = env::split_paths(&listed).filter(|path| !path.as_os_str().is_empty());
         let scene =
             Scene::open(&self.scene)?.patched(self.mods.iter().cloned().chain(listed), pool)?;
-        warn(scene.warnings());
+        console::warn(scene.warnings());
         Ok(scene)
     }
-}
-
-fn warn(warnings: &[String]) {
-    warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
 }
 
 pub fn check(Check { sources, json }: &Check) -> Result<(), Failure> {
     let pool = Pool::new(0)?;
     let scene = sources.open(&pool)?;
     let cache = cache(env::var_os("AE3D_MESH_CACHE").map(PathBuf::from).as_deref());
-    warn(&scene.check(&cache, &pool)?);
+    console::warn(&scene.check(&cache, &pool)?);
     let text = if *json { scene.to_json() + "\n" } else { scene.to_toml() };
-    Ok(io::stdout().write_all(text.as_bytes())?)
+    Ok(console::print(text)?)
 }
 
 pub fn pack(Pack { sources, output }: &Pack) -> Result<(), Failure> {
     let pool = Pool::new(0)?;
-    warn(&sources.open(&pool)?.pack(output, &pool)?);
+    console::warn(&sources.open(&pool)?.pack(output, &pool)?);
     Ok(())
 }

@@ -2,14 +2,15 @@
 
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use ae3d::jobs::Recording;
 use ae3d::perf::{self, Analysis, Comparison};
+use ae3d_data::Staged;
 use serde::Serialize;
 
-use crate::Failure;
+use crate::{Failure, console};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -41,9 +42,6 @@ impl Trace {
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let first = Trace::open(&arguments.trace)?;
-    let after = arguments.after.as_deref().map(Trace::open).transpose()?;
-
     if let Some(path) = &arguments.output {
         let target = fs::canonicalize(path).ok();
         let is_target =
@@ -51,9 +49,16 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         if is_target(&arguments.trace) || arguments.after.as_ref().is_some_and(is_target) {
             return Err(format!("the report would overwrite the trace {}", path.display()).into());
         }
-        save_report(&after.as_ref().unwrap_or(&first).recording, target.as_ref().unwrap_or(path))
-            .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
-        eprintln!("wrote {}", path.display());
+        Staged::check(path).map_err(unwritable(path))?;
+    }
+    let first = Trace::open(&arguments.trace)?;
+    let after = arguments.after.as_deref().map(Trace::open).transpose()?;
+
+    if let Some(path) = &arguments.output {
+        let recording = &after.as_ref().unwrap_or(&first).recording;
+        let page = Staged::write(path, |out| perf::write_report(recording, out));
+        page.and_then(Staged::publish).map_err(unwritable(path))?;
+        console::tell(format_args!("wrote {}", path.display()));
     }
     match after {
         Some(after) => print(&Comparison::of(&first.analysis, &after.analysis), arguments.json),
@@ -67,21 +72,9 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
 fn print(result: &(impl Display + Serialize), as_json: bool) -> Result<(), Failure> {
     let text =
         if as_json { serde_json::to_string_pretty(result)? + "\n" } else { result.to_string() };
-    match io::stdout().write_all(text.as_bytes()) {
-        // A reader such as `head` has had all that it wants.
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        outcome => Ok(outcome?),
-    }
+    Ok(console::print(text)?)
 }
 
-/// The page appears whole or not at all, unless it goes to a pipe or a device.
-fn save_report(recording: &Recording, path: &Path) -> io::Result<()> {
-    if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
-        return perf::write_report(recording, File::create(path)?);
-    }
-    let folder = path.parent().unwrap_or(path);
-    let mut page = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    perf::write_report(recording, &mut page)?;
-    page.persist(path)?;
-    Ok(())
+fn unwritable(path: &Path) -> impl FnOnce(io::Error) -> String {
+    |error| format!("cannot write {}: {error}", path.display())
 }

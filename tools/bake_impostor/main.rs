@@ -1,8 +1,10 @@
 //! Bakes a rigged model, or the built-in zombie, into an impostor atlas.
 
 mod arguments;
+#[path = "../console.rs"]
+mod console;
 
-use std::io::{self, Write};
+use std::fmt::Write;
 use std::process::ExitCode;
 
 use ae3d::assets::{self, Atlas, AtlasError, DataError, Pool};
@@ -14,6 +16,7 @@ use crate::arguments::{Arguments, Job};
 type Failure = Box<dyn std::error::Error>;
 
 fn main() -> ExitCode {
+    console::outlive_the_file_limit();
     let job = Arguments::parse().into_job().unwrap_or_else(|error| error.exit());
     match bake(&job) {
         Ok(()) => ExitCode::SUCCESS,
@@ -21,7 +24,7 @@ fn main() -> ExitCode {
             let bad_value = matches!(failure.downcast_ref(), Some(AtlasError::BadOption { .. }))
                 || matches!(failure.downcast_ref(), Some(DataError::BadOption { .. }));
             // Such a message starts with the option's name, which is also its switch's.
-            eprintln!("error: {}{failure}", if bad_value { "--" } else { "" });
+            console::tell(format_args!("error: {}{failure}", if bad_value { "--" } else { "" }));
             ExitCode::from(if bad_value { 2 } else { 1 })
         }
     }
@@ -29,12 +32,11 @@ fn main() -> ExitCode {
 
 fn bake(job: &Job) -> Result<(), Failure> {
     job.bake.check()?;
+    Atlas::check_paths(&job.output, job.preview.as_deref())?;
     let pool = Pool::new(job.threads)?;
     let cache = assets::cache(job.cache.as_deref());
     let figure = cache.figure(job.model.as_deref(), &job.figure, &pool)?;
-    for warning in &figure.warnings {
-        eprintln!("warning: {warning}");
-    }
+    console::warn(&figure.warnings);
 
     let style = ProgressStyle::with_template("baking {wide_bar} {pos}/{len} cells")?;
     let bar = ProgressBar::no_length().with_style(style);
@@ -51,7 +53,7 @@ fn bake(job: &Job) -> Result<(), Failure> {
         written.push(sheet.clone());
     }
 
-    let mut out = io::stdout().lock();
+    let mut out = String::new();
     writeln!(out, "figure {:?} height={:.2} facing={}", figure.name, figure.height, figure.facing)?;
     for clip in figure.clips() {
         writeln!(
@@ -63,8 +65,9 @@ fn bake(job: &Job) -> Result<(), Failure> {
     for path in written {
         writeln!(out, "wrote {}", path.display())?;
     }
+    console::print(out)?;
     if job.verify {
-        writeln!(out, "verify {}", atlas.verify(&figure, &pool)?)?;
+        console::print(format_args!("verify {}\n", atlas.verify(&figure, &pool)?))?;
     }
     Ok(())
 }
