@@ -26,8 +26,14 @@ pub(crate) enum Cause {
     Scene { scene: String, problem: String },
     #[error("cannot write {}: {error}", path.display())]
     Write { path: PathBuf, error: io::Error },
-    #[error("{figures} figures need about {needs_mb} MB of memory, and {free_mb} MB is free")]
-    Memory { figures: usize, needs_mb: u64, free_mb: u64 },
+    #[error(
+        "{who} about {needs_mb} MB of memory, and {free_mb} MB is free {place}: lower AE3D_CROWD, or allow more"
+    )]
+    Memory { who: String, needs_mb: u64, free_mb: u64, place: &'static str },
+    #[error(
+        "{refusal}; {figures} figures need about {needs_mb} MB there, besides the scene and the picture: lower AE3D_CROWD, or the picture's size"
+    )]
+    DeviceMemory { refusal: String, figures: usize, needs_mb: u64 },
     /// A program has passed something that cannot be.
     #[error("{0}")]
     Call(String),

@@ -21,6 +21,8 @@ pub enum RenderError {
     NoAtomics(String),
     #[error("{what} needs {needs} {unit}, and the device allows {limit}")]
     TooLarge { what: &'static str, needs: u64, limit: u64, unit: &'static str },
+    #[error("the device has no memory left to {0}")]
+    OutOfMemory(&'static str),
     #[error("the Vulkan device was lost, as after a driver reset")]
     DeviceLost,
     #[error("Vulkan could not {action}: {cause}")]
@@ -38,11 +40,15 @@ pub(crate) trait Attempt<T> {
 
 impl<T, E: Error + 'static> Attempt<T> for std::result::Result<T, E> {
     fn to(self, action: &'static str) -> Result<T> {
-        self.map_err(|error| match root_cause(&error) {
-            cause if cause.downcast_ref() == Some(&VulkanError::DeviceLost) => {
-                RenderError::DeviceLost
+        self.map_err(|error| {
+            let cause = root_cause(&error);
+            match cause.downcast_ref() {
+                Some(VulkanError::DeviceLost) => RenderError::DeviceLost,
+                Some(VulkanError::OutOfDeviceMemory | VulkanError::OutOfHostMemory) => {
+                    RenderError::OutOfMemory(action)
+                }
+                _ => RenderError::Vulkan { action, cause: cause.to_string() },
             }
-            cause => RenderError::Vulkan { action, cause: cause.to_string() },
         })
     }
 }

@@ -14,6 +14,7 @@ mod picture;
 mod report;
 mod screen;
 mod settings;
+mod signals;
 mod stats;
 mod time;
 mod watch;
@@ -21,7 +22,7 @@ mod window;
 
 use std::any::Any;
 use std::ffi::OsString;
-use std::io::Write;
+use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -76,6 +77,7 @@ pub struct App {
     tick_extensions: Vec<Extension>,
     frame_extensions: Vec<Extension>,
     notices: Option<Notices>,
+    is_main: bool,
 }
 
 /// An app and its settings, checked and ready for an engine.
@@ -90,6 +92,8 @@ pub(crate) struct Plan {
     pub graphs: [Graph; 2],
     pub agent: Option<Agent>,
     pub has_controls: bool,
+    /// Whether the run is the whole program, so that Ctrl-C is its to catch and no caller sees its report.
+    pub is_main: bool,
 }
 
 impl App {
@@ -104,6 +108,7 @@ impl App {
             tick_extensions: Vec::new(),
             frame_extensions: Vec::new(),
             notices: None,
+            is_main: false,
         }
     }
 
@@ -162,7 +167,7 @@ impl App {
     }
 
     /// Is the whole of a program's `main`: it reads the flags and the `AE3D_` variables, runs,
-    /// prints the perf lines or the error, and gives the exit code.
+    /// prints the perf lines or the error, and gives the exit code. Ctrl-C ends the run as Esc does.
     pub fn main(self) -> ExitCode {
         self.main_with(std::env::args_os().skip(1))
     }
@@ -172,10 +177,10 @@ impl App {
         mut self,
         arguments: impl IntoIterator<Item = impl Into<OsString>>,
     ) -> ExitCode {
-        // A closed pipe is the reader's choice, and no failure of the run.
+        self.is_main = true;
+        signals::outlive_the_file_limit();
         let name = self.name.clone();
-        let complain = move |text: &str| _ = writeln!(std::io::stderr(), "{name}: {text}");
-        let print = |text: &str| _ = std::io::stdout().write_all(text.as_bytes());
+        let complain = move |text: &str| _ = writeln!(io::stderr(), "{name}: {text}");
         let mut notices = self.notices.take().unwrap_or_else(|| Box::new(complain.clone()));
         let outcome = Request::from_process(&self.name, arguments.into_iter().map(Into::into))
             .and_then(|request| match request {
@@ -186,11 +191,8 @@ impl App {
                     Ok(if settings.0.perf { report.to_string() } else { String::new() })
                 }
             });
-        match outcome {
-            Ok(text) => {
-                print(&text);
-                ExitCode::SUCCESS
-            }
+        match outcome.and_then(|text| print(&text)) {
+            Ok(()) => ExitCode::SUCCESS,
             Err(error) => {
                 complain(&format!("error: {error}"));
                 ExitCode::from(if error.is_usage() { 2 } else { 1 })
@@ -198,7 +200,7 @@ impl App {
         }
     }
 
-    /// Runs until the window closes or the frames are done. It prints nothing.
+    /// Runs until the window closes or the frames are done. It prints nothing, and catches no signals.
     ///
     /// Only a process's main thread can open a window, and only once.
     pub fn run(self, settings: &Settings) -> Result<Report, Error> {
@@ -241,7 +243,7 @@ impl App {
         let extended = |graph, extensions: Vec<Extension>| {
             extensions.into_iter().fold(graph, |graph, extend| extend(graph))
         };
-        let Self { name, resources, has_controls, .. } = self;
+        let Self { name, resources, has_controls, is_main, .. } = self;
         let start = extended(Graph::builder("start"), self.start_extensions).build()?;
         let graphs = [
             extended(graphs::tick(&switches), self.tick_extensions).build()?,
@@ -266,7 +268,18 @@ impl App {
             graphs,
             agent,
             has_controls,
+            is_main,
         })
+    }
+}
+
+/// A closed pipe is the reader's choice, and no failure of the run.
+fn print(text: &str) -> Result<(), Error> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Cause::Write { path: "stdout".into(), error }.into())
+        }
+        _ => Ok(()),
     }
 }
 
@@ -291,7 +304,7 @@ fn run_hidden(mut plan: Plan, device: &DeviceOptions) -> Result<Report, Error> {
         0 => UNATTENDED_FRAMES,
         frames => frames,
     };
-    while engine.frames_run() < frames && !engine.is_done {
+    while engine.frames_run() < frames && !engine.is_done() {
         engine.frame()?;
         if engine.is_paused() {
             std::thread::sleep(PAUSED_REST);

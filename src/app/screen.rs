@@ -7,10 +7,16 @@ use ae3d_render::{Content, Gpu, Kind, RenderError, Renderer, Report, Shot, Spare
 use crate::app::overlay::{OVERLAY_VERTICES, Overlay};
 use crate::app::picture::PictureSwitches;
 use crate::app::settings::Switches;
+use crate::error::{Cause, call, part};
 use crate::handover::Fireballs;
-use crate::stage::{Room, Stage};
+use crate::stage::Stage;
 use crate::world::Cast;
-use crate::{Camera, Ragdolls, Scene, Time};
+use crate::{Camera, Error, Ragdolls, Scene, Time};
+
+/// A figure's two records in the instance ring, and its places in the renderer's lists.
+const DEVICE_BYTES_PER_FIGURE: usize = 2 * size_of::<Instance>() + 8;
+/// What a software driver takes to compile the shaders and run them, besides what it is asked for.
+const SOFTWARE_DRIVER_BYTES: u64 = 200 << 20;
 
 enum Target {
     Device(Box<Renderer>),
@@ -33,23 +39,30 @@ pub(crate) struct Screen {
     shot: Shot,
     /// What it was made for.
     vsync: bool,
-    room: Room,
     /// What the device has said of an earlier frame, until the engine takes it.
     pub report: Option<Report>,
     pub overlay_overflowed: bool,
 }
 
 impl Screen {
-    pub fn new(gpu: Option<Gpu>, switches: &Switches, show: Show) -> Result<Self, RenderError> {
+    pub fn new(gpu: Option<Gpu>, switches: &Switches, show: Show) -> Result<Self, Error> {
         let Show { cast, stage, ragdolls, camera, scene, figures } = show;
-        let room = stage.room();
-        let figures = (figures + ragdolls.capacity() + room.records).min(MAX_FIGURES);
+        // Ragdolls come out of the crowd, so only what the stage adds can pass the limit.
+        let records = figures + stage.records();
+        if records > MAX_FIGURES {
+            return Err(call(format!(
+                "the crowd, the actors and the swarms are {records} in all, and at most {MAX_FIGURES} can be drawn"
+            )));
+        }
+        let room = stage.room;
+        let capacity = (figures + ragdolls.capacity() + room.records).min(MAX_FIGURES);
         let spare = Spare {
-            palette_rows: ragdolls.palette_rows() + room.spare.palette_rows,
+            props: room.props,
+            lights: room.lights,
+            palette_rows: ragdolls.palette_rows() + room.palette_rows,
             overlay_vertices: OVERLAY_VERTICES,
-            ..room.spare
         };
-        let options = switches.picture.options([switches.width, switches.height], figures, spare);
+        let options = switches.picture.options([switches.width, switches.height], capacity, spare);
         let kinds = cast
             .players
             .iter()
@@ -57,17 +70,20 @@ impl Screen {
             .chain(stage.kinds());
         let content = Content { kinds: &kinds.collect::<Vec<_>>(), scenery: &stage.scenery };
         let target = match gpu {
-            Some(gpu) => Target::Device(Box::new(Renderer::new(gpu, content, options)?)),
-            None => Target::Memory(vec![Instance::default(); figures]),
+            Some(gpu) => Target::Device(Box::new(
+                Renderer::new(gpu, content, options).map_err(|error| refusal(error, figures))?,
+            )),
+            None => Target::Memory(vec![Instance::default(); capacity]),
         };
         let (vsync, shot) =
             (switches.picture.vsync, switches.picture.shot(camera.for_renderer(), scene));
-        Ok(Self { target, shot, vsync, room, report: None, overlay_overflowed: false })
+        Ok(Self { target, shot, vsync, report: None, overlay_overflowed: false })
     }
 
-    /// Whether it has all of a stage's meshes and scenery, and room for its nodes.
-    pub fn holds(&self, stage: &Stage) -> bool {
-        stage.fits(&self.room)
+    /// What drawing takes of the host's memory, if the device has none of its own.
+    pub fn software_bytes(&mut self) -> Option<u64> {
+        let renderer = self.renderer().filter(|renderer| renderer.gpu().is_software())?;
+        Some(renderer.memory_bytes() + SOFTWARE_DRIVER_BYTES)
     }
 
     /// Takes up other switches. It says whether it could: some need a new renderer.
@@ -134,4 +150,11 @@ impl Screen {
             Shot { camera: camera.for_renderer(), fires: fireballs.fires(time.lag), ..self.shot };
         self.renderer().map_or(Ok(()), |renderer| renderer.draw(pool, &shot))
     }
+}
+
+/// Says what a crowd of `figures` needs, if it is memory that the device lacks.
+fn refusal(error: RenderError, figures: usize) -> Error {
+    let RenderError::OutOfMemory(_) = error else { return part(error) };
+    let needs_mb = (figures * DEVICE_BYTES_PER_FIGURE).div_ceil(1 << 20) as u64;
+    Cause::DeviceMemory { refusal: error.to_string(), figures, needs_mb }.into()
 }

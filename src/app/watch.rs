@@ -95,8 +95,8 @@ impl Watch {
         task.map(|task| self.task = Some(task)).err().map(|error| Err(error.into()))
     }
 
-    /// Watches the files of a new scene. One that was edited while that was built still counts as changed.
-    fn adopt(&mut self, scene: &Scene) {
+    /// Watches the files of another scene. One that was edited while that was built still counts as changed.
+    pub fn adopt(&mut self, scene: &Scene) {
         let Stamps(mut stamps) = Stamps::of(scene);
         for stamp in &mut stamps {
             let tried = self.tried.0.iter().find(|tried| tried.path == stamp.path);

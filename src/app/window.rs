@@ -8,7 +8,7 @@ use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
 use winit::error::EventLoopError;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{CursorGrabMode, Window, WindowId};
 
 use crate::app::Plan;
@@ -18,6 +18,8 @@ use crate::{Error, Report};
 
 const KEYS: &str = "F1 for the overlay and the keys, Esc to quit";
 const TITLE_EVERY: Duration = Duration::from_millis(500);
+/// How often a window that draws nothing, such as a minimised one, looks for Ctrl-C.
+const WAKE_EVERY: Duration = Duration::from_millis(100);
 
 /// Connects to the display, or says why there is none.
 pub(crate) fn connect() -> Result<EventLoop<()>, String> {
@@ -160,7 +162,7 @@ impl ApplicationHandler for Host<'_> {
             WindowEvent::Resized(_) => open.window.request_redraw(),
             WindowEvent::RedrawRequested => match open.frame(self.name) {
                 Ok(())
-                    if open.engine.is_done
+                    if open.engine.is_done()
                         || self.frames > 0 && open.engine.frames_run() >= self.frames =>
                 {
                     event_loop.exit()
@@ -178,6 +180,13 @@ impl ApplicationHandler for Host<'_> {
         {
             open.engine.input().handle_motion(glam::dvec2(x, y).as_vec2());
         }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.open.as_ref().is_some_and(|open| open.engine.is_done()) {
+            event_loop.exit();
+        }
+        event_loop.set_control_flow(ControlFlow::wait_duration(WAKE_EVERY));
     }
 
     /// The engine ends here, while the display that its surface belongs to is still connected.

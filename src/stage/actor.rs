@@ -172,11 +172,9 @@ impl Stage {
     }
 
     pub(super) fn actor_records(&self, first_row: u32) -> impl Iterator<Item = Instance> {
-        let rows = self
-            .actor_rows(first_row)
-            .filter(|(_, actor)| self.first_kind + actor.kind < self.drawn_kinds);
+        let rows = self.actor_rows(first_row).filter(|(_, actor)| actor.kind < self.room.kinds);
         let rows = rows.take_while(move |(row, actor)| {
-            row - first_row + actor.palette.rows.len() as u32 <= self.drawn_rows
+            row - first_row + actor.palette.rows.len() as u32 <= self.room.palette_rows
         });
         rows.filter_map(|(row, actor)| {
             actor.palette.record(PLAIN_IDS[0], (self.first_kind + actor.kind) as u8, row)

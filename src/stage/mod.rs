@@ -5,6 +5,7 @@ mod frame;
 mod mesh;
 mod node;
 mod palette;
+mod room;
 #[cfg(feature = "render")]
 mod send;
 mod slots;
@@ -23,8 +24,7 @@ pub use self::mesh::{Material, Mesh, Vertex};
 use self::node::Look;
 pub use self::node::{Light, MeshId, Node};
 pub(crate) use self::palette::Palette;
-#[cfg(feature = "render")]
-pub(crate) use self::send::Room;
+use self::room::Room;
 use self::slots::Slots;
 pub use self::swarm::{Member, Swarm, SwarmId};
 use crate::Error;
@@ -43,12 +43,11 @@ pub struct Stage {
     pub(crate) tree: Tree,
     /// The meshes, and what stands still.
     pub(crate) scenery: Scenery,
-    /// Those of actors and swarms, which follow the scene's own, and how many of all those the renderer has.
+    /// Those of actors and swarms, which follow the scene's own.
     kinds: Vec<Kind>,
     pub(crate) first_kind: usize,
-    drawn_kinds: usize,
-    /// The rows that the renderer has for the actors' palettes.
-    drawn_rows: u32,
+    /// What the renderer was made for. What is past it is not drawn until there is a new one.
+    pub(crate) room: Room,
     actors: Vec<Actor>,
     /// Each with the index of its kind.
     swarms: Vec<(usize, Vec<Member>)>,

@@ -90,9 +90,7 @@ impl Stage {
         out: &mut [Instance],
     ) -> usize {
         let (ids, mut count) = (&PLAIN_IDS[..], 0);
-        for (kind, members) in
-            self.swarms.iter().filter(|(kind, _)| self.first_kind + kind < self.drawn_kinds)
-        {
+        for (kind, members) in self.swarms.iter().filter(|(kind, _)| *kind < self.room.kinds) {
             let (kind, fitting) =
                 ((self.first_kind + kind) as u8, members.len().min(out.len() - count));
             pool.for_each_chunk(

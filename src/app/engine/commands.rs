@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use ae3d_crowd::Crowd;
 use glam::Vec2;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::Engine;
 use crate::app::Key;
@@ -17,13 +17,23 @@ use crate::{Camera, Error, Explosion, Impacts, Strike};
 /// The most ticks that one request may run, since no frame is drawn meanwhile.
 const MAX_STEP_TICKS: f32 = 600.0;
 
+type Fields = Map<String, Value>;
+
+/// What the requests of one frame share.
+struct Turn {
+    /// The last answer, if it was the stats: hashing a large crowd takes milliseconds.
+    stats: Option<Fields>,
+    /// A tick that fails ends the run, as it would in a frame.
+    ticked: Result<(), Error>,
+}
+
 impl Engine {
     /// Says whether this frame is to be saved.
     pub(super) fn obey_keys(&mut self) -> Result<bool, Error> {
         let [quit, pause, step, overlay, screenshot] =
             [Key::Escape, Key::P, Key::N, Key::F1, Key::F2]
                 .map(|key| self.input().was_pressed(key));
-        self.is_done |= quit;
+        self.has_quit |= quit;
         self.paused ^= pause;
         if overlay {
             self.switches.overlay = Some(!self.switches.shows_overlay());
@@ -69,46 +79,39 @@ impl Engine {
 
     pub(super) fn serve_agent(&mut self) -> Result<(), Error> {
         let Some(mut agent) = self.agent.take() else { return Ok(()) };
-        // Hashing a large crowd takes milliseconds, so many requests in one frame share an answer.
-        let (mut stats, mut outcome) = (None, Ok(()));
+        let mut turn = Turn { stats: None, ticked: Ok(()) };
         agent.serve(|request| {
-            if !matches!(request, Request::Stats {}) {
-                stats = None;
-            }
-            let mut result = match request {
-                Request::Stats {} => stats
-                    .get_or_insert_with(|| as_json(&self.hashed_report().lines()))
-                    .clone()
-                    .into(),
-                // A tick that fails ends the run, as it would in a frame.
-                Request::Step { ticks } => {
-                    within("`ticks`", ticks.unwrap_or(1) as f32, 0.0..=MAX_STEP_TICKS)?;
-                    if outcome.is_ok() {
-                        outcome = self.step(ticks.unwrap_or(1));
-                    }
-                    outcome.as_ref().map(|()| json!({})).map_err(|error| call(error.to_string()))?
-                }
-                other => self.answer(other)?,
-            };
-            (result["tick"], result["paused"]) =
-                (self.resource::<Crowd>().counters().ticks.into(), self.paused.into());
-            Ok(result)
+            let mut result = self.answer(request, &mut turn)?;
+            result.insert("tick".into(), self.resource::<Crowd>().counters().ticks.into());
+            result.insert("paused".into(), self.paused.into());
+            Ok(result.into())
         });
         self.agent = Some(agent);
-        outcome
+        turn.ticked
     }
 
-    fn answer(&mut self, request: Request) -> Result<Value, Error> {
+    fn answer(&mut self, request: Request, turn: &mut Turn) -> Result<Fields, Error> {
+        let (stats, mut result) = (turn.stats.take(), Fields::new());
         match request {
-            Request::Stats {} | Request::Step { .. } => unreachable!("`serve_agent` answers these"),
+            Request::Stats {} => {
+                result = stats.unwrap_or_else(|| as_json(&self.hashed_report().lines()));
+                turn.stats = Some(result.clone());
+            }
+            Request::Step { ticks } => {
+                let ticks = ticks.unwrap_or(1);
+                within("`ticks`", ticks as f32, 0.0..=MAX_STEP_TICKS)?;
+                if turn.ticked.is_ok() {
+                    turn.ticked = self.step(ticks);
+                }
+                turn.ticked.as_ref().map_err(|error| call(error.to_string()))?;
+            }
             Request::Pause {} => self.paused = true,
             Request::Resume {} => self.paused = false,
-            Request::Quit {} => self.is_done = true,
+            Request::Quit {} => self.has_quit = true,
             Request::GetCamera {} => {
                 let camera = self.resource::<Camera>();
-                return Ok(
-                    json!({ "eye": camera.eye().to_array(), "forward": camera.forward().to_array() }),
-                );
+                result.insert("eye".into(), json!(camera.eye().to_array()));
+                result.insert("forward".into(), json!(camera.forward().to_array()));
             }
             Request::SetCamera { eye, target } => self.resource::<Camera>().look_at(eye, target)?,
             Request::Strike { figure, velocity, fatal } => {
@@ -128,6 +131,6 @@ impl Engine {
                     .explode(speed.into_iter().fold(explosion, Explosion::speed))?;
             }
         }
-        Ok(json!({}))
+        Ok(result)
     }
 }

@@ -1,10 +1,12 @@
 //! A run: set up, and then frame after frame.
 
+mod before;
 mod commands;
 mod outputs;
 mod show;
 
 use std::any::Any;
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -15,12 +17,12 @@ use ae3d_jobs::{Graph, Pool, Resources};
 use ae3d_render::{Gpu, Pass, RenderError};
 use glam::UVec2;
 
-use self::show::Showing;
 use crate::app::agent::Agent;
 use crate::app::loading::Loading;
 use crate::app::overlay::{Overlay, Panels, Readout};
 use crate::app::screen::Screen;
 use crate::app::settings::Switches;
+use crate::app::signals::Interrupt;
 use crate::app::stats::{Phase, Stats};
 use crate::app::watch::Watch;
 use crate::app::{Hud, Input, Notices, Plan, Time};
@@ -51,15 +53,19 @@ pub(crate) struct Engine {
     paused: bool,
     /// The ticks that have been run by hand since the last frame.
     stepped: u32,
-    /// Whether something has asked the run to end.
-    pub is_done: bool,
+    /// Whether a key or the agent channel has asked the run to end.
+    has_quit: bool,
+    is_main: bool,
+    interrupt: Option<Interrupt>,
     /// Of the whole run, and of the moments since the overlay's figures last changed.
     stats: Stats,
     recent: Stats,
-    overflowed: bool,
+    /// What has not fitted in a frame, each of which is told once.
+    shortfalls: HashSet<&'static str>,
     watch: Watch,
     agent: Option<Agent>,
-    showing: Option<Showing>,
+    /// The frame from which the renderer counts its own.
+    screen_since: u64,
 }
 
 impl Engine {
@@ -79,6 +85,7 @@ impl Engine {
             graphs,
             agent,
             has_controls,
+            is_main,
         } = plan;
         let Loading { pool, cache, scene, stamps, world } = loading;
         let gpu = open();
@@ -102,15 +109,19 @@ impl Engine {
             last_frame: None,
             paused: false,
             stepped: 0,
-            is_done: false,
+            has_quit: false,
+            is_main,
+            interrupt: None,
             stats: Stats::new(),
             recent: Stats::new(),
-            overflowed: false,
+            shortfalls: HashSet::new(),
             watch: Watch::new(stamps),
             agent,
-            showing: None,
+            screen_since: 0,
         };
-        engine.show(gpu.map_err(part)?, scene, world)?;
+        let gpu = gpu.map_err(part)?;
+        engine.take_up(scene, world)?;
+        engine.make_first_screen(gpu)?;
         let notice = engine.resource::<Screen>().renderer().and_then(|renderer| renderer.notice());
         notice.into_iter().for_each(&mut engine.notices);
         Ok(engine)
@@ -118,6 +129,15 @@ impl Engine {
 
     pub fn frames_run(&self) -> u64 {
         self.stats.frames_run()
+    }
+
+    /// Whether something has asked the run to end.
+    pub fn is_done(&self) -> bool {
+        self.has_quit || self.is_interrupted()
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.interrupt.as_ref().is_some_and(Interrupt::has_come)
     }
 
     pub fn is_paused(&self) -> bool {
@@ -146,6 +166,10 @@ impl Engine {
 
     /// Runs the ticks that are due, then culls, packs and draws.
     pub fn frame(&mut self) -> Result<(), Error> {
+        // Until now there has been nothing to save, and Ctrl-C has ended the process.
+        if self.is_main && self.interrupt.is_none() {
+            self.interrupt = Some(Interrupt::catch().map_err(part)?);
+        }
         self.pool
             .timeline()
             .set_recording(self.switches.trace.is_some() || self.switches.shows_overlay());
@@ -239,7 +263,7 @@ impl Engine {
     }
 
     fn hear(&mut self, report: &ae3d_render::Report) {
-        let frame = report.frame + self.showing.as_ref().map_or(0, |showing| showing.first_frame);
+        let frame = report.frame + self.screen_since;
         [&mut self.stats, &mut self.recent]
             .into_iter()
             .for_each(|stats| stats.add_device(frame, report));
@@ -256,10 +280,10 @@ impl Engine {
             .resource::<Screen>()
             .overlay_overflowed
             .then_some("the HUD has too many triangles, and its last items are left out");
-        if let Some(shortfall) = report.counts.shortfall().or(overlay)
-            && !std::mem::replace(&mut self.overflowed, true)
-        {
-            (self.notices)(shortfall);
+        for shortfall in report.counts.shortfall().into_iter().chain(overlay) {
+            if self.shortfalls.insert(shortfall) {
+                (self.notices)(shortfall);
+            }
         }
     }
 

@@ -17,9 +17,16 @@ use crate::{Error, Picture, Ragdolls, Report, Scene};
 impl Engine {
     /// Waits for the device, and writes the outputs. One that fails does not stop the others.
     pub fn finish(mut self) -> Result<Report, Error> {
+        if self.is_interrupted() {
+            let frames = self.frames_run();
+            (self.notices)(&format!(
+                "interrupted in frame {frames}; a second Ctrl-C skips the outputs"
+            ));
+        }
         self.wait_for_device()?;
         let mut report = self.hashed_report();
-        let picture = if self.frames_run() > 0 { self.picture() } else { Ok(None) };
+        let is_wanted = !self.is_main || self.switches.snapshot.is_some();
+        let picture = if is_wanted && self.frames_run() > 0 { self.picture() } else { Ok(None) };
         if let Some(jump) = self.resource::<Crowd>().first_jump() {
             (self.notices)(&format!(
                 "figure {} jumped from {:?} to {:?} in tick {}",
@@ -34,6 +41,8 @@ impl Engine {
                 .zip(report.picture.as_ref())
                 .map_or(Ok(()), |(path, it)| output::write_png(&path, &it.0))
         });
+        // The dump's rows take the memory that the screen gives up.
+        self.resource::<Screen>().take_gpu();
         let scene = self.resources.get::<Scene>().expect(PRESENT);
         let crowds: Vec<&str> = scene.nodes().crowds.keys().map(String::as_str).collect();
         let (crowd, ragdolls) =

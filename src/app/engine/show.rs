@@ -1,126 +1,115 @@
 //! Makes a world the one that runs, and keeps the screen fit to show it.
 
 use ae3d_crowd::{Crowd, View, Visible};
-use ae3d_render::{Gpu, RenderError};
+use ae3d_render::Gpu;
 use glam::UVec2;
 
+use super::before::Before;
 use super::{Engine, PRESENT};
 use crate::app::Time;
 use crate::app::controls::Controls;
 use crate::app::overlay::Overlay;
 use crate::app::screen::{Screen, Show};
 use crate::app::settings::Switches;
-use crate::error::part;
 use crate::stage::Stage;
 use crate::world::{Bodies, Cast, World};
 use crate::{Camera, Error, Impacts, Ragdolls, Scene};
 
-/// What a reload needs of the world that is running.
-pub(super) struct Showing {
+const RUNS_ON: &str = "the scene runs on as it was";
+const STARTS_AGAIN: &str = "the scene starts again as it was";
+
+/// What a reload and a new screen need of the world that is running.
+struct Showing {
     cast: Cast,
-    /// The camera that it started with, and the switch that sized its crowd.
+    /// The camera and the figures that it started with, and the switch that sized its crowd.
     camera: Camera,
+    figures: usize,
     crowd: Option<usize>,
-    /// The frame from which its renderer counts.
-    pub first_frame: u64,
 }
 
 impl Engine {
-    /// If the device refuses the world, nothing has changed.
-    pub(super) fn show(
-        &mut self,
-        gpu: Option<Gpu>,
-        scene: Scene,
-        world: World,
-    ) -> Result<(), Error> {
-        let World { cast, bodies, ragdolls, fireballs, camera, director, crowd, warnings } = world;
+    /// Puts a world among the resources, and runs the start jobs on it. It has no screen yet.
+    pub(super) fn take_up(&mut self, scene: Scene, world: World) -> Result<Before, Error> {
+        let World { cast, bodies, ragdolls, fireballs, mut camera, director, crowd, warnings } =
+            world;
         let Bodies { physics, stage, props, cars } = bodies;
         warnings.iter().for_each(|warning| (self.notices)(warning));
-        let (sky, figures) = (scene.nodes().sky, crowd.counters().figures as usize);
-        let show = Show {
-            cast: &cast,
-            stage: &stage,
-            ragdolls: &ragdolls,
-            camera: &camera,
-            scene: &scene,
-            figures: crowd.capacity(),
-        };
-        // What a program's start jobs add would outgrow a renderer at once, so its first is made after them.
-        let is_early = self.showing.is_none() && self.start.job_times().next().is_some();
-        let screen =
-            Screen::new(gpu.clone().filter(|_| !is_early), &self.switches, show).map_err(part)?;
-
-        let resources = &mut self.resources;
-        resources.insert(screen);
-        resources.insert(view(&self.switches, &cast));
-        resources.insert(Visible::default());
-        resources.insert(Impacts::default());
-        resources.insert(Controls::new(self.switches.physics));
-        resources.insert(Time::default());
-        resources.insert(director);
-        resources.insert(crowd);
-        resources.insert(physics);
-        resources.insert(stage);
-        resources.insert(props);
-        resources.insert(cars);
-        resources.insert(ragdolls);
-        resources.insert(fireballs);
-        resources.insert(scene);
+        let (resources, switches) = (&mut self.resources, &self.switches);
+        let figures = crowd.counters().figures as usize;
+        let showing = Showing { cast, camera, figures, crowd: switches.crowd };
         // A user who has flown somewhere stays there, unless the edit was to the camera.
-        let has_flown = resources.get::<Camera>().is_some_and(|it| it.is_taken);
-        if !has_flown || self.showing.as_ref().is_some_and(|old| old.camera != camera) {
-            resources.insert(camera);
+        if resources.get::<Showing>().is_some_and(|old| old.camera == camera) {
+            camera = resources.get().copied().filter(|it: &Camera| it.is_taken).unwrap_or(camera);
         }
-        self.resource::<Camera>().size =
-            UVec2::new(self.switches.width, self.switches.height).as_vec2();
-        let panels = &mut self.resource::<Overlay>().panels;
-        (panels.figures, panels.sky) = (figures, sky);
-        self.showing = Some(Showing {
-            cast,
-            camera,
-            crowd: self.switches.crowd,
-            first_frame: self.frames_run(),
-        });
+        camera.size = UVec2::new(switches.width, switches.height).as_vec2();
 
-        self.introduce_screen();
+        let mut before = Before::default();
+        before.replace(resources, view(switches, &showing.cast));
+        before.replace(resources, Visible::default());
+        before.replace(resources, Impacts::default());
+        before.replace(resources, Controls::new(switches.physics));
+        before.replace(resources, Time::default());
+        before.replace(resources, showing);
+        before.replace(resources, director);
+        before.replace(resources, crowd);
+        before.replace(resources, physics);
+        before.replace(resources, stage);
+        before.replace(resources, props);
+        before.replace(resources, cars);
+        before.replace(resources, ragdolls);
+        before.replace(resources, fireballs);
+        before.replace(resources, scene);
+        before.replace(resources, camera);
+        self.describe_world();
         self.start.run(&self.pool, &mut self.resources)?;
         self.pass_on_warnings();
-        if is_early { self.make_screen(gpu).map_err(part) } else { Ok(()) }
+        Ok(before)
+    }
+
+    /// Has the switches and the panels tell of the world that is running.
+    fn describe_world(&mut self) {
+        let &mut Showing { figures, crowd, .. } = self.resource();
+        let sky = self.resource::<Scene>().nodes().sky;
+        self.switches.crowd = crowd;
+        let panels = &mut self.resource::<Overlay>().panels;
+        (panels.switches.crowd, panels.figures, panels.sky) = (crowd, figures, sky);
     }
 
     /// Starts the scene again if its files or its crowd's size have changed. A bad edit is a notice, and the old scene runs on.
     pub fn reload_if_edited(&mut self) -> Result<(), Error> {
         let (scene, options) = (self.resources.get().expect(PRESENT), || self.switches.options());
-        let refusal = match self.watch.poll(scene, options, &self.cache, &self.pool) {
-            Some(Ok((scene, world))) => self.replace(scene, world)?,
-            Some(Err(error)) => Some(error),
+        let notice = match self.watch.poll(scene, options, &self.cache, &self.pool) {
+            Some(Ok((scene, world))) => self.reload(scene, world)?,
+            Some(Err(error)) => {
+                self.describe_world();
+                format!("{error}; {RUNS_ON}")
+            }
             None => return Ok(()),
         };
-        if refusal.is_some() {
-            self.switches.crowd = self.showing.as_ref().expect(PRESENT).crowd;
-            let (crowd, figures) =
-                (self.switches.crowd, self.resource::<Crowd>().counters().figures);
-            let panels = &mut self.resource::<Overlay>().panels;
-            (panels.switches.crowd, panels.figures) = (crowd, figures as usize);
-        }
-        let name = self.resource::<Scene>().name().to_owned();
-        (self.notices)(&match refusal {
-            Some(error) => format!("{error}; the scene runs on as it was"),
-            None => format!("reloaded {name}"),
-        });
+        (self.notices)(&notice);
         Ok(())
     }
 
-    /// Gives the reason if the device refuses the new world, and has taken the old one back.
-    fn replace(&mut self, scene: Scene, world: World) -> Result<Option<Error>, Error> {
+    /// Says how it went. If the device refuses the new world, it takes the old one back.
+    fn reload(&mut self, scene: Scene, world: World) -> Result<String, Error> {
         let gpu = self.free_screen()?;
         scene.warnings().iter().for_each(|warning| (self.notices)(warning));
-        match self.show(gpu.clone(), scene, world) {
-            Err(refusal) if self.resource::<Screen>().renderer().is_none() => {
-                self.make_screen(gpu).map(|()| Some(refusal)).map_err(part)
-            }
-            outcome => outcome.map(|()| None),
+        let before = self.take_up(scene, world)?;
+        let Err(refusal) = self.make_screen(gpu.clone()) else {
+            return Ok(format!("reloaded {}", self.resource::<Scene>().name()));
+        };
+        before.restore(&mut self.resources);
+        self.watch.adopt(self.resources.get().expect(PRESENT));
+        self.describe_world();
+        // Start jobs have left the program's own resources naming the nodes and bodies of the refused world.
+        let starts_again = self.start.job_times().next().is_some();
+        if starts_again {
+            let scene = self.resource::<Scene>().clone();
+            let world = World::build(&scene, &self.switches.options(), &self.cache, &self.pool)?;
+            self.take_up(scene, world)?;
         }
+        self.make_screen(gpu)?;
+        Ok(format!("{refusal}; {}", if starts_again { STARTS_AGAIN } else { RUNS_ON }))
     }
 
     /// Those of what a program has put on the stage.
@@ -133,12 +122,7 @@ impl Engine {
     /// Makes a new renderer if the stage has outgrown this one.
     pub(super) fn fit_screen(&mut self) -> Result<(), Error> {
         self.pass_on_warnings();
-        let stage = self.resources.get::<Stage>().expect(PRESENT);
-        if self.resources.get::<Screen>().expect(PRESENT).holds(stage) {
-            Ok(())
-        } else {
-            self.remake_screen()
-        }
+        if self.resource::<Stage>().fits_its_room() { Ok(()) } else { self.remake_screen() }
     }
 
     /// Takes up the picture's switches, as they now are.
@@ -151,7 +135,7 @@ impl Engine {
 
     fn remake_screen(&mut self) -> Result<(), Error> {
         let gpu = self.free_screen()?;
-        self.make_screen(gpu).map_err(part)
+        self.make_screen(gpu)
     }
 
     fn free_screen(&mut self) -> Result<Option<Gpu>, Error> {
@@ -159,11 +143,27 @@ impl Engine {
         Ok(self.resource::<Screen>().take_gpu())
     }
 
+    /// The system grants a software driver's memory at once, and would kill the run when it came to be used.
+    pub(super) fn make_first_screen(&mut self, gpu: Option<Gpu>) -> Result<(), Error> {
+        let free = World::free_memory();
+        self.make_screen(gpu)?;
+        let Some(needs) = self.resource::<Screen>().software_bytes() else { return Ok(()) };
+        let figures = self.resource::<Showing>().figures;
+        let Switches { width, height, .. } = self.switches;
+        free.holds(needs, || {
+            format!("drawing {figures} figures at {width}x{height} in software needs")
+        })
+    }
+
     /// For the world that is running.
-    fn make_screen(&mut self, gpu: Option<Gpu>) -> Result<(), RenderError> {
-        let (showing, resources) = (self.showing.as_mut().expect(PRESENT), &self.resources);
+    fn make_screen(&mut self, gpu: Option<Gpu>) -> Result<(), Error> {
+        // A new renderer has heard of nothing that moves.
+        self.resource::<Stage>().take_new_room();
+        self.resource::<Ragdolls>().resend();
+        self.resource::<Overlay>().glyphs_unsent = true;
+        let resources = &self.resources;
         let show = Show {
-            cast: &showing.cast,
+            cast: &resources.get::<Showing>().expect(PRESENT).cast,
             stage: resources.get().expect(PRESENT),
             ragdolls: resources.get().expect(PRESENT),
             camera: resources.get().expect(PRESENT),
@@ -171,17 +171,9 @@ impl Engine {
             figures: resources.get::<Crowd>().expect(PRESENT).capacity(),
         };
         let screen = Screen::new(gpu, &self.switches, show)?;
-        showing.first_frame = self.stats.frames_run();
         self.resources.insert(screen);
-        self.introduce_screen();
+        self.screen_since = self.frames_run();
         Ok(())
-    }
-
-    /// A new renderer has heard of nothing that moves.
-    fn introduce_screen(&mut self) {
-        self.resource::<Stage>().meet_renderer();
-        self.resource::<Ragdolls>().resend();
-        self.resource::<Overlay>().glyphs_unsent = true;
     }
 }
 

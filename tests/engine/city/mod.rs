@@ -4,6 +4,8 @@ mod agent;
 mod bodies;
 mod examples;
 mod games;
+#[cfg(target_os = "linux")]
+mod mishaps;
 mod mods;
 mod outputs;
 mod pictures;

@@ -47,11 +47,7 @@ fn an_edit_reloads_the_running_window_and_a_bad_one_leaves_it_running() {
         desk.write(file, text);
         assert_mentions(&notices.recv_timeout(Duration::from_secs(180)).unwrap(), words);
     }
-    for line in ["search --name zombie_city windowfocus --sync", "key Escape"] {
-        Finished::new(
-            desk.command("xdotool", &format!("DISPLAY=:{display} {line}")).output().unwrap(),
-        );
-    }
+    city.signal("INT");
     assert!(city.0.wait().unwrap().success());
     assert_eq!(desk.read("end.csv").lines().count(), 1 + 2 + 3);
 }
