@@ -23,7 +23,8 @@ const CELLS: usize = 256;
 const CELL_METRES: f32 = 0.05;
 const FALL_SPEED: f32 = 4.0;
 const ROLL_SPEED: f32 = 2.5;
-const CHUNK: usize = 8192;
+/// The grains that roll are few and lie together, so only short chunks share them out.
+const CHUNK: usize = 1024;
 
 #[derive(Default)]
 struct Sand {
@@ -69,11 +70,8 @@ fn pour(pool: &Pool, time: &Time, stage: &mut Stage, sand: &mut Sand) -> Result<
         stage.members(*grains)?.chunks_mut(CHUNK).zip(stopped.iter_mut()).collect();
     pool.for_each_chunk(&mut chunks[..], 1, |chunk, work| {
         let (grains, stopped) = &mut work[0];
-        for (grain, index) in grains
-            .iter_mut()
-            .zip((chunk * CHUNK) as u32..)
-            .filter(|(it, _)| it.velocity != Vec3::ZERO)
-        {
+        let numbered = grains.iter_mut().zip((chunk * CHUNK) as u32..);
+        for (grain, index) in numbered.filter(|(it, _)| it.velocity != Vec3::ZERO) {
             let (at, ground) = (grain.position.xz(), heights[cell(grain.position.xz())]);
             if grain.position.y - FALL_SPEED * time.delta() > ground + GRAIN_METRES {
                 grain.velocity = Vec3::NEG_Y * FALL_SPEED;
@@ -98,7 +96,8 @@ fn pour(pool: &Pool, time: &Time, stage: &mut Stage, sand: &mut Sand) -> Result<
 /// The steepest of some ways from a point, if it is steeper than sand can stand.
 fn downhill(heights: &[f32], at: Vec2, luck: f32) -> Option<Vec2> {
     const REACH: f32 = 3.0 * CELL_METRES;
-    let ways = (0..6).map(|step| Vec2::from_angle((step as f32 + luck) * TAU / 6.0));
+    let (first, sixth) = (Vec2::from_angle(luck * TAU / 6.0), Vec2::from_angle(TAU / 6.0));
+    let ways = std::iter::successors(Some(first), |way| Some(way.rotate(sixth))).take(6);
     let slopes =
         ways.map(|way| (way, (heights[cell(at)] - heights[cell(at + way * REACH)]) / REACH));
     slopes

@@ -8,6 +8,8 @@ pub mod column;
 pub mod cull;
 mod frustum;
 #[doc(hidden)]
+pub mod hint;
+#[doc(hidden)]
 pub mod instance;
 #[doc(hidden)]
 pub mod lanes;

@@ -11,7 +11,9 @@ use ae3d_core::random::Random;
 use ae3d_core::with_lanes;
 use ae3d_jobs::Pool;
 
-use crate::columns::{Body, CHUNK, ID_BITS, ID_MASK, Reader, SlicesMut, each_bit, has, mark};
+use crate::columns::{
+    Body, CHUNK, ID_BITS, ID_MASK, Reader, SlicesMut, each_bit, fetch_ahead, has, mark,
+};
 use crate::navigate::Navigation;
 use crate::neighbours::Neighbours;
 use crate::playing::Moment;
@@ -159,6 +161,9 @@ impl Thinker<'_> {
             (block.places, block.measured) = (first..count.min(first + BLOCK), None);
             let figures = Reader::of(block.chunk);
             for at in block.places.clone().step_by(L::WIDTH) {
+                let Reader { x, z, tag, mind, marks, .. } = figures;
+                [x, z].into_iter().for_each(|column| fetch_ahead(column, at));
+                [tag, mind, marks].into_iter().for_each(|column| fetch_ahead(column, at));
                 let (group, state) =
                     (lanes.load(figures.tag, at) >> ID_BITS, figures.state(lanes, at));
                 lanes.store(

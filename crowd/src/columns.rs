@@ -3,6 +3,7 @@
 //! A figure's index in the columns is its *slot*, which changes from tick to tick. Its *id* does not.
 
 use ae3d_core::column::Column;
+use ae3d_core::hint;
 pub(crate) use ae3d_core::instance::ID_BITS;
 use ae3d_core::instance::MAX_FIGURES;
 use ae3d_core::lanes::{Floats, Lanes, Planar, Scalar, Words};
@@ -10,6 +11,9 @@ use ae3d_core::lanes::{Floats, Lanes, Planar, Scalar, Words};
 /// The figures that a thread takes at a time: some microseconds of work, and six turns each for
 /// sixteen threads at 100,000 figures.
 pub(crate) const CHUNK: usize = 1024;
+/// How far ahead of a pass its columns are fetched. The processor's own prefetcher stops at the end of each
+/// page, which is each chunk.
+const AHEAD: usize = 160;
 /// A tag holds the id in its low bits and the group above them.
 pub(crate) const ID_MASK: u32 = MAX_FIGURES as u32 - 1;
 pub(crate) const MAX_GROUPS: usize = 1 << (32 - ID_BITS);
@@ -18,7 +22,7 @@ const STATE_BITS: u32 = 8;
 pub(crate) const MAX_STATES: usize = 1 << STATE_BITS;
 pub(crate) const MAX_AGE_TICKS: u32 = u32::MAX >> STATE_BITS;
 /// The unit of a stored velocity, in metres a second.
-const VELOCITY_UNIT: f32 = 1.0 / 2048.0;
+pub(crate) const VELOCITY_UNIT: f32 = 1.0 / 2048.0;
 /// The greatest speed that a stored velocity holds, in metres a second.
 pub(crate) const MAX_SPEED: f32 = 15.0;
 /// Yaw and phase count 65,536ths of a turn and of a loop, and so wrap by themselves.
@@ -50,6 +54,7 @@ pub(crate) mod mark {
 
 pub(crate) const COLUMN_COUNT: usize = 9;
 const CELL: usize = 3;
+const VELOCITY: usize = 6;
 
 /// The same slots of every column, in the order of the fields of [`Reader`].
 pub(crate) type SlicesMut<'a> = [&'a mut [u32]; COLUMN_COUNT];
@@ -85,6 +90,10 @@ impl Columns {
 
     pub fn cells_mut(&mut self) -> &mut [u32] {
         &mut self.words[CELL][..self.len]
+    }
+
+    pub fn velocities_mut(&mut self) -> &mut [u32] {
+        &mut self.words[VELOCITY][..self.len]
     }
 
     /// Borrows the columns for reading, so that a loop finds each one once.
@@ -137,6 +146,14 @@ impl<'a> Reader<'a> {
         Self::new([x, y, z, cell, tag, pose, velocity, mind, marks])
     }
 
+    /// Of all that a [`body`](Self::body) reads.
+    #[inline(always)]
+    pub fn fetch_ahead(&self, slot: usize) {
+        let Self { x, y, z, tag, pose, velocity, mind, marks, .. } = *self;
+        [x, y, z].into_iter().for_each(|column| fetch_ahead(column, slot));
+        [tag, pose, velocity, mind, marks].into_iter().for_each(|column| fetch_ahead(column, slot));
+    }
+
     #[inline(always)]
     pub fn position<L: Lanes>(&self, lanes: L, slot: usize) -> Planar<L> {
         Planar { x: lanes.load(self.x, slot), z: lanes.load(self.z, slot) }
@@ -174,6 +191,12 @@ impl<'a> Reader<'a> {
             marks: lanes.load(self.marks, slot),
         }
     }
+}
+
+/// Asks for the part of a column that a pass at this slot will soon need.
+#[inline(always)]
+pub(crate) fn fetch_ahead<T>(column: &[T], slot: usize) {
+    hint::prefetch(column.as_ptr().wrapping_add(slot + AHEAD));
 }
 
 #[inline(always)]

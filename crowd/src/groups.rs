@@ -10,6 +10,8 @@ use crate::{Group, Settings};
 
 /// Stands for the goal of a group that has none, and for any other index that is missing.
 pub(crate) const NONE: u32 = u32::MAX;
+/// What follows a table's values, so that a short one can be read by shuffle.
+const PADDING: usize = 2 * MAX_WIDTH;
 
 /// One value for each group, role or gait.
 #[derive(Debug)]
@@ -18,7 +20,11 @@ pub(crate) struct Table<T>(Vec<T>);
 impl<T: Element> Table<T> {
     #[inline(always)]
     pub fn get<L: Lanes>(&self, lanes: L, indices: L::U) -> T::In<L> {
-        lanes.gather(&self.0, 0, indices)
+        if self.0.len() <= L::WINDOW + PADDING {
+            lanes.shuffle(&self.0, indices)
+        } else {
+            lanes.gather(&self.0, 0, indices)
+        }
     }
 }
 
@@ -32,8 +38,7 @@ impl<T> Index<usize> for Table<T> {
 
 impl<T: Element> FromIterator<T> for Table<T> {
     fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
-        // The padding lets a short table be read by shuffle.
-        Self(values.into_iter().chain([T::zeroed(); 2 * MAX_WIDTH]).collect())
+        Self(values.into_iter().chain([T::zeroed(); PADDING]).collect())
     }
 }
 

@@ -46,6 +46,7 @@ mod terrain;
 mod world;
 
 // What a game does with it.
+mod bystanders;
 mod edit;
 mod events;
 mod query;
@@ -74,11 +75,12 @@ pub use query::{Figure, Hit};
 pub use rect::Rect;
 pub use settings::{Gait, Goal, Group, Obstacle, Relief, Settings, Slab};
 
-// The passes, which the engine declares as jobs. They may change in any release.
+// What the engine declares as jobs, and what those use. They may change in any release.
 #[doc(hidden)]
 pub use {
     audit::audit,
     behave::behave,
+    bystanders::{Bearing, Bystander, Nudge, bystanders, nudge},
     cull::{View, Visible, cull},
     navigate::navigate,
     pack::{pack, record},

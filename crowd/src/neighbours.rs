@@ -3,7 +3,7 @@
 use ae3d_core::column::Column;
 use ae3d_core::lanes::{Floats, Lanes, Mask, Planar, Words};
 
-use crate::columns::ID_BITS;
+use crate::columns::{ID_BITS, fetch_ahead};
 use crate::world::World;
 
 const PUSH_UNIT_METRES: f32 = 1.0 / 4096.0;
@@ -100,6 +100,12 @@ impl Neighbours {
     #[inline(always)]
     pub fn steers(&self, world: &World) -> bool {
         self.fresh || world.separate_every == 0
+    }
+
+    /// Of what is [`felt`](Self::felt).
+    #[inline(always)]
+    pub fn fetch_ahead(&self, slot: usize) {
+        self.columns.iter().for_each(|column| fetch_ahead(column, slot));
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use ae3d_core::lanes::{Floats, Lanes, Mask, Scalar, Words};
 use ae3d_core::with_lanes;
 use ae3d_jobs::Pool;
 
-use crate::columns::{CHUNK, Reader, has, mark};
+use crate::columns::{CHUNK, Reader, fetch_ahead, has, mark};
 use crate::cull::{PATCH, Patches};
 use crate::playing::{Mix, Moment, PHASE_SHIFT};
 use crate::{Crowd, View, Visible};
@@ -75,6 +75,10 @@ impl<'a> Packer<'a> {
             let all = if span == count { &mut *records } else { &mut with_gaps[..span] };
             for at in (0..span).step_by(L::WIDTH) {
                 let slot = chunk * CHUNK + patch * PATCH + at;
+                self.after.fetch_ahead(slot);
+                let Reader { x, y, z, pose, .. } = self.before;
+                [x, y, z].into_iter().for_each(|column| fetch_ahead(column, slot));
+                fetch_ahead(pose, slot);
                 lanes.store_records(&mut all[at..], self.record(lanes, slot));
             }
             if span != count {

@@ -1,6 +1,7 @@
 //! Reading a crowd, and searching it by place.
 
 use std::f32::consts::TAU;
+use std::hint::select_unpredictable;
 
 use ae3d_core::instance::{self, PHASE_BITS};
 use ae3d_core::lanes::{Planar, Scalar, Words};
@@ -14,6 +15,8 @@ use crate::{Crowd, Rect};
 
 /// A ray or a line is followed in lengths of this, each of which searches the rectangle about it.
 const STRETCH_METRES: f32 = 4.0;
+/// The rows of cells that are searched together: as many as lie about a crate.
+const ROWS: usize = 4;
 
 /// One figure, as of the last tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -201,9 +204,13 @@ impl Crowd {
         // The order is that of the places before the last step.
         let reach = area.grown(1.1 * MAX_STEP_METRES);
         let (first, last) = (grid.cell_at(reach.min), grid.cell_at(reach.max));
-        let in_order = (first[1]..=last[1]).flat_map(move |row| {
-            let slot = |column| sorted.partition_point(|&it| it < grid.index([column, row]) as u32);
-            slot(first[0])..slot(last[0] + 1)
+        let in_order = (first[1]..=last[1]).step_by(ROWS).flat_map(move |row| {
+            let rows: [u32; ROWS] = std::array::from_fn(|next| last[1].min(row + next as u32));
+            let starts = first_slots(sorted, rows.map(|row| grid.index([first[0], row]) as u32));
+            starts.into_iter().zip(row..=last[1]).flat_map(move |(start, row)| {
+                let last_cell = grid.index([last[0], row]) as u32;
+                (start..sorted.len()).take_while(move |&slot| sorted[slot] <= last_cell)
+            })
         });
         let strays = self.figures.strays.iter().map(|&slot| slot as usize);
         (in_order.filter(move |&slot| figures.marks[slot] & mark::STRAY == 0).chain(strays)).filter(
@@ -213,6 +220,19 @@ impl Crowd {
             },
         )
     }
+}
+
+/// The first slot at or after each cell. The searches go in step, so that their cache misses overlap.
+fn first_slots(sorted: &[u32], cells: [u32; ROWS]) -> [usize; ROWS] {
+    let (mut slots, mut span) = ([0; ROWS], sorted.len());
+    while span > 0 {
+        let step = span.div_ceil(2);
+        for (slot, cell) in slots.iter_mut().zip(cells) {
+            *slot = select_unpredictable(sorted[*slot + step - 1] < cell, *slot + step, *slot);
+        }
+        span -= step;
+    }
+    slots
 }
 
 struct Ray {

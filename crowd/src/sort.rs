@@ -15,7 +15,9 @@ use ae3d_core::with_lanes;
 use ae3d_jobs::Pool;
 
 use crate::Crowd;
-use crate::columns::{CHUNK, COLUMN_COUNT, Columns, GONE, ID_MASK, SlicesMut, mark};
+use crate::columns::{
+    CHUNK, COLUMN_COUNT, Columns, GONE, ID_MASK, Reader, SlicesMut, fetch_ahead, mark,
+};
 use crate::figures::Figures;
 
 /// A figure's place in the order: its cell, and then its slot before the sort.
@@ -122,7 +124,7 @@ pub fn sort(pool: &Pool, crowd: &mut Crowd) {
     }
     pool.for_each_chunk(&mut *movers, 1, |chunk, movers| {
         let (slots, movers) = (slots_of(chunk, cells.len()), &mut movers[0]);
-        with_lanes!(world.isa, lanes => find_movers(lanes, sorted, cells, slots, movers));
+        with_lanes!(world.isa, lanes => find_movers(lanes, sorted, current.reader(), slots, movers));
         movers.sort_unstable();
         let arriving = &movers[..movers.partition_point(|mover| mover.cell() != GONE)];
         for mover in arriving {
@@ -159,7 +161,7 @@ fn slots_of(chunk: usize, figure_count: usize) -> Range<usize> {
 fn find_movers<L: Lanes>(
     lanes: L,
     before: &[u32],
-    now: &[u32],
+    Reader { cell: now, tag, .. }: Reader,
     slots: Range<usize>,
     movers: &mut Vec<Rank>,
 ) {
@@ -169,6 +171,7 @@ fn find_movers<L: Lanes>(
         let count = (slots.end - first).min(64);
         let mut moved = 0_u64;
         for at in (0..count).step_by(L::WIDTH) {
+            [before, now, tag].into_iter().for_each(|column| fetch_ahead(column, first + at));
             let differs = !lanes.load(before, first + at).eq(lanes.load(now, first + at));
             moved |= u64::from(differs.bits()) << at;
         }
@@ -289,6 +292,8 @@ fn permute<L: Lanes>(
         let slots = lanes.load(order, at);
         let near = slots.least() as usize;
         for (from, to) in from.iter().zip(&mut *to) {
+            fetch_ahead(from, order[at] as usize);
+            fetch_ahead(to, start + at);
             lanes.store(to, start + at, lanes.gather(from, near, slots));
         }
     }

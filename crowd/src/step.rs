@@ -10,7 +10,7 @@ use ae3d_core::with_lanes;
 use ae3d_jobs::Pool;
 
 use crate::Crowd;
-use crate::columns::{Body, CHUNK, FULL_TURN, MAX_AGE_TICKS, Reader, SlicesMut, has};
+use crate::columns::{Body, CHUNK, FULL_TURN, MAX_AGE_TICKS, Reader, SlicesMut, fetch_ahead, has};
 use crate::cull::Patches;
 use crate::figures::Figures;
 use crate::navigate::Navigation;
@@ -100,10 +100,12 @@ impl<'a> Stepper<'a> {
             let places = (first..out[0].len()).step_by(L::WIDTH);
             let batch = &mut batch[..places.len().min(BATCH)];
             for (walker, at) in batch.iter_mut().zip(places.clone()) {
+                self.figures.fetch_ahead(start + at);
                 *walker = self.look(lanes, start + at);
             }
             if steers {
                 for (walker, at) in batch.iter_mut().zip(places.clone()) {
+                    self.neighbours.fetch_ahead(start + at);
                     self.find_route(walker, start + at);
                 }
                 for (walker, at) in batch.iter_mut().zip(places.clone()) {
@@ -117,6 +119,7 @@ impl<'a> Stepper<'a> {
                 self.face(walker);
             }
             for (walker, at) in batch.iter_mut().zip(places) {
+                out.iter().for_each(|column| fetch_ahead(column, at));
                 self.animate(walker);
                 let cells = self.world.cells.indices_at(walker.body.position);
                 walker.body.store_in(cells, &mut out, at);

@@ -16,7 +16,7 @@ const ROOM: f32 = 0.05;
 /// A fat box also holds where the shape will be in this many steps.
 const STEPS_AHEAD: f32 = 2.0;
 /// The moved shapes that one task finds the pairs of.
-const CHUNK: usize = 64;
+const CHUNK: usize = 16;
 
 /// A shape as the broad phase sees it.
 #[derive(Clone, Copy, Debug)]

@@ -37,6 +37,12 @@ impl Pose {
         Self::new(-rotate(rotation, self.position), rotation)
     }
 
+    /// Turns a direction, which no move changes.
+    #[inline]
+    pub fn turn(self, direction: Vec3) -> Vec3 {
+        rotate(self.rotation, direction)
+    }
+
     #[inline]
     fn place(self, point: Vec3) -> Vec3 {
         rotate(self.rotation, point) + self.position

@@ -3,6 +3,8 @@
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
+use ae3d_core::hint;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Table<T>(Vec<T>);
 
@@ -114,11 +116,7 @@ impl<'a, T> Scattered<'a, T> {
 /// Starts fetching the first `bytes` at an address into the cache.
 #[inline(always)]
 pub(crate) fn prefetch<T>(start: *const T, bytes: usize) {
-    for _line in (0..bytes).step_by(64).map(|offset| start.cast::<i8>().wrapping_add(offset)) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch is a hint that reads nothing, and every x86-64 has it.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_line)
-        };
+    for offset in (0..bytes).step_by(hint::LINE_BYTES) {
+        hint::prefetch(start.cast::<u8>().wrapping_add(offset));
     }
 }

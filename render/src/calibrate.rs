@@ -113,7 +113,7 @@ impl<'a> Trial<'a> {
             slot: 0,
             frame: &frame,
             sorted: None,
-            overlay_vertices: 0,
+            parcel: None,
             timer: &timer,
         };
         let run = || {

@@ -54,25 +54,31 @@ impl Effects {
     };
 
     pub(crate) fn preset(&self) -> Preset {
-        let (
-            error_pixels,
-            cascade_heights,
-            shadow_lamps,
-            occlusion_samples,
-            haze_samples,
-            cloud_steps,
-        ) = match self.quality {
-            Quality::Low => (2.0, 0.9, 3, 3, 2, 12),
-            Quality::Medium => (1.4, 1.4, 8, 5, 4, 20),
-            Quality::High => (1.0, 1.9, SHADOW_LAMPS, 8, 8, 32),
-        };
-        Preset {
-            error_pixels,
-            cascade_heights,
-            shadow_lamps,
-            occlusion_samples,
-            haze_samples,
-            cloud_steps,
+        match self.quality {
+            Quality::Low => Preset {
+                error_pixels: 2.0,
+                cascade_heights: 0.9,
+                shadow_lamps: 3,
+                occlusion_samples: 3,
+                haze_samples: 2,
+                cloud_steps: 12,
+            },
+            Quality::Medium => Preset {
+                error_pixels: 1.4,
+                cascade_heights: 1.4,
+                shadow_lamps: 8,
+                occlusion_samples: 5,
+                haze_samples: 4,
+                cloud_steps: 20,
+            },
+            Quality::High => Preset {
+                error_pixels: 1.0,
+                cascade_heights: 1.9,
+                shadow_lamps: SHADOW_LAMPS,
+                occlusion_samples: 8,
+                haze_samples: 8,
+                cloud_steps: 32,
+            },
         }
     }
 

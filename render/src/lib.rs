@@ -12,6 +12,7 @@ mod content;
 mod effects;
 mod error;
 mod gpu;
+mod parcel;
 mod passes;
 mod renderer;
 mod report;
@@ -24,7 +25,7 @@ mod stream;
 mod tests;
 
 pub use changes::{Changes, Mover, OverlayVertex};
-pub use content::{Content, Kind, Spare};
+pub use content::{Content, Kind, Shadow, Spare};
 pub use effects::{Effects, Quality};
 pub use error::RenderError;
 pub use gpu::{DeviceOptions, Gpu};

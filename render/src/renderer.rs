@@ -7,11 +7,12 @@ use ae3d_jobs::Pool;
 use image::RgbaImage;
 
 use crate::calibrate;
-use crate::changes::{Changes, Parcel};
+use crate::changes::Changes;
 use crate::content::{Content, Spare};
 use crate::effects::Effects;
 use crate::error::{RenderError, Result};
 use crate::gpu::{Commands, DeviceClock, Gpu, Mapped, Memory, Presenter, Submitter, Timer};
+use crate::parcel::Parcel;
 use crate::passes::{CpuSort, Passes, Take};
 use crate::report::{Counts, Pass, Report, STAMPS};
 use crate::shadows::ShadowPlan;
@@ -230,9 +231,8 @@ impl Renderer {
         }
 
         let mut commands = Commands::new(gpu)?;
-        let changed_bytes = slot.parcel.send(&mut commands, stage);
         let take = Take {
-            overlay_vertices: std::mem::take(&mut slot.parcel.overlay_vertices),
+            parcel: Some(&slot.parcel),
             stage,
             slot: index,
             frame: &frame,
@@ -251,9 +251,10 @@ impl Renderer {
         let pending = Pending {
             frame: self.past.frames,
             draws: commands.draws(),
-            changed_bytes,
+            changed_bytes: slot.parcel.bytes(),
             submitted: Instant::now(),
         };
+        slot.parcel.clear();
         let handover =
             presenter.as_ref().zip(acquired).map(|(presenter, image)| presenter.handover(image));
         slot.submitter.submit(gpu, commands, handover)?;

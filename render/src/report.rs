@@ -41,6 +41,7 @@ macro_rules! passes {
 }
 
 passes! {
+    Upload "upload" in Sorts,
     Sort "sort" in Sorts,
     ComputeRaster "compute_raster" in Opaque,
     HardwareRaster "hardware_raster" in Opaque,

@@ -1,19 +1,21 @@
 //! The two job graphs of a frame. Edges follow from what each job's signature borrows.
 //!
 //! ```text
-//! tick    hunt -> sort -+-> navigate -+
-//!                       '-> separate -+-> behave -> step -> audit ------------.
-//!         drive -> broad_phase -> narrow_phase -> islands -> solve -> follow -+-> handover -> fireballs
+//! tick    draw
+//!         hunt -> sort -+-> navigate -+
+//!                       '-> separate -+-> behave -> step -> audit -----------.
+//!         shove -> drive -> broad_phase -> narrow_phase -> islands -> solve -+-> feel -> handover -> fireballs
+//!                                                                            '-> follow, follow_ragdolls
 //!
-//! frame   aim -> interpolate -> cull ---.
-//!         pose_ragdolls ----------------+
-//!         overlay ----------------------+
-//!         wait_gpu ---------------------+-> pack -> place -> draw
+//! frame   aim -> view -+-> cull --------.
+//!         draw -> wait_gpu -------------+-> pack -.
+//!                      '-> interpolate -----------+
+//!         pose_ragdolls, overlay -----------------+-> place
 //! ```
 
 use ae3d_core::clock::Advance;
-use ae3d_crowd::{self as crowd, Crowd, View, Visible};
-use ae3d_jobs::{Graph, GraphBuilder, Pool};
+use ae3d_crowd::{self as crowd, Crowd, View};
+use ae3d_jobs::{Graph, GraphBuilder};
 use ae3d_physics::World;
 
 use crate::app::controls::Controls;
@@ -23,14 +25,14 @@ use crate::app::settings::Switches;
 use crate::handover::{Cars, Fireballs, handover};
 use crate::stage::Stage;
 use crate::world::Director;
-use crate::{Camera, Error, Impacts, Ragdolls, Time};
+use crate::{Camera, Error, Impacts, Props, Ragdolls};
 
 /// The job that is the device's time and not the host's.
 pub(crate) const WAIT_GPU: &str = "wait_gpu";
 
 /// One fixed step of the simulation. The crowd and the bodies step side by side, and then meet.
 pub(crate) fn tick(switches: &Switches) -> GraphBuilder {
-    let mut graph = Graph::builder("tick")
+    let mut graph = draw_first(Graph::builder("tick"))
         .job("hunt", hunt)
         .job("sort", crowd::sort)
         .job("navigate", crowd::navigate)
@@ -41,31 +43,37 @@ pub(crate) fn tick(switches: &Switches) -> GraphBuilder {
         graph = graph.job("audit", crowd::audit);
     }
     if switches.physics {
-        graph = graph.job("travel", Controls::travel).job("drive", Cars::drive);
-        graph = World::declare(graph).job("follow", Stage::follow);
+        graph = graph.job("shove", Props::shove).job("travel", Controls::travel);
+        graph = World::declare(graph.job("drive", Cars::drive))
+            .job("follow", Stage::follow)
+            .job("follow_ragdolls", Ragdolls::follow);
     }
-    graph.job("handover", handover).job("fireballs", Fireballs::burn)
+    graph.job("feel", Props::feel).job("handover", handover).job("fireballs", Fireballs::burn)
+}
+
+/// A frame's commands are recorded by whichever graph runs after it, while the other threads get on with that.
+fn draw_first(graph: GraphBuilder) -> GraphBuilder {
+    graph.job("draw", Screen::draw).on_main_thread()
 }
 
 /// The start of a frame, to which a program's own jobs are added.
 pub(crate) fn controls(has_controls: bool) -> GraphBuilder {
-    let graph = Graph::builder("frame");
+    let graph = draw_first(Graph::builder("frame"));
     if has_controls { graph.job("mount", Controls::mount).job("aim", Controls::aim) } else { graph }
 }
 
 /// One picture. The ticks before it have overlapped the device's work on the last two.
 pub(crate) fn frame(graph: GraphBuilder) -> GraphBuilder {
     graph
+        .job("view", view)
         .job("interpolate", interpolate)
         .job("cull", crowd::cull)
         .job("pose_ragdolls", Ragdolls::pose)
         .job("overlay", Overlay::lay_out)
         .job(WAIT_GPU, Screen::wait)
         .on_main_thread()
-        .job("pack", pack)
+        .job("pack", Screen::pack)
         .job("place", Screen::place)
-        .job("draw", Screen::draw)
-        .on_main_thread()
 }
 
 fn hunt(
@@ -80,7 +88,7 @@ fn hunt(
 }
 
 /// Fixes the moment between two ticks that is drawn, and from where. `pack` blends the figures.
-fn interpolate(
+fn view(
     advance: &Advance,
     crowd: &Crowd,
     director: &Director,
@@ -89,7 +97,7 @@ fn interpolate(
     view: &mut View,
 ) {
     let ticks = crowd.counters().ticks as f64 - 1.0 + f64::from(advance.fraction);
-    *camera = match stage.interpolate(advance.fraction, advance.seconds) {
+    *camera = match stage.camera_mount(advance.fraction, advance.seconds) {
         Some(mount) => camera.riding(mount),
         None => director.camera_at(ticks.max(0.0), *camera),
     };
@@ -99,20 +107,6 @@ fn interpolate(
     view.frame_seconds = advance.seconds;
 }
 
-#[expect(clippy::too_many_arguments, reason = "a job's parameters are its declared access")]
-fn pack(
-    pool: &Pool,
-    crowd: &Crowd,
-    view: &View,
-    visible: &Visible,
-    ragdolls: &Ragdolls,
-    stage: &Stage,
-    time: &Time,
-    screen: &mut Screen,
-) {
-    screen.fill(|stream| {
-        let walking = crowd::pack(pool, crowd, view, visible, stream);
-        let figures = walking + ragdolls.pack(&mut stream[walking..]);
-        figures + stage.pack(pool, time, ragdolls.palette_rows(), &mut stream[figures..])
-    });
+fn interpolate(advance: &Advance, stage: &mut Stage) {
+    stage.interpolate_the_rest(advance.fraction, advance.seconds);
 }

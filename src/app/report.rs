@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use ae3d_perf::Line;
 use ae3d_render::{Pass, Raster, Renderer, Section};
+use indexmap::IndexMap;
 
 use crate::app::stats::Totals;
 
@@ -177,11 +178,12 @@ impl Report {
             .value("threads", self.threads)
             .value("busy", format_args!("{busy:.2}"))
             .millis("critical_ms", self.mean(totals.critical));
-        totals
-            .jobs
-            .iter()
-            .flatten()
-            .fold(line, |line, (name, total)| line.millis(name, self.mean(*total)))
+        // Both graphs have a `draw`.
+        let mut jobs = IndexMap::<&str, Duration>::new();
+        for (name, total) in totals.jobs.iter().flatten() {
+            *jobs.entry(name).or_default() += *total;
+        }
+        jobs.into_iter().fold(line, |line, (name, total)| line.millis(name, self.mean(total)))
     }
 
     fn physics_line(&self) -> Line {

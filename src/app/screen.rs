@@ -1,8 +1,9 @@
 //! Where packed figures go: to a renderer, or with drawing off, to plain memory.
 
 use ae3d_core::instance::{Instance, MAX_FIGURES};
+use ae3d_crowd::{Crowd, View, Visible};
 use ae3d_jobs::Pool;
-use ae3d_render::{Content, Gpu, Kind, RenderError, Renderer, Report, Shot, Spare};
+use ae3d_render::{Content, Gpu, Kind, RenderError, Renderer, Report, Shadow, Shot, Spare};
 
 use crate::app::overlay::{OVERLAY_VERTICES, Overlay};
 use crate::app::picture::PictureSwitches;
@@ -37,6 +38,7 @@ pub(crate) struct Show<'a> {
 pub(crate) struct Screen {
     target: Target,
     shot: Shot,
+    is_due: bool,
     /// What it was made for.
     vsync: bool,
     /// What the device has said of an earlier frame, until the engine takes it.
@@ -66,7 +68,11 @@ impl Screen {
         let kinds = cast
             .players
             .iter()
-            .map(|it| Kind { figure: &it.figure, atlas: it.atlas.as_ref(), casts_shadow: true })
+            .map(|it| Kind {
+                figure: &it.figure,
+                atlas: it.atlas.as_ref(),
+                shadow: Shadow::Grounded,
+            })
             .chain(stage.kinds());
         let content = Content { kinds: &kinds.collect::<Vec<_>>(), scenery: &stage.scenery };
         let target = match gpu {
@@ -77,7 +83,7 @@ impl Screen {
         };
         let (vsync, shot) =
             (switches.picture.vsync, switches.picture.shot(camera.for_renderer(), scene));
-        Ok(Self { target, shot, vsync, report: None, overlay_overflowed: false })
+        Ok(Self { target, shot, is_due: false, vsync, report: None, overlay_overflowed: false })
     }
 
     /// What drawing takes of the host's memory, if the device has none of its own.
@@ -115,12 +121,16 @@ impl Screen {
         Ok(())
     }
 
-    /// Lets `pack` write this frame's records. It returns their number.
-    pub fn fill(&mut self, pack: impl FnOnce(&mut [Instance]) -> usize) {
-        self.shot.figures = pack(match &mut self.target {
+    fn stream(&mut self) -> &mut [Instance] {
+        match &mut self.target {
             Target::Device(renderer) => renderer.stream(),
             Target::Memory(records) => records,
-        });
+        }
+    }
+
+    /// Writes the crowd's records.
+    pub fn pack(&mut self, pool: &Pool, crowd: &Crowd, view: &View, visible: &Visible) {
+        self.shot.figures = ae3d_crowd::pack(pool, crowd, view, visible, self.stream());
     }
 
     /// The records that the last frame packed.
@@ -128,27 +138,42 @@ impl Screen {
         self.shot.figures
     }
 
-    /// Tells the device what has moved, and what is drawn over the picture.
-    pub fn place(&mut self, stage: &mut Stage, ragdolls: &mut Ragdolls, overlay: &mut Overlay) {
-        let Target::Device(renderer) = &mut self.target else { return };
-        let mut changes = renderer.changes();
-        stage.send(&mut changes, ragdolls.palette_rows());
-        ragdolls.send(|first_row, rows| changes.palette(first_row, rows));
-        self.overlay_overflowed = !overlay.send(&mut changes);
-    }
-
-    pub fn draw(
+    /// Completes a frame with all that is not the crowd. It is then due to be drawn.
+    #[expect(clippy::too_many_arguments, reason = "a job's parameters are its declared access")]
+    pub fn place(
         &mut self,
         pool: &Pool,
+        stage: &mut Stage,
+        ragdolls: &mut Ragdolls,
+        overlay: &mut Overlay,
         camera: &Camera,
         fireballs: &Fireballs,
         time: &Time,
-    ) -> Result<(), RenderError> {
+    ) {
+        let mut figures = self.shot.figures;
+        figures += ragdolls.pack(&mut self.stream()[figures..]);
+        figures += stage.pack(pool, time, ragdolls.palette_rows(), &mut self.stream()[figures..]);
+        let (camera, fires) = (camera.for_renderer(), fireballs.fires(time.lag));
+        self.shot = Shot { figures, camera, fires, ..self.shot };
         // Past this, seconds are too coarse for smooth waves.
         self.shot.lighting.seconds = (time.seconds() % 16_384.0) as f32;
-        let shot =
-            Shot { camera: camera.for_renderer(), fires: fireballs.fires(time.lag), ..self.shot };
-        self.renderer().map_or(Ok(()), |renderer| renderer.draw(pool, &shot))
+
+        let Target::Device(renderer) = &mut self.target else { return };
+        let mut changes = renderer.changes();
+        stage.send(pool, &mut changes, ragdolls.palette_rows());
+        changes.palettes(pool, ragdolls.unsent());
+        self.overlay_overflowed = !overlay.send(&mut changes);
+        self.is_due = true;
+    }
+
+    /// Submits the frame that is due, if one is.
+    pub fn draw(&mut self, pool: &Pool) -> Result<(), RenderError> {
+        match &mut self.target {
+            Target::Device(renderer) if std::mem::take(&mut self.is_due) => {
+                renderer.draw(pool, &self.shot)
+            }
+            _ => Ok(()),
+        }
     }
 }
 

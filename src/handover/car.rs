@@ -180,7 +180,7 @@ impl Car {
             .unwrap_or(parked);
 
         // A driver who has rolled it can rock it back.
-        let up = Pose::new(Vec3::ZERO, pose.rotation) * Vec3::Y;
+        let up = pose.turn(Vec3::Y);
         if up.y < 0.6 && pedals.speed.is_some_and(|it| it != 0.0) {
             let righting =
                 up.cross(Vec3::Y).normalize_or(pose * Vec3::Z - pose.position) * 2.0 - spin;

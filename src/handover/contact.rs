@@ -30,15 +30,13 @@ pub(super) struct Contact {
 impl Hull {
     pub fn new(body: Pose, own: Aabb) -> Self {
         let (pose, half) = (body * Pose::from(own.centre()), own.size() / 2.0);
-        let turn = Pose::new(Vec3::ZERO, pose.rotation);
-        let reach: Vec3 = Vec3::AXES.into_iter().map(|axis| (turn * (axis * half)).abs()).sum();
+        let reach: Vec3 = Vec3::AXES.into_iter().map(|axis| pose.turn(axis * half).abs()).sum();
         Self { pose, half, bounds: Aabb { min: pose.position - reach, max: pose.position + reach } }
     }
 
     /// The corners of the ground that it covers, as a ring. It is taken to lie on one of its faces.
     pub fn outline(&self) -> Vec<[f32; 2]> {
-        let turn = Pose::new(Vec3::ZERO, self.pose.rotation);
-        let mut sides = Vec3::AXES.map(|axis| (turn * (axis * self.half)).xz());
+        let mut sides = Vec3::AXES.map(|axis| self.pose.turn(axis * self.half).xz());
         sides.sort_by(|a, b| b.length().total_cmp(&a.length()));
         let corner =
             |[a, b]: [f32; 2]| (self.pose.position.xz() + sides[0] * a + sides[1] * b).into();
@@ -51,10 +49,9 @@ impl Hull {
         if self.bounds.max.y < low || self.bounds.min.y > high {
             return None;
         }
-        let (back, turn) = (self.pose.inverse(), Pose::new(Vec3::ZERO, self.pose.rotation));
         let on_axis =
             feet.with_y(self.bounds.centre().y.midpoint(self.bounds.max.y).clamp(low, high));
-        let own = Pose::new(Vec3::ZERO, back.rotation) * (on_axis - self.pose.position);
+        let own = self.pose.inverse().turn(on_axis - self.pose.position);
         let point = self.pose * own.clamp(-self.half, self.half);
         let level = |way: Vec2| Vec3::new(way.x, 0.0, way.y);
         let gap = (on_axis - point).xz();
@@ -63,7 +60,10 @@ impl Hull {
         }
         // Inside, the way out is through the nearest face that is not a floor or a ceiling.
         let faces = (0..3).map(|axis| {
-            (turn * Vec3::AXES[axis] * own[axis].signum(), own[axis].abs() - self.half[axis])
+            (
+                self.pose.turn(Vec3::AXES[axis]) * own[axis].signum(),
+                own[axis].abs() - self.half[axis],
+            )
         });
         let (out, distance) =
             faces.filter(|(out, _)| out.y.abs() < 0.8).max_by(|a, b| a.1.total_cmp(&b.1))?;

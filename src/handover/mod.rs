@@ -5,6 +5,7 @@ mod contact;
 mod fireball;
 mod impacts;
 mod props;
+mod touches;
 
 use ae3d_crowd::Crowd;
 use ae3d_jobs::Pool;
@@ -41,8 +42,9 @@ pub(crate) fn handover(
     props: &mut Props,
     impacts: &mut Impacts,
 ) -> Result<(), Error> {
-    ragdolls.tick(pool, crowd, physics)?;
+    props.nudge(pool, crowd);
+    ragdolls.tend(crowd, physics)?;
     let meeting = &mut Meeting { crowd, physics, ragdolls };
-    props.meet(pool, meeting)?;
+    props.meet(meeting)?;
     impacts.land(meeting)
 }

@@ -105,9 +105,7 @@ impl Doll {
             for (limb, velocity) in puppet.limbs.all.iter().zip(&mut velocities) {
                 let centre = frame(self.skinning[limb.bone], puppet.skeleton.origins[limb.bone])
                     * limb.capsule.centre();
-                *velocity += Pose::new(Vec3::ZERO, self.place.rotation)
-                    * centre
-                    * (sign * self.scale / tick_seconds);
+                *velocity += self.place.turn(centre) * (sign * self.scale / tick_seconds);
             }
         }
         move |limb| velocities[limb]
@@ -231,12 +229,11 @@ impl Doll {
     ) {
         let (rise, root, size) = (&puppet.rise, self.poses[0][1], puppet.height * self.scale);
         let turns = |way: Vec3| heading::<Scalar>(Planar::splat(Scalar, way.xz().into()));
-        let turned = |way: Vec3| Pose::new(Vec3::ZERO, root.rotation) * way;
         // It comes up facing the way that lets it turn least on the ground.
         let yaw = TAU
             * match rise.heading.y.abs() < 0.7 {
-                true => turns(turned(rise.spine)) - turns(rise.heading),
-                false => turns(turned(Vec3::Z)),
+                true => turns(root.turn(rise.spine)) - turns(rise.heading),
+                false => turns(root.turn(Vec3::Z)),
             };
         let under = Pose::new(root.position, yawed(yaw)) * (-rise.start * self.scale);
         let Some([x, z]) = crowd.nearest_room(group, under.xz().into()) else { return };

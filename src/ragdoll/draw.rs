@@ -100,13 +100,12 @@ impl Ragdolls {
         self.capacity as u32 * self.rows_each
     }
 
-    /// Hands over each palette that has changed since the last call, after its first row.
-    pub(crate) fn send(&mut self, mut palette: impl FnMut(u32, &[JointMatrix])) {
-        for (doll, slot) in self.dolls.iter_mut().zip(0..) {
-            if std::mem::take(&mut doll.drawn.unsent) {
-                palette(slot * self.rows_each, &doll.drawn.palette.rows);
-            }
-        }
+    /// Each palette that has changed since the last call, after its first row.
+    pub(crate) fn unsent(&mut self) -> impl Iterator<Item = (u32, &[JointMatrix])> {
+        let first_rows = (0..).step_by(self.rows_each as usize);
+        self.dolls.iter_mut().zip(first_rows).filter_map(|(Doll { drawn, .. }, first_row)| {
+            std::mem::take(&mut drawn.unsent).then_some((first_row, &drawn.palette.rows[..]))
+        })
     }
 
     /// For a renderer that has none of them.

@@ -120,18 +120,18 @@ impl Ragdolls {
         self.dolls.iter().filter(|doll| doll.awake).count()
     }
 
-    /// Follows a step of the physics, and returns those that have got up to the crowd.
-    pub(crate) fn tick(
-        &mut self,
-        pool: &Pool,
-        crowd: &mut Crowd,
-        physics: &mut World,
-    ) -> Result<(), Error> {
-        let (tick_seconds, ticks) = (self.tick_seconds, crowd.counters().ticks);
+    /// Follows a step of the physics.
+    pub(crate) fn follow(&mut self, pool: &Pool, physics: &World) {
+        let tick_seconds = self.tick_seconds;
         pool.for_each_chunk(&mut self.dolls[..], CHUNK, |_, dolls| {
             let taken = dolls.iter_mut().filter(|doll| doll.figure.is_some());
             taken.for_each(|doll| doll.follow(physics, tick_seconds));
         });
+    }
+
+    /// Lets those that have come to rest lie or get up, and returns those that have got up to the crowd.
+    pub(crate) fn tend(&mut self, crowd: &mut Crowd, physics: &mut World) -> Result<(), Error> {
+        let (tick_seconds, ticks) = (self.tick_seconds, crowd.counters().ticks);
         self.has_ranked = false;
         for slot in 0..self.dolls.len() {
             let doll = &mut self.dolls[slot];

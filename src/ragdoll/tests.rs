@@ -67,7 +67,8 @@ impl Yard {
         for _ in 0..ticks {
             self.crowd.tick(&POOL);
             self.physics.step(&POOL).unwrap();
-            self.ragdolls.tick(&POOL, &mut self.crowd, &mut self.physics).unwrap();
+            self.ragdolls.follow(&POOL, &self.physics);
+            self.ragdolls.tend(&mut self.crowd, &mut self.physics).unwrap();
         }
     }
 

@@ -17,8 +17,22 @@ pub(crate) enum Interpolation {
 }
 
 impl Stage {
-    /// Finds where the nodes are at a moment between two ticks, `seconds` after the last frame's. Gives the camera's, if it rides one.
-    pub(crate) fn interpolate(&mut self, fraction: f32, seconds: f32) -> Option<Affine3A> {
+    /// Where the node is that the camera rides, if it rides one. Culling then has to wait for the whole tree.
+    pub(crate) fn camera_mount(&mut self, fraction: f32, seconds: f32) -> Option<Affine3A> {
+        let node = self.camera?;
+        self.interpolate(fraction, seconds);
+        self.tree.world(node).ok()?
+    }
+
+    /// Whatever [`camera_mount`](Self::camera_mount) has left.
+    pub(crate) fn interpolate_the_rest(&mut self, fraction: f32, seconds: f32) {
+        if self.camera.is_none() {
+            self.interpolate(fraction, seconds);
+        }
+    }
+
+    /// Finds where the nodes are at a moment between two ticks, `seconds` after the last frame's.
+    fn interpolate(&mut self, fraction: f32, seconds: f32) {
         self.animate(seconds);
         self.nodes.clear();
         self.nodes.extend(match self.interpolation {
@@ -35,7 +49,6 @@ impl Stage {
             self.lights.moved(node, world);
         }
         self.place_actors();
-        self.tree.world(self.camera?).ok()?
     }
 }
 

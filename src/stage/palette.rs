@@ -46,13 +46,15 @@ impl Palette {
     }
 }
 
+#[inline]
 pub(super) fn moved(metres: Vec3) -> [i16; 3] {
-    (metres / MOVED_UNIT_METRES).as_i16vec3().into()
+    (metres * MOVED_UNIT_METRES.recip()).as_i16vec3().into()
 }
 
 /// Ids whose hashes leave a figure its model's own size and nearly its own shade, as a crowd's do not.
-pub(super) static PLAIN_IDS: LazyLock<Vec<u32>> = LazyLock::new(|| {
+pub(super) static PLAIN_IDS: LazyLock<[u32; 256]> = LazyLock::new(|| {
     let is_plain =
         |id: &u32| matches!(instance::hash(*id).to_le_bytes(), [127 | 128, 240..=255, ..]);
-    (0..).filter(is_plain).take(256).collect()
+    let mut plain = (0..).filter(is_plain);
+    std::array::from_fn(|_| plain.next().unwrap_or_default())
 });

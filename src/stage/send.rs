@@ -3,7 +3,7 @@
 use ae3d_core::instance::Instance;
 use ae3d_data::Prop;
 use ae3d_jobs::Pool;
-use ae3d_render::{Changes, Kind, Mover};
+use ae3d_render::{Changes, Kind, Mover, Shadow};
 
 use super::Stage;
 use super::slots::Placed;
@@ -14,7 +14,7 @@ impl Stage {
         self.kinds.iter().map(|it| Kind {
             figure: &it.figure,
             atlas: it.atlas.as_ref(),
-            casts_shadow: it.casts_shadow,
+            shadow: if it.casts_shadow { Shadow::Airborne } else { Shadow::None },
         })
     }
 
@@ -36,7 +36,7 @@ impl Stage {
     }
 
     /// Sends what has changed. What does not fit waits for a renderer that it does.
-    pub(crate) fn send(&mut self, changes: &mut Changes, first_row: u32) {
+    pub(crate) fn send(&mut self, pool: &Pool, changes: &mut Changes, first_row: u32) {
         let (spare, models) = (changes.spare(), changes.models());
         self.props.send(&self.tree, |index, placed| {
             let known = placed.filter(|it| (it.value.mesh.0 as usize) < models);
@@ -57,6 +57,6 @@ impl Stage {
         let fitting = self
             .actor_rows(first_row)
             .take_while(|(row, it)| row + it.palette.rows.len() as u32 <= spare.palette_rows);
-        fitting.for_each(|(row, actor)| changes.palette(row, &actor.palette.rows));
+        changes.palettes(pool, fitting.map(|(row, actor)| (row, &actor.palette.rows[..])));
     }
 }

@@ -89,7 +89,7 @@ impl Stage {
         frame_seconds: f32,
         out: &mut [Instance],
     ) -> usize {
-        let (ids, mut count) = (&PLAIN_IDS[..], 0);
+        let (ids, mut count) = (&*PLAIN_IDS, 0);
         for (kind, members) in self.swarms.iter().filter(|(kind, _)| *kind < self.room.kinds) {
             let (kind, fitting) =
                 ((self.first_kind + kind) as u8, members.len().min(out.len() - count));

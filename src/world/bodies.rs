@@ -124,7 +124,7 @@ impl Bodies {
             let node = Node::at(Transform::at(position).turned(rotation).scaled(scale));
             self.stage.add(node.mesh(MeshId(prop.model)).colour(prop.colour).body(body))?;
             match obstacle {
-                Some(index) => self.props.add_anchored(self.physics.body(body)?, bounds, index)?,
+                Some(index) => self.props.add_anchored(self.physics.body(body)?, bounds, index),
                 None => self.props.add(body, bounds)?,
             }
         }

@@ -109,7 +109,8 @@ impl World {
         let crowd = Crowd::new(pool, &settings).map_err(explain)?;
 
         bodies.stage.first_kind = cast.players.len();
-        bodies.props.radii = settings.groups.iter().map(|group| group.radius).collect();
+        bodies.props.figure_radius =
+            settings.groups.iter().map(|group| group.radius).fold(0.0, f32::max);
         let figures: Vec<_> = cast.players.iter().map(|player| &player.figure).collect();
         let wanted = scene.nodes().ragdolls;
         let pool = RagdollPool { pool: if options.physics { wanted.pool } else { 0 }, ..wanted };

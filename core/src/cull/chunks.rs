@@ -1,9 +1,10 @@
 //! Tests a bound for each chunk, and then only the volumes of chunks that cross the frustum's sides.
 
-use super::flat::{prefetch, prefetch_line, word_in_view};
+use super::flat::{prefetch, word_in_view};
 use super::sealed::{Cull, Method};
 use super::visible::{WORD, low_bits, set_bits};
 use super::{Boxes, Spheres, Visible, Volumes};
+use crate::hint;
 use crate::lanes::{Floats, Lanes, MAX_WIDTH, Mask};
 use crate::{Aabb, Frustum, with_lanes};
 
@@ -116,7 +117,7 @@ impl<V: Volumes> Chunks<V> {
     fn prefetch(&self, chunk: usize) {
         let volumes = self.chunks[chunk];
         prefetch(volumes, 0, volumes.len().min(VOLUMES_AHEAD));
-        prefetch_line(self.chunks.as_ptr().wrapping_add(chunk + WORD));
+        hint::prefetch(self.chunks.as_ptr().wrapping_add(chunk + WORD));
     }
 }
 

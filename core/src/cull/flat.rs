@@ -4,6 +4,7 @@ use super::sealed::{Cull, Method};
 use super::visible::{WORD, low_bits};
 use super::volumes::Shape;
 use super::{Boxes, Spheres, Visible};
+use crate::hint;
 use crate::lanes::{Lanes, Mask};
 use crate::{Frustum, with_lanes};
 
@@ -69,20 +70,9 @@ pub(super) fn word_in_view<L: Lanes, V: Shape>(
 pub(super) fn prefetch<V: Shape>(volumes: V, first: usize, count: usize) {
     for line in 0..count.div_ceil(FLOATS_A_LINE) {
         for column in volumes.columns() {
-            prefetch_line(column.as_ptr().wrapping_add(first + line * FLOATS_A_LINE));
+            hint::prefetch(column.as_ptr().wrapping_add(first + line * FLOATS_A_LINE));
         }
     }
-}
-
-#[inline(always)]
-pub(super) fn prefetch_line<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch cannot fault, whatever the address, and every x86-64 has the instruction.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(address.cast());
-    }
-    let _ = address;
 }
 
 macro_rules! cull_flat {

@@ -15,7 +15,7 @@ use ae3d_jobs::Pool;
 
 use self::viewer::{Pair, Viewer};
 use crate::Crowd;
-use crate::columns::{CHUNK, ID_BITS, Reader, unpack_velocity};
+use crate::columns::{CHUNK, ID_BITS, Reader, fetch_ahead, unpack_velocity};
 use crate::groups::NONE;
 use crate::neighbours::{Felt, Neighbours, Quarry};
 use crate::runs::{Run, Runs};
@@ -33,6 +33,10 @@ const WHOLE_RUN: u32 = 24;
 const MAX_WHOLE_RUN: u32 = 1024;
 /// Each figure looks from up to this far off its centre, so that two on one point part.
 const NUDGE_METRES: f32 = 0.001;
+/// The vectors whose runs are found together. Each search waits on the one before, and meanwhile the
+/// processor can start on the next only if no long loop lies between them.
+const BATCH: usize = 8;
+
 /// What a chunk's figures feel, and their quarries.
 type Findings<'a> = ([&'a mut [u32]; 3], [&'a mut [u32]; 2]);
 
@@ -197,17 +201,30 @@ impl Search<'_> {
     ) -> u32 {
         let end = start + out.0[0].len();
         let (mut cursors, mut pairs) = (self.runs.of(start), 0);
-        for slot in (start..end).step_by(L::WIDTH) {
-            let mut own = self.viewer(lanes, slot);
-            let real = own.slot.lt(lanes.word(end as u32));
-            for &Run { start, end } in &self.runs.in_lanes(lanes, &mut cursors, slot) {
-                let run = Run { start, end: real.select_words(end, start) };
-                pairs += match self.shuffle_run::<L, ALIKE>(&mut own, run) {
-                    Some(pairs) => pairs,
-                    None => self.gather_run::<L, ALIKE>(&mut own, run),
-                };
+        let mut batch = [[Run { start: lanes.word(0), end: lanes.word(0) }; 3]; BATCH];
+        for first in (start..end).step_by(BATCH * L::WIDTH) {
+            let slots = (first..end).step_by(L::WIDTH);
+            for (runs, slot) in batch.iter_mut().zip(slots.clone()) {
+                *runs = self.runs.in_lanes(lanes, &mut cursors, slot);
+                // The row above is met first, so the other two are in the cache.
+                let (Reader { x, z, cell, .. }, above) = (self.figures, cursors[2].end);
+                [x, z].into_iter().for_each(|column| fetch_ahead(column, above));
+                fetch_ahead(cell, above);
             }
-            self.store(&own, &mut out, slot - start);
+            for (runs, slot) in batch.iter().zip(slots) {
+                fetch_ahead(self.figures.tag, slot);
+                out.0.iter().for_each(|column| fetch_ahead(column, slot - start));
+                let mut own = self.viewer(lanes, slot);
+                let real = own.slot.lt(lanes.word(end as u32));
+                for &Run { start, end } in runs {
+                    let run = Run { start, end: real.select_words(end, start) };
+                    pairs += match self.shuffle_run::<L, ALIKE>(&mut own, run) {
+                        Some(pairs) => pairs,
+                        None => self.gather_run::<L, ALIKE>(&mut own, run),
+                    };
+                }
+                self.store(&own, &mut out, slot - start);
+            }
         }
         pairs
     }

@@ -168,9 +168,12 @@ impl Walls {
         from: Planar<L>,
         step: Planar<L>,
     ) -> Planar<L> {
-        let mut step = near.slide(near.boxes, step);
-        for edges in self.edges.iter().filter(|edges| !edges.is_empty()) {
-            step = near.slide(edges.at(from), step);
+        let (mut step, room) = (step, (near.clearance - near.radius - 0.001).at_least(0.0));
+        if (!step.dot(step).lt(room * room)).any() {
+            step = near.slide(near.boxes, step);
+            for edges in self.edges.iter().filter(|edges| !edges.is_empty()) {
+                step = near.slide(edges.at(from), step);
+            }
         }
         step.limit((near.clearance * SAFE_FRACTION).at_most(MAX_STEP_METRES))
     }

@@ -28,7 +28,7 @@ pub(crate) struct Claim {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Claimant {
     Owner,
-    /// It stays for as long as there are tasks.
+    /// It stays for as long as there are tasks, and no shorter loop.
     Helper,
     /// It is waiting for something else, and leaves after one task.
     Visitor,

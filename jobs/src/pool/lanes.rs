@@ -30,29 +30,34 @@ impl Lane {
 
 pub(crate) struct Lanes {
     lanes: Box<[CachePadded<Lane>]>,
-    in_use: AtomicU32,
+    /// The tasks that were last dealt.
+    dealt: AtomicU32,
 }
 
 impl Lanes {
     pub(crate) fn new(threads: usize) -> Self {
         let lanes = (0..threads).map(|_| CachePadded::default()).collect();
-        Self { lanes, in_use: AtomicU32::new(0) }
+        Self { lanes, dealt: AtomicU32::new(0) }
     }
 
     /// Fills the lanes, which are empty.
     pub(crate) fn deal(&self, tasks: Range<u32>) {
         let count = tasks.len() as u64;
         let lanes = count.min(self.lanes.len() as u64);
-        self.in_use.store(lanes as u32, Relaxed);
+        self.dealt.store(count as u32, Relaxed);
         let edge = |lane: u64| u64::from(tasks.start) + lane * count / lanes;
         for lane in 0..lanes {
             self.lanes[lane as usize].0.store(edge(lane + 1) << 32 | edge(lane), Release);
         }
     }
 
+    pub(crate) fn dealt(&self) -> usize {
+        self.dealt.load(Relaxed) as usize
+    }
+
     /// Claims tasks for `thread` until every lane is empty.
     pub(crate) fn claims(&self, thread: usize) -> impl Iterator<Item = usize> {
-        let lanes = &self.lanes[..self.in_use.load(Relaxed) as usize];
+        let lanes = &self.lanes[..self.lanes.len().min(self.dealt())];
         let mut emptied = 0;
         std::iter::from_fn(move || {
             while emptied < lanes.len() {

@@ -103,9 +103,14 @@ impl Pool {
             }
             let outer = shared.context();
             let began = (!outer.counted).then(Instant::now);
-            let more = if claim.by == Claimant::Visitor { 0 } else { usize::MAX };
-            let (mut finished, mut last_ended) = (0, None);
-            for task in std::iter::once(claim.task).chain(lanes.claims(claim.thread).take(more)) {
+            let (mut finished, mut last_ended, mut seen) = (0, None, shared.epoch());
+            let mut claims = lanes.claims(claim.thread);
+            let more = std::iter::from_fn(|| match claim.by {
+                Claimant::Visitor => None,
+                Claimant::Helper if shared.has_shorter_loop(count, &mut seen) => None,
+                Claimant::Helper | Claimant::Owner => claims.next(),
+            });
+            for task in std::iter::once(claim.task).chain(more) {
                 let chunk =
                     parent.map(|parent| timeline.open_chunk(claim.thread, parent, last_ended));
                 let inner = outer.working(chunk.as_ref().map(|chunk| chunk.as_parent()));
@@ -135,6 +140,7 @@ impl Pool {
             unsafe { batch.run(claim, &shared.signal) };
         }
         shared.withdraw(&batch);
+        shared.signal.linger(|| batch.is_done());
         while !batch.is_done() {
             shared.help_or_wait(&batch, Claimant::Visitor, || false);
         }

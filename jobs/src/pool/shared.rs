@@ -94,12 +94,12 @@ impl Shared {
         })
     }
 
-    /// Helps with the first loop that has tasks left. Returns whether one had.
+    /// Helps with the shortest loop that has tasks left. Returns whether one had.
     fn help_loops(&self, thread: usize, by: Claimant) -> bool {
         let mut offered = self.offers.loops.load(Acquire);
-        while offered != 0 {
-            let batch = &self.loops.all[offered.trailing_zeros() as usize];
-            offered &= offered - 1;
+        while let Some(index) = self.shortest(offered) {
+            let batch = &self.loops.all[index];
+            offered &= !(1 << index);
             if let Some(task) = batch.source.claims(thread).next() {
                 // SAFETY: the task has just been taken from this batch.
                 unsafe { batch.run(Claim { task, thread, by }, &self.signal) };
@@ -107,6 +107,23 @@ impl Shared {
             }
         }
         false
+    }
+
+    /// Of a set of loops, the one with the fewest tasks.
+    fn shortest(&self, loops: u64) -> Option<usize> {
+        let indices =
+            (0..(u64::BITS - loops.leading_zeros()) as usize).filter(|it| loops >> it & 1 == 1);
+        indices.min_by_key(|&index| self.loops.all[index].source.dealt())
+    }
+
+    /// Whether a loop of fewer tasks has been offered since the epoch that was `seen`, which moves on.
+    ///
+    /// A chain of short loops would otherwise get no help until a long one beside it had ended.
+    pub(super) fn has_shorter_loop(&self, tasks: usize, seen: &mut u64) -> bool {
+        let now = self.epoch();
+        std::mem::replace(seen, now) != now
+            && (self.shortest(self.offers.loops.load(Acquire)))
+                .is_some_and(|index| self.loops.all[index].source.dealt() < tasks)
     }
 
     /// Helps with a loop, or else waits until `batch` is done, a loop is offered or `condition`
@@ -156,7 +173,7 @@ impl Shared {
         Duration::from_nanos(nanos.max(0) as u64)
     }
 
-    fn epoch(&self) -> u64 {
+    pub(super) fn epoch(&self) -> u64 {
         self.offers.epoch.load(SeqCst)
     }
 }

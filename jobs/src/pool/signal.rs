@@ -21,6 +21,8 @@ use crate::sync::thread::{self, Thread};
 const POLLS_PER_CLOCK_READ: u32 = 32;
 /// Past this, a spinning thread offers its core, in case the thread that it waits for needs it.
 const YIELD_AFTER: Duration = Duration::from_micros(50);
+/// About as long as the last tasks of a loop take.
+const LINGER: Duration = Duration::from_micros(15);
 
 /// Why a thread waits, which decides what is worth waking it for.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,9 +56,14 @@ impl Signal {
 
     /// Waits until `condition` holds. It may return early.
     pub(crate) fn wait(&self, role: Role, condition: impl Fn() -> bool) {
-        if self.spin.is_zero() || !self.spin_until(&condition) {
+        if !spin_until(self.spin, &condition) {
             self.park(role, condition);
         }
+    }
+
+    /// Waits a moment for `condition`, before a thread takes up other work that could keep it far longer.
+    pub(crate) fn linger(&self, condition: impl Fn() -> bool) {
+        spin_until(self.spin.min(LINGER), condition);
     }
 
     /// Unparks up to `count` threads, the most recently parked first: their caches are warmest.
@@ -68,25 +75,6 @@ impl Signal {
             match self.remove(|sleeper| wanted(sleeper.role)) {
                 Some(sleeper) => sleeper.thread.unpark(),
                 None => return,
-            }
-        }
-    }
-
-    fn spin_until(&self, condition: impl Fn() -> bool) -> bool {
-        let mut began = None;
-        loop {
-            for _ in 0..POLLS_PER_CLOCK_READ {
-                if condition() {
-                    return true;
-                }
-                std::hint::spin_loop();
-            }
-            let waited = began.get_or_insert_with(Instant::now).elapsed();
-            if waited >= self.spin {
-                return false;
-            }
-            if waited >= YIELD_AFTER {
-                thread::yield_now();
             }
         }
     }
@@ -115,4 +103,21 @@ impl Signal {
     fn sleepers(&self) -> impl DerefMut<Target = Vec<Sleeper>> {
         self.sleepers.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn spin_until(limit: Duration, condition: impl Fn() -> bool) -> bool {
+    let (mut began, mut waited) = (None, Duration::ZERO);
+    while waited < limit {
+        if waited >= YIELD_AFTER {
+            thread::yield_now();
+        }
+        for _ in 0..POLLS_PER_CLOCK_READ {
+            if condition() {
+                return true;
+            }
+            std::hint::spin_loop();
+        }
+        waited = began.get_or_insert_with(Instant::now).elapsed();
+    }
+    false
 }

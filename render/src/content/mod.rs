@@ -28,7 +28,16 @@ use crate::shared::{KindRecord, LevelRecord, LightRecord, MAX_VISIBLE_LIGHTS, Mo
 pub struct Kind<'a> {
     pub figure: &'a Figure,
     pub atlas: Option<&'a Atlas>,
-    pub casts_shadow: bool,
+    pub shadow: Shadow,
+}
+
+/// Where the shadows of a kind's figures can fall.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shadow {
+    None,
+    /// Beside them, since they stand on the ground. One that is posed need not.
+    Grounded,
+    Airborne,
 }
 
 /// Everything that a renderer draws.

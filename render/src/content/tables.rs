@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::bounds::{clip_bounds, transformed};
 use super::materials::Layers;
-use super::{Catalogue, Content, Kind, Spare};
+use super::{Catalogue, Content, Kind, Shadow, Spare};
 use crate::error::{Result, within};
 use crate::shared::{
     BoundsRecord, CellRecord, ClipRecord, ClusterRecord, KindRecord, LevelRecord, LightRecord,
@@ -167,7 +167,8 @@ impl<'a> Tables<'a> {
             roughness: kind.figure.model.materials.first().map_or(1.0, |first| first.roughness),
             first_bound: self.bounds.len() as u32,
             first_shape: self.baked_frames,
-            shadowless: (!kind.casts_shadow).into(),
+            shadowless: (kind.shadow == Shadow::None).into(),
+            airborne: (kind.shadow == Shadow::Airborne).into(),
             ..Default::default()
         };
         let bounds = clip_bounds(kind.figure);

@@ -13,10 +13,9 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use vulkano::ValidationError;
 use vulkano::command_buffer::{
-    BlitImageInfo, BufferCopy, BufferImageCopy, CommandBuffer, CommandBufferBeginInfo,
-    CommandBufferLevel, CommandBufferUsage, CopyBufferInfo, CopyBufferToImageInfo,
-    CopyImageToBufferInfo, ImageBlit, RecordingCommandBuffer, RenderingAttachmentInfo,
-    RenderingInfo,
+    BlitImageInfo, BufferImageCopy, CommandBuffer, CommandBufferBeginInfo, CommandBufferLevel,
+    CommandBufferUsage, CopyBufferInfo, CopyBufferToImageInfo, CopyImageToBufferInfo, ImageBlit,
+    RecordingCommandBuffer, RenderingAttachmentInfo, RenderingInfo,
 };
 use vulkano::descriptor_set::DescriptorSet;
 use vulkano::format::ClearValue;
@@ -264,19 +263,6 @@ impl Commands {
         if !range.is_empty() {
             let [from, to] = [from, to].map(|buffer| buffer.clone().slice(range.clone()));
             record!(self.copy_buffer(&CopyBufferInfo::buffers(from, to)));
-        }
-    }
-
-    /// Copies regions whose destinations do not overlap.
-    pub(crate) fn copy_regions(
-        &mut self,
-        from: &Bytes,
-        to: &Bytes,
-        regions: impl ExactSizeIterator<Item = BufferCopy>,
-    ) {
-        if regions.len() > 0 {
-            let buffers = CopyBufferInfo::buffers(from.clone(), to.clone());
-            record!(self.copy_buffer(&CopyBufferInfo { regions: regions.collect(), ..buffers }));
         }
     }
 

@@ -153,6 +153,13 @@ enumerations! {
         Casters,
     }
 
+    /// What a frame's changes are delivered to.
+    enum Table {
+        Props,
+        Lights,
+        Matrices,
+    }
+
     /// What the picture shows.
     enum Output {
         Lit,

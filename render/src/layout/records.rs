@@ -178,8 +178,8 @@ structures! {
         /// Rays meet one shape for each baked frame.
         first_shape: u32,
         shadowless: u32,
-        _pad1: u32,
-        _pad2: u32,
+        airborne: u32,
+        _pad0: u32,
     }
 
     struct BoundsRecord {
@@ -294,6 +294,14 @@ structures! {
         canvas: u32,
         /// The first row in the low half, and the number of stripes in the high.
         stripe: u32,
+    }
+
+    /// Up to `GROUP_THREADS` rows of a parcel, of four words each, and where they go.
+    struct Delivery {
+        table: u32,
+        source: u32,
+        destination: u32,
+        rows: u32,
     }
 
     /// Vulkan's record of one shape in a top-level structure.

@@ -3,6 +3,10 @@
 
 // The longest shadow that the sun is taken to give a figure.
 const LONGEST_SHADOW_METRES = 60.0;
+// A figure on the ground is taken to shade nothing further than this below its feet.
+const DROP_METRES = 0.5;
+// A shadow is tested against the depth pyramid in this many lengths.
+const SHADOW_LENGTHS = 3u;
 // Where a lamp gives less than this, figures cast no shadow from it.
 const FAINT_LIGHT = 0.04;
 
@@ -53,12 +57,53 @@ fn is_in_beam(light: u32, body: vec4f) -> bool {
     return dot(here.light, vec3(1.0 / 3.0)) * frame.exposure > FAINT_LIGHT;
 }
 
-fn cast_figure(slot: u32, model: ModelRecord, body: vec4f, map: u32) {
-    if touches(map, body.xyz, body.w) {
-        let texel = texel_metres(map, body.xyz, 0.0);
-        let level = level_within(model, 1u, caster_error(texel));
-        for (var cluster = level.first_cluster; cluster < level.first_cluster + level.cluster_count; cluster++) {
-            list_caster(slot, cluster, map | TOP_BIT, texel);
+// A figure, as it casts.
+struct Caster {
+    slot: u32,
+    figure: Figure,
+    // The sphere about it.
+    body: vec4f,
+    is_grounded: bool,
+}
+
+// Whether the finished depths hide all that a box of a figure on the ground shades. `light` is a lamp's position and
+// 1, or the way to the sun and 0. `margin` holds what a lookup strays by.
+fn shadow_is_hidden(figure: Figure, box: Box, light: vec4f, margin: f32) -> bool {
+    let transform = figure_transform(figure);
+    let grown = Box(box.centre, box.half_size + margin / figure.scale);
+    let ground = figure.position.y - DROP_METRES;
+    let top = corner_of(grown, transform, 7u).y;
+    if light.y - top * light.w <= 0.0 {
+        return false;
+    }
+    var nearer = no_extent();
+    for (var step = 0u; step <= SHADOW_LENGTHS; step++) {
+        var further = no_extent();
+        for (var corner = 0u; corner < 8u; corner++) {
+            let start = corner_of(grown, transform, corner);
+            let to_light = light.xyz - start * light.w;
+            let whole = (top - ground) / (light.y - top * light.w);
+            extend(&further, frame.view, start - to_light * (whole * f32(step) / f32(SHADOW_LENGTHS)));
+        }
+        let low = min(nearer.low, further.low);
+        if step > 0u && !pixels_are_hidden(low.xy, max(nearer.high, further.high), low.z) {
+            return false;
+        }
+        nearer = further;
+    }
+    return true;
+}
+
+fn cast_figure(caster: Caster, map: u32, light: vec4f) {
+    if !touches(map, caster.body.xyz, caster.body.w) {
+        return;
+    }
+    let texel = texel_metres(map, caster.body.xyz, 0.0);
+    let level = level_within(models[caster.figure.kind], 1u, caster_error(texel));
+    let may_hide = caster.is_grounded && frame.occlusion_culling != 0u;
+    for (var cluster = level.first_cluster; cluster < level.first_cluster + level.cluster_count; cluster++) {
+        if !(may_hide && shadow_is_hidden(caster.figure, posed_box(caster.figure, clusters[cluster].bound), light, 1.5 * texel)) {
+            list_caster(caster.slot, cluster, map | TOP_BIT, texel);
         }
     }
 }
@@ -75,18 +120,19 @@ fn figures(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
     if ring == REACH_RINGS || length(figure.position) > frame.cull_metres || traced || kinds[figure.kind].shadowless != 0u {
         return;
     }
-    let model = models[figure.kind];
     let box = posed_box(figure, 0u);
     let body = vec4(placed(figure, box.centre), length(box.half_size) * figure.scale);
+    let caster = Caster(slot, figure, body, figure.palette == 0u && kinds[figure.kind].airborne == 0u);
 
-    let sunwards = frame.towards_sun * min(2.0 * body.w / max(frame.towards_sun.y, 1e-3), LONGEST_SHADOW_METRES);
+    let drop = select(LONGEST_SHADOW_METRES, 2.0 * body.w, caster.is_grounded);
+    let sunwards = frame.towards_sun * min(drop / max(frame.towards_sun.y, 1e-3), LONGEST_SHADOW_METRES);
     if shadow_may_show(body, body - vec4(sunwards, 0.0)) {
         // The distances from the eye over which its shadow may lie.
         let span = length(body.xyz - sunwards / 2.0) + vec2(-1.0, 1.0) * (length(sunwards) / 2.0 + body.w);
         var nearest = 0.0;
         for (var cascade = 0u; cascade < CASCADES && has_crowd(cascade) && nearest < span.y; cascade++) {
             if span.x < frame.cascades[cascade].reach_metres {
-                cast_figure(slot, model, body, cascade);
+                cast_figure(caster, cascade, vec4(frame.towards_sun, 0.0));
             }
             nearest = frame.cascades[cascade].reach_metres * 0.9;
         }
@@ -98,7 +144,7 @@ fn figures(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
         let growth = max(lamp.range / max(length(offset), 1e-3), 1.0);
         if is_in_beam(lamp.light, body) && shadow_may_show(body, vec4(lamp.position + offset * growth, body.w * growth)) {
             for (var face = 0u; face < 6u; face++) {
-                cast_figure(slot, model, body, cube_map(cube, face));
+                cast_figure(caster, cube_map(cube, face), vec4(lamp.position, 1.0));
             }
         }
     }

@@ -28,10 +28,10 @@ impl Display {
         let (picture, mut layout) = (&take.stage.targets.picture, General);
         commands.transition(picture.image(), Undefined, layout);
         self.develop.record(commands, take.frame.output_size);
-        if take.overlay_vertices > 0 {
+        if let Some(vertices) = take.parcel.map(|it| it.overlay_vertices).filter(|&it| it > 0) {
             layout = ColorAttachmentOptimal;
             commands.transition(picture.image(), General, layout);
-            commands.draw_over(picture, &self.overlay, take.overlay_vertices);
+            commands.draw_over(picture, &self.overlay, vertices);
         }
         commands.transition(picture.image(), layout, TransferSrcOptimal);
     }

@@ -28,6 +28,7 @@ use sort::Sort;
 
 use crate::error::Result;
 use crate::gpu::{Bindings, Commands, Compute, Gpu, Timer, shader};
+use crate::parcel::Parcel;
 use crate::report::{Pass, STAMPS};
 use crate::shared::{Command, Frame, Output};
 use crate::stage::{Stage, Targets};
@@ -41,6 +42,7 @@ enum Phase {
 
 pub(crate) struct Passes {
     pub(crate) bindings: Bindings,
+    deliver: Compute,
     indirect: Indirect,
     sort: Sort,
     compute: Option<ComputeRaster>,
@@ -74,7 +76,7 @@ pub(crate) struct Take<'a> {
     pub(crate) frame: &'a Frame,
     /// The figures' lists, if the host has made them.
     pub(crate) sorted: Option<&'a CpuSort>,
-    pub(crate) overlay_vertices: u32,
+    pub(crate) parcel: Option<&'a Parcel>,
     pub(crate) timer: &'a Timer<STAMPS>,
 }
 
@@ -91,6 +93,7 @@ impl Passes {
         let bindings = Bindings::new(gpu, with_rays)?;
         let screen = |shader| Screen::new(&bindings, shader);
         Ok(Self {
+            deliver: bindings.compute(shader!("changes.main"))?,
             indirect: Indirect::new(&bindings)?,
             sort: Sort::new(&bindings)?,
             compute: with_compute.then(|| ComputeRaster::new(&bindings)).transpose()?,
@@ -120,12 +123,9 @@ impl Passes {
 
     /// Records the passes up to `last`. The rest, like any that is turned off, take no time.
     pub(crate) fn record(&self, commands: &mut Commands, take: &Take, last: Pass) {
-        let Take { stage, slot, frame, .. } = *take;
         commands.barrier();
         take.timer.stamp(commands, 0);
-        commands.bind(&self.bindings, &stage.sets[slot]);
-        commands.write(&stage.lists.frame, &[*frame]);
-        stage.streams[slot].upload(commands, frame.figures);
+        commands.bind(&self.bindings, &take.stage.sets[take.slot]);
         for pass in Pass::ALL.into_iter().filter(|&pass| pass != Pass::Present) {
             if pass <= last && is_on(pass, take) {
                 self.record_pass(commands, take, pass);
@@ -138,6 +138,11 @@ impl Passes {
         let Take { stage, frame, .. } = *take;
         let rays = self.rays.iter().zip(&stage.shapes);
         match pass {
+            Pass::Upload => {
+                commands.write(&stage.lists.frame, &[*frame]);
+                stage.streams[take.slot].upload(commands, frame.figures);
+                take.parcel.iter().for_each(|it| it.send(commands, &stage.lists, &self.deliver));
+            }
             Pass::Sort => self.sort.record(commands, take, &self.indirect, Phase::Early),
             Pass::ComputeRaster => self.small_triangles(commands, take, Phase::Early),
             Pass::HardwareRaster => self.hardware.record(commands, stage, Phase::Early),
@@ -198,7 +203,7 @@ fn is_on(pass: Pass, Take { stage, frame, .. }: &Take) -> bool {
     let lit = frame.output == Output::Lit as u32;
     match pass {
         Pass::Sort | Pass::ComputeRaster | Pass::HardwareRaster | Pass::Impostors => true,
-        Pass::LatePyramid | Pass::Surfaces | Pass::Display => true,
+        Pass::Upload | Pass::LatePyramid | Pass::Surfaces | Pass::Display => true,
         Pass::Pyramid | Pass::LateSort | Pass::LateRaster => frame.occlusion_culling != 0,
         Pass::Occlusion => lit && frame.occlusion_samples + frame.rays != 0,
         Pass::Haze => lit && frame.haze_samples != 0,

@@ -47,10 +47,21 @@ fn set_up(corners: vec3u, stripe: vec2i, canvas: Canvas) -> Sweep {
     let a = points[corners.x];
     let b = points[corners.y];
     let c = points[corners.z];
-    let box = min(edge_box(a, b, canvas.near_metres), min(edge_box(b, c, canvas.near_metres), edge_box(c, a, canvas.near_metres)));
+    var box: vec4f;
+    if min(a.w, min(b.w, c.w)) < canvas.near_metres {
+        box = min(edge_box(a, b, canvas.near_metres), min(edge_box(b, c, canvas.near_metres), edge_box(c, a, canvas.near_metres)));
+    } else {
+        let pixels = mat3x2(a.xy / a.z, b.xy / b.z, c.xy / c.z);
+        box = vec4(min(pixels[0], min(pixels[1], pixels[2])), -max(pixels[0], max(pixels[1], pixels[2])));
+    }
     var first = vec2i(clamp(ceil(box.xy - SAMPLE_POINT), vec2(0.0), vec2f(canvas.size)));
     let end = vec2i(clamp(ceil(-box.zw - SAMPLE_POINT), vec2(0.0), vec2f(canvas.size)));
-    first.y += (stripe.x + stripe.y - first.y % stripe.y) % stripe.y;
+    // Dividing integers is slow, and most strokes are whole.
+    var size = end - first;
+    if stripe.y > 1 {
+        first.y += (stripe.x + stripe.y - first.y % stripe.y) % stripe.y;
+        size.y = (end.y - first.y + stripe.y - 1) / stripe.y;
+    }
     if any(first >= end) {
         return Sweep();
     }
@@ -62,7 +73,6 @@ fn set_up(corners: vec3u, stripe: vec2i, canvas: Canvas) -> Sweep {
     if facing == 0.0 || (facing > 0.0 && !canvas.both_sides) {
         return Sweep();
     }
-    let size = vec2(end.x - first.x, (end.y - first.y + stripe.y - 1) / stripe.y);
     return Sweep(first, size, edges * sign(facing), vec3(a.w, b.w, c.w));
 }
 

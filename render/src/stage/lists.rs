@@ -4,6 +4,7 @@ use super::Room;
 use crate::content::Catalogue;
 use crate::error::Result;
 use crate::gpu::{Bytes, Gpu};
+use crate::parcel::Parcel;
 use crate::shared::{
     Command, Counter, Frame, GLYPHS_SIDE, Numbered, OverlayRecord, PANE_BITS, Stroke,
 };
@@ -23,7 +24,7 @@ pub(crate) struct Lists {
     pub(super) routes: Bytes,
     pub(crate) impostors: Bytes,
     pub(super) waiting: Bytes,
-    pub(super) strokes: Bytes,
+    pub(crate) strokes: Bytes,
     pub(crate) overlay: Bytes,
     pub(crate) glyphs: Bytes,
     pub(crate) visible_capacity: u32,
@@ -38,6 +39,8 @@ impl Lists {
         let visible = clusters.min(room.max_visible);
         let casters = (clusters * CASTERS_PER_CLUSTER).clamp(CASTERS[0], CASTERS[1]);
         let strokes = (casters + (1 << PANE_BITS)) * size_of::<Stroke>() as u64;
+        // A frame's changes pass through it first.
+        let strokes = strokes.max(Parcel::table_bytes(room.spare).iter().sum());
         let tickets = figures + u64::from(catalogue.props) + visible;
         let overlay = u64::from(room.spare.overlay_vertices);
         Ok(Self {

@@ -13,7 +13,7 @@ fn studio() -> Studio {
     let mut set =
         Scenery::floor(chalk()).sheet(Vec3::Y, Vec3::X / 2.0, Vec3::Y / 2.0, chalk(), Vec::new());
     set.props.pop();
-    let kinds = &[Kind { casts_shadow: true, figure: &ZOMBIE.0, atlas: Some(&ZOMBIE.1) }];
+    let kinds = &[Kind { shadow: Shadow::Grounded, figure: &ZOMBIE.0, atlas: Some(&ZOMBIE.1) }];
     let effects = Effects { shadow_metres: 40.0, ..Effects::PLAIN };
     Studio::of(
         Content { kinds, scenery: &set },
@@ -90,7 +90,7 @@ fn a_palette_draws_a_figure_as_its_clip_does() {
         ZOMBIE.0.poses.joints_at(0, 0.25).map(|it| joint_matrix(lower * it)).collect();
     let position = [0.0, instance::scale(walker.id), -1.0];
     let posed = Instance { position, poses: [3, 0], blend: instance::POSED, ..walker };
-    studio.renderer.changes().palette(3, &rows.repeat(2));
+    studio.renderer.changes().palettes(&POOL, [(3, &rows.repeat(2)[..])]);
     for capture in [Some(Capture::Albedo), Some(Capture::Motion), None] {
         let [posed, playing] = [posed, walker].map(|figure| studio.take(&[figure], capture).0);
         assert!(agreement(&posed, &playing) > 0.999, "{capture:?}");

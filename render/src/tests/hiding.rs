@@ -53,3 +53,21 @@ fn a_wall_hides_a_crowd_and_figures_hide_figures() {
     let [first, second] = counts(vec3(0.0, 1.1, 1.0));
     assert!(second.triangles < first.triangles / 2, "{first:?} {second:?}");
 }
+
+#[test]
+fn a_wall_spares_the_maps_the_shadows_that_it_hides_and_no_others() {
+    let set = Scenery::floor(chalk())
+        .block([-30.0, 0.0, -6.0], [0.0, 5.0, -5.8], chalk())
+        .light(lamp(vec3(-5.0, 5.0, -9.0), 60.0));
+    let figures = horde(16, 1.3).into_iter().filter(|it| it.position[2] < -7.0).collect::<Vec<_>>();
+    let [on, off] = [true, false].map(|occlusion_culling| {
+        let mut studio = Studio::in_set(&set, Effects { occlusion_culling, ..shadows::MAPS });
+        studio.shot.camera = looking(vec3(0.0, 3.0, 2.0), vec3(0.0, 0.0, -12.0));
+        // Those who stand just behind the wall's end cast into the open.
+        studio.shot.lighting = Lighting { towards_sun: vec3(-0.8, 0.6, 0.0), ..sunshine() };
+        studio.take(&figures, None);
+        studio.take(&figures, None)
+    });
+    assert!(agreement(&on.0, &off.0) > 0.9995, "{}", agreement(&on.0, &off.0));
+    assert!(on.1.casters < off.1.casters * 9 / 10, "{:?} {:?}", on.1, off.1);
+}

@@ -59,7 +59,7 @@ impl Studio {
     }
 
     fn with_room(options: Options, room: impl FnOnce(Room) -> Room) -> Self {
-        let kinds = &[Kind { casts_shadow: true, figure: &ZOMBIE.0, atlas: Some(&ZOMBIE.1) }];
+        let kinds = &[Kind { shadow: Shadow::Grounded, figure: &ZOMBIE.0, atlas: Some(&ZOMBIE.1) }];
         Self::of(Content { kinds, scenery: &Scenery::default() }, options, room)
     }
 
@@ -69,7 +69,7 @@ impl Studio {
 
     /// The zombie, in these surroundings.
     fn in_set(set: &Scenery, effects: Effects) -> Self {
-        let kinds = &[Kind { casts_shadow: true, figure: &ZOMBIE.0, atlas: Some(&ZOMBIE.1) }];
+        let kinds = &[Kind { shadow: Shadow::Grounded, figure: &ZOMBIE.0, atlas: Some(&ZOMBIE.1) }];
         Self::of(Content { kinds, scenery: set }, Options { effects, ..OPTIONS }, |room| room)
     }
 

@@ -118,7 +118,7 @@ fn the_whole_picture_draws_alike_on_a_device_without_wide_atomics() {
         .block([1.0, 0.0, -1.0], [3.0, 2.0, 0.0], glass)
         .light(lamp(vec3(-2.0, 5.0, -4.0), 20.0));
     let content = Content {
-        kinds: &[Kind { casts_shadow: true, figure: &ZOMBIE.0, atlas: Some(&ZOMBIE.1) }],
+        kinds: &[Kind { shadow: Shadow::Grounded, figure: &ZOMBIE.0, atlas: Some(&ZOMBIE.1) }],
         scenery,
     };
     let effects = Effects {

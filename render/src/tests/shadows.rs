@@ -137,3 +137,14 @@ fn a_shadow_stands_still_while_the_camera_creeps() {
         "{edges:?}"
     );
 }
+
+#[test]
+fn a_figure_in_the_air_casts_into_view_from_far_outside_it() {
+    let kinds = &[Kind { shadow: Shadow::Airborne, figure: &ZOMBIE.0, atlas: None }];
+    let content = Content { kinds, scenery: &Scenery::floor(chalk()) };
+    let effects = Effects { occlusion_culling: true, ..MAPS };
+    let mut studio = Studio::of(content, Options { effects, ..OPTIONS }, |room| room);
+    (studio.shot.camera, studio.shot.lighting) = (overhead(4.0), sunshine());
+    let flier = Instance { position: [12.0, 11.0, 0.0], ..Default::default() };
+    assert!(studio.expose(&[flier], 1).at(Vec3::ZERO).y < 0.3 * SUNLIT);
+}

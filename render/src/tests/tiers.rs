@@ -104,7 +104,7 @@ fn every_part_of_a_figure_draws_whole_in_every_tier() {
     let atlas = Atlas::bake(&figure, &BakeOptions::default(), &POOL).unwrap();
 
     let content = Content {
-        kinds: &[Kind { casts_shadow: true, figure: &figure, atlas: Some(&atlas) }],
+        kinds: &[Kind { shadow: Shadow::Grounded, figure: &figure, atlas: Some(&atlas) }],
         scenery: &Scenery::default(),
     };
     let mut studio = Studio::of(content, OPTIONS, |room| room);

@@ -14,7 +14,7 @@ use ae3d_core::clock::{Advance, Clock};
 use ae3d_crowd::Crowd;
 use ae3d_data::Cache;
 use ae3d_jobs::{Graph, Pool, Resources};
-use ae3d_render::{Gpu, Pass, RenderError};
+use ae3d_render::{Gpu, Pass, RenderError, Renderer};
 use glam::UVec2;
 
 use crate::app::agent::Agent;
@@ -158,10 +158,10 @@ impl Engine {
         [self.switches.width, self.switches.height] = size;
         self.resource::<Camera>().size = UVec2::from(size).as_vec2();
         self.resource::<Overlay>().scale = scale;
-        self.resource::<Screen>()
-            .renderer()
-            .map_or(Ok(()), |renderer| renderer.resize(size))
-            .map_err(part)
+        if self.resource::<Screen>().renderer().is_some_and(|it| it.picture_size() != size) {
+            self.drawn()?.map_or(Ok(()), |renderer| renderer.resize(size)).map_err(part)?;
+        }
+        Ok(())
     }
 
     /// Runs the ticks that are due, then culls, packs and draws.
@@ -256,8 +256,15 @@ impl Engine {
         Ok(())
     }
 
+    /// The renderer, once it has been given the last frame.
+    fn drawn(&mut self) -> Result<Option<&mut Renderer>, Error> {
+        let screen = self.resources.get_mut::<Screen>().expect(PRESENT);
+        screen.draw(&self.pool).map_err(part)?;
+        Ok(screen.renderer())
+    }
+
     fn wait_for_device(&mut self) -> Result<(), Error> {
-        let last = self.resource::<Screen>().renderer().map(|renderer| renderer.finish());
+        let last = self.drawn()?.map(|renderer| renderer.finish());
         last.transpose().map_err(part)?.iter().flatten().for_each(|report| self.hear(report));
         Ok(())
     }

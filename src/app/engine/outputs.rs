@@ -62,7 +62,7 @@ impl Engine {
     }
 
     fn picture(&mut self) -> Result<Option<Picture>, Error> {
-        let picture = self.resource::<Screen>().renderer().map(|renderer| renderer.picture());
+        let picture = self.drawn()?.map(|renderer| renderer.picture());
         Ok(picture.transpose().map_err(part)?.map(Picture))
     }
 

@@ -129,6 +129,7 @@ impl Engine {
     pub(super) fn adjust_screen(&mut self) -> Result<(), Error> {
         let (picture, camera) =
             (self.switches.picture.clone(), self.resource::<Camera>().for_renderer());
+        self.drawn()?;
         let shot = picture.shot(camera, self.resource::<Scene>());
         if self.resource::<Screen>().adjust(&picture, shot) { Ok(()) } else { self.remake_screen() }
     }

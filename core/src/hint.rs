@@ -1,0 +1,16 @@
+//! Hints to the processor, which change no result.
+
+/// The bytes of a line of the cache.
+pub const LINE_BYTES: usize = 64;
+
+/// Starts fetching the line at any address into the cache.
+#[inline(always)]
+pub fn prefetch<T>(address: *const T) {
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    // SAFETY: a prefetch cannot fault, whatever the address, and every x86-64 has the instruction.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    let _ = address;
+}
