@@ -83,9 +83,9 @@ impl Yard {
     /// Where the shaders would draw some of the vertices of the only figure, in the crowd or out of it.
     fn skin(&mut self, figure: &Figure) -> Vec<Vec3> {
         self.ragdolls.pose(&POOL, &Advance { ticks: 1, fraction: 1.0, seconds: 1.0 / 60.0 });
-        self.ragdolls.send(|first, rows| {
-            self.palettes[first as usize..][..rows.len()].copy_from_slice(rows)
-        });
+        for (first, rows) in self.ragdolls.unsent() {
+            self.palettes[first as usize..][..rows.len()].copy_from_slice(rows);
+        }
         let mut record = [ae3d_crowd::record(&self.crowd, 0).unwrap_or_default()];
         self.ragdolls.pack(&mut record);
         let record @ Instance { id, yaw, position, .. } = record[0];

@@ -32,7 +32,7 @@ impl Stage {
     }
 
     /// Finds where the nodes are at a moment between two ticks, `seconds` after the last frame's.
-    fn interpolate(&mut self, fraction: f32, seconds: f32) {
+    pub(super) fn interpolate(&mut self, fraction: f32, seconds: f32) {
         self.animate(seconds);
         self.nodes.clear();
         self.nodes.extend(match self.interpolation {
