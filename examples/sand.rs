@@ -66,14 +66,16 @@ fn build(pool: &Pool, stage: &mut Stage, sand: &mut Sand) -> Result<(), Error> {
 
 fn pour(pool: &Pool, time: &Time, stage: &mut Stage, sand: &mut Sand) -> Result<(), Error> {
     let Sand { grains: Some(grains), heights, stopped } = sand else { return Ok(()) };
+    let peak = heights.iter().copied().fold(0.0, f32::max) + GRAIN_METRES;
     let mut chunks: Vec<_> =
         stage.members(*grains)?.chunks_mut(CHUNK).zip(stopped.iter_mut()).collect();
     pool.for_each_chunk(&mut chunks[..], 1, |chunk, work| {
         let (grains, stopped) = &mut work[0];
         let numbered = grains.iter_mut().zip((chunk * CHUNK) as u32..);
         for (grain, index) in numbered.filter(|(it, _)| it.velocity != Vec3::ZERO) {
-            let (at, ground) = (grain.position.xz(), heights[cell(grain.position.xz())]);
-            if grain.position.y - FALL_SPEED * time.delta() > ground + GRAIN_METRES {
+            let next_height = grain.position.y - FALL_SPEED * time.delta();
+            let at = grain.position.xz();
+            if next_height > peak || next_height > heights[cell(at)] + GRAIN_METRES {
                 grain.velocity = Vec3::NEG_Y * FALL_SPEED;
             } else if let Some(way) = downhill(heights, at, dice(index, time.ticks() as u32)) {
                 let to = at + way * ROLL_SPEED * time.delta();
@@ -81,7 +83,8 @@ fn pour(pool: &Pool, time: &Time, stage: &mut Stage, sand: &mut Sand) -> Result<
                     - grain.position)
                     / time.delta();
             } else {
-                (grain.velocity, grain.position.y) = (Vec3::ZERO, ground + GRAIN_METRES / 2.0);
+                (grain.velocity, grain.position.y) =
+                    (Vec3::ZERO, heights[cell(at)] + GRAIN_METRES / 2.0);
                 stopped.push(cell(at));
             }
             grain.position += grain.velocity * time.delta();

@@ -24,6 +24,8 @@ const RECYCLE_SHARE: f32 = 0.1;
 const LEAST_RECYCLE_DISTANCE: f32 = 0.1 * MARGIN;
 /// A contact keeps only its deepest manifolds.
 const MAX_MANIFOLDS: usize = 32;
+/// The pool helps its shortest loop first, and a step's chain of loops should not wait for a crowd's.
+const MOST_CLAIMS: usize = 192;
 
 /// What the narrow phase reads.
 #[derive(Clone, Copy)]
@@ -59,7 +61,7 @@ impl NarrowPhase {
         let (all, summaries) =
             (Scattered::new(&mut contacts.all), Scattered::new(&mut contacts.summaries));
         let watched = (contacts.watches.as_mut_slice(), contacts.sightings.as_mut_slice());
-        pool.for_each_chunk(watched, CHUNK, |start, (watches, sightings)| {
+        let run_chunk = |start: usize, watches: &mut [Watch], sightings: &mut [Sighting]| {
             let mut expired = ArrayVec::new();
             wide!(isa, F => watch::expired::<F>(watches, sightings, scene.bodies, &mut expired));
             let expired = expired.iter().map(|&at| usize::from(at));
@@ -75,7 +77,17 @@ impl NarrowPhase {
                 task.collider.isa = isa;
                 task.update(scene, (&mut watches[at], &mut sightings[at]), contact, summary);
             }
-        });
+        };
+        pool.for_each_chunk(
+            watched,
+            CHUNK * count.div_ceil(MOST_CLAIMS).max(1),
+            |start, (watches, sightings)| {
+                let chunks = watches.chunks_mut(CHUNK).zip(sightings.chunks_mut(CHUNK));
+                for ((watches, sightings), start) in chunks.zip((start..).step_by(CHUNK)) {
+                    run_chunk(start, watches, sightings);
+                }
+            },
+        );
         self.tasks[..count].iter_mut().for_each(|task| self.changed.append(&mut task.changed));
     }
 }

@@ -3,14 +3,12 @@
 //! ```text
 //! tick    draw
 //!         hunt -> sort -+-> navigate -+
-//!                       '-> separate -+-> behave -> step -> audit -----------.
-//!         shove -> drive -> broad_phase -> narrow_phase -> islands -> solve -+-> feel -> handover -> fireballs
-//!                                                                            '-> follow, follow_ragdolls
+//!                       '-> separate -+-> behave -> step -> audit -----------+-> feel ---.
+//!         shove -> drive -> broad_phase -> narrow_phase -> islands -> solve -+-> follow -+-> handover -> fireballs
 //!
-//! frame   aim -> view -+-> cull --------.
-//!         draw -> wait_gpu -------------+-> pack -.
-//!                      '-> interpolate -----------+
-//!         pose_ragdolls, overlay -----------------+-> place
+//! frame   aim -> view -> cull -+-> pack --------.
+//!         draw -> wait_gpu ----+-> interpolate -+
+//!         pose_ragdolls, overlay ---------------+-> place
 //! ```
 
 use ae3d_core::clock::Advance;
@@ -44,8 +42,11 @@ pub(crate) fn tick(switches: &Switches) -> GraphBuilder {
     }
     if switches.physics {
         graph = graph.job("shove", Props::shove).job("travel", Controls::travel);
+        // The tree stays in one core's cache from here to `place`, with no pass of the crowd's between.
         graph = World::declare(graph.job("drive", Cars::drive))
             .job("follow", Stage::follow)
+            .on_main_thread()
+            .after("step")
             .job("follow_ragdolls", Ragdolls::follow);
     }
     graph.job("feel", Props::feel).job("handover", handover).job("fireballs", Fireballs::burn)
@@ -66,14 +67,17 @@ pub(crate) fn controls(has_controls: bool) -> GraphBuilder {
 pub(crate) fn frame(graph: GraphBuilder) -> GraphBuilder {
     graph
         .job("view", view)
-        .job("interpolate", interpolate)
         .job("cull", crowd::cull)
         .job("pose_ragdolls", Ragdolls::pose)
         .job("overlay", Overlay::lay_out)
         .job(WAIT_GPU, Screen::wait)
         .on_main_thread()
+        .job("interpolate", interpolate)
+        .on_main_thread()
+        .after(WAIT_GPU)
         .job("pack", Screen::pack)
         .job("place", Screen::place)
+        .on_main_thread()
 }
 
 fn hunt(

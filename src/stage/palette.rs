@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use ae3d_core::instance::{self, Instance, MOVED_UNIT_METRES, POSED};
 use ae3d_data::{JointMatrix, joint_matrix};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec3A};
 
 #[derive(Default)]
 pub(crate) struct Palette {
@@ -47,8 +47,12 @@ impl Palette {
 }
 
 #[inline]
-pub(super) fn moved(metres: Vec3) -> [i16; 3] {
-    (metres * MOVED_UNIT_METRES.recip()).as_i16vec3().into()
+pub(super) fn moved(metres: impl Into<Vec3A>) -> [i16; 3] {
+    // Floats of this size are one apart, so the sum has the rounded integer in its low bits. Casts take far longer.
+    const SHIFTER: f32 = 12_582_912.0;
+    let most = Vec3A::splat(i16::MAX.into());
+    let units = (metres.into() * MOVED_UNIT_METRES.recip()).max(-most).min(most) + SHIFTER;
+    units.to_array().map(|it| it.to_bits() as i16)
 }
 
 /// Ids whose hashes leave a figure its model's own size and nearly its own shade, as a crowd's do not.

@@ -6,7 +6,7 @@ use ae3d_core::instance::{self, Instance};
 use ae3d_data::Figure;
 use ae3d_impostor::{Atlas, BakeOptions};
 use ae3d_jobs::Pool;
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use super::palette::{PLAIN_IDS, moved};
 use super::{Kind, Mesh, Stage};
@@ -98,10 +98,11 @@ impl Stage {
                 CHUNK,
                 |start, (members, out)| {
                     for ((member, record), index) in members.iter().zip(out).zip(start..) {
-                        let position = member.position - member.velocity * lag;
+                        let velocity = Vec3A::from(member.velocity);
+                        let position = Vec3A::from(member.position) - velocity * lag;
                         *record = Instance {
                             // Too far off for any frustum test to go wrong, or to be seen.
-                            position: if position.is_finite() {
+                            position: if position.is_finite_mask().all() {
                                 position.into()
                             } else {
                                 [0.0, -1e18, 0.0]
@@ -110,7 +111,7 @@ impl Stage {
                                 ids[index % ids.len()],
                                 instance::tint(member.colour),
                             ),
-                            moved: moved(member.velocity * frame_seconds),
+                            moved: moved(velocity * frame_seconds),
                             yaw: (member.yaw * (65_536.0 / TAU)) as i64 as u16,
                             kind,
                             ..Instance::default()

@@ -2,6 +2,7 @@
 
 use ae3d_core::lanes::{Floats, Lanes, Mask, Planar, Words};
 
+use super::Needed;
 use super::flood::{DIRECTION_UNIT, Flood, Maze, OPEN_CENTRE, Source};
 use crate::Rect;
 use crate::grid::Grid;
@@ -28,8 +29,6 @@ const CENTRING: f32 = 4.0;
 #[derive(Debug)]
 pub(super) struct Field {
     pub goal: usize,
-    /// How far its routes keep from the walls.
-    pub clearance: f32,
     grid: Grid,
     directions: Vec<u32>,
     /// See [`Flood::origins`].
@@ -92,15 +91,14 @@ impl Level {
 
 impl Field {
     /// A field that is already flooded.
-    pub fn new(level: Level, maze: Maze, goal: usize, source: Source) -> Self {
-        let flood = Flood::new(level.window(source), source);
+    pub fn new(Needed { goal, level, clearance }: Needed, maze: Maze, source: Source) -> Self {
+        let flood = Flood::new(level.window(source), source, clearance);
         let mut field = Self {
             goal,
-            clearance: maze.clearance,
             grid: flood.grid,
             directions: flood.directions.clone(),
             origins: flood.origins.clone(),
-            versions: [maze.walls.version, maze.congestion.version],
+            versions: [maze.walls.changes.count, maze.congestion.version],
             level,
             flood,
             flooding: true,
@@ -120,7 +118,7 @@ impl Field {
             _ => (true, GROUP_CELLS_PER_TICK),
         };
         if !self.flooding {
-            let versions = [maze.walls.version, maze.congestion.version];
+            let versions = [maze.walls.changes.count, maze.congestion.version];
             if !moved && versions == self.versions {
                 return;
             }

@@ -8,8 +8,8 @@ use std::collections::BinaryHeap;
 
 use ae3d_core::lanes::{Planar, Scalar, Words};
 
+use super::chart::{Chart, Fact};
 use super::congestion::Congestion;
-use crate::Rect;
 use crate::columns::{ID_BITS, Reader};
 use crate::grid::Grid;
 use crate::terrain::Walls;
@@ -26,9 +26,8 @@ const LOOKS_PER_SETTLE: usize = 64;
 const MAX_ESCAPE_CELLS: i32 = 8;
 /// How much a cell with its centre in a wall leads towards the open. More would empty the pavements.
 const WALL_CELL_DRIFT: f32 = 0.4;
-/// A cell that leaves a body less than this room costs more to cross, so that routes swing round corners
-/// instead of grazing them, yet still take a narrow door.
-const CRAMPED_METRES: f32 = 0.25;
+/// A cramped cell costs more to cross, so that routes swing round corners instead of grazing them, yet still
+/// take a narrow door.
 const CRAMPED_COST: f32 = 1.15;
 
 /// What has reached a cell along each axis.
@@ -75,30 +74,8 @@ pub(super) enum Source {
 #[derive(Clone, Copy)]
 pub(super) struct Maze<'a> {
     pub walls: &'a Walls,
-    /// How far routes keep from the walls.
-    pub clearance: f32,
     pub congestion: &'a Congestion,
     pub figures: Reader<'a>,
-}
-
-impl Maze<'_> {
-    fn is_open(self, at: [f32; 2]) -> bool {
-        self.walls.is_open(at, self.clearance)
-    }
-
-    fn is_cramped(self, at: [f32; 2]) -> bool {
-        self.walls.obstruct(Rect::point(at), self.clearance + CRAMPED_METRES)
-    }
-
-    /// Whether no wall comes near to the cell about `at`, or to the cells beside it.
-    fn is_roomy(self, at: [f32; 2], cell_metres: f32) -> bool {
-        !self.walls.obstruct(Rect::point(at).grown(cell_metres), self.clearance + CRAMPED_METRES)
-    }
-
-    /// Whether the rectangle between two points is clear.
-    fn links(self, a: [f32; 2], b: [f32; 2]) -> bool {
-        !self.walls.obstruct(Rect::between(a, b), self.clearance)
-    }
 }
 
 /// A flood in progress.
@@ -112,6 +89,7 @@ pub(super) struct Flood {
     /// and above that its row. Otherwise it is empty.
     pub origins: Vec<u32>,
     cells: Vec<Cell>,
+    chart: Chart,
     stage: Stage,
     /// The distance's bits, which order as it does, and then the cell's index.
     front: BinaryHeap<Reverse<u64>>,
@@ -127,9 +105,10 @@ enum Stage {
 }
 
 impl Flood {
-    pub const BYTES_PER_CELL: usize = size_of::<u32>() + size_of::<Cell>();
+    pub const BYTES_PER_CELL: usize = size_of::<u32>() + size_of::<Cell>() + Chart::BYTES_PER_CELL;
 
-    pub fn new(grid: Grid, source: Source) -> Self {
+    /// Its routes keep `clearance` from the walls.
+    pub fn new(grid: Grid, source: Source, clearance: f32) -> Self {
         let count = grid.cell_count();
         Self {
             grid,
@@ -137,6 +116,7 @@ impl Flood {
             directions: vec![0; count],
             origins: vec![0; if let Source::Group(_) = source { count } else { 0 }],
             cells: vec![Cell::DRY; count],
+            chart: Chart::new(grid, clearance),
             stage: Stage::Seeding(0),
             // A cell joins the front once along each axis at most. Few of these pages are ever touched.
             front: BinaryHeap::with_capacity(2 * count),
@@ -150,6 +130,7 @@ impl Flood {
 
     /// Does the work of settling about `budget` cells, and says whether the flood is complete.
     pub fn advance(&mut self, maze: Maze, budget: usize) -> bool {
+        self.chart.catch_up(self.grid, maze.walls);
         self.stage = match (self.stage, self.source) {
             (Stage::Wiping(first), _) => {
                 let end = self.cells.len().min(first + budget * WIPES_PER_SETTLE);
@@ -211,12 +192,13 @@ impl Flood {
         let offset = |cell| [0, 1].map(|axis| at[axis] - grid.centre(cell)[axis]);
         let squared = |cell| offset(cell).iter().map(|side| side * side).sum::<f32>();
         let home = grid.cell_at(at);
-        let nearest = Some(home).filter(|&cell| maze.is_open(grid.centre(cell))).or_else(|| {
+        let mut is_open = |&cell: &[u32; 2]| self.chart.holds(maze.walls, cell, Fact::Open);
+        let nearest = Some(home).filter(&mut is_open).or_else(|| {
             (1..=rings).find_map(|ring| {
                 let sides =
                     (-ring..=ring).flat_map(|i| [[i, -ring], [i, ring], [-ring, i], [ring, i]]);
                 let cells = sides.filter_map(|by| grid.beside(home, by));
-                let open = cells.filter(|&cell| maze.is_open(grid.centre(cell)));
+                let open = cells.filter(&mut is_open);
                 open.min_by(|&a, &b| squared(a).total_cmp(&squared(b)))
             })
         });
@@ -236,10 +218,13 @@ impl Flood {
     }
 
     fn settle(&mut self, maze: Maze, at: [u32; 2], distance: f32, mut way: [f32; 2]) {
-        let (grid, centre) = (self.grid, self.grid.centre(at));
-        let roomy = maze.is_roomy(centre, grid.cell_metres[0]);
-        let diagonal = [0, 1].map(|axis| centre[axis] + grid.cell_metres[axis].copysign(way[axis]));
-        if !roomy && !way.contains(&0.0) && !maze.links(centre, diagonal) {
+        let (grid, walls) = (self.grid, maze.walls);
+        let roomy = self.chart.holds(walls, at, Fact::Roomy);
+        if !roomy
+            && !way.contains(&0.0)
+            && let Some(diagonal) = grid.beside(at, way.map(|side| side.signum() as i32))
+            && !self.chart.links(walls, at, diagonal)
+        {
             // Both axes lead to the goal, but a corner lies between them.
             way[usize::from(way[1].abs() < way[0].abs())] = 0.0;
         }
@@ -254,10 +239,10 @@ impl Flood {
             if cell.settled || cell.side[axis] != 0 {
                 continue;
             }
-            if roomy || maze.links(centre, grid.centre(next)) {
+            if roomy || self.chart.links(walls, at, next) {
                 let is_new = cell.cost == 0.0;
                 if is_new {
-                    let cramped = !roomy && maze.is_cramped(grid.centre(next));
+                    let cramped = !roomy && self.chart.holds(walls, next, Fact::Cramped);
                     let base = if cramped { CRAMPED_COST } else { 1.0 };
                     cell.cost = base + maze.congestion.cost_at(grid.centre(next));
                 }
@@ -283,7 +268,7 @@ impl Flood {
         for by in [[-1, 0], [1, 0], [0, -1], [0, 1], [-1, -1], [1, -1], [-1, 1], [1, 1]] {
             let Some(next) = grid.beside(at, by) else { continue };
             let direction = &mut self.directions[grid.index(next)];
-            if *direction == 0 && !maze.is_open(grid.centre(next)) {
+            if *direction == 0 && !self.chart.holds(maze.walls, next, Fact::Open) {
                 let drift = Planar::splat(Scalar, by.map(|step| -WALL_CELL_DRIFT * step as f32));
                 let (way, _) = (way + drift).direction_and_length();
                 *direction = way.pack(DIRECTION_UNIT).first() & !OPEN_CENTRE;

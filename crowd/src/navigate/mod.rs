@@ -5,6 +5,7 @@
 //! forms, each level floods again by a fixed number of cells a tick, so no tick is slow and the result does
 //! not depend on timing.
 
+mod chart;
 mod congestion;
 mod field;
 mod flood;
@@ -49,9 +50,11 @@ pub(crate) struct Navigation {
 }
 
 /// A field that the settings call for.
+#[derive(Clone, Copy)]
 struct Needed {
     goal: usize,
     level: Level,
+    /// How far its routes keep from the walls.
     clearance: f32,
 }
 
@@ -59,11 +62,9 @@ impl Navigation {
     pub fn new(pool: &Pool, settings: &Settings, world: &World, figures: Reader) -> Self {
         let needed = needed_fields(settings);
         let congestion = Congestion::new(settings, &needed);
+        let maze = Maze { walls: &world.terrain.walls, congestion: &congestion, figures };
         let fields = pool.map(needed.len(), |index| {
-            let Needed { goal, level, clearance } = needed[index];
-            let walls = &world.terrain.walls;
-            let maze = Maze { walls, clearance, congestion: &congestion, figures };
-            Field::new(level, maze, goal, source(&world.goals[goal]))
+            Field::new(needed[index], maze, source(&world.goals[needed[index].goal]))
         });
         let first_of = |goal| fields.partition_point(|field| field.goal < goal);
         let levels =
@@ -186,10 +187,10 @@ pub fn navigate(pool: &Pool, crowd: &Crowd) {
     let (world, figures) = (&crowd.world, crowd.figures.previous.reader());
     let Navigation { fields, congestion, .. } = &mut *crowd.navigation.lock();
     congestion.survey(pool, world, figures, crowd.figures.ticks);
+    let maze = Maze { walls: &world.terrain.walls, congestion, figures };
     pool.for_each_chunk(&mut fields[..], 1, |_, field| {
-        let (field, walls) = (&mut field[0], &world.terrain.walls);
-        let maze = Maze { walls, clearance: field.clearance, congestion, figures };
-        field.advance(maze, source(&world.goals[field.goal]));
+        let source = source(&world.goals[field[0].goal]);
+        field[0].advance(maze, source);
     });
 }
 

@@ -1,5 +1,6 @@
 //! The walls that figures keep out of, and the height of the ground under them.
 
+mod changes;
 mod outline;
 mod pieces;
 mod tiles;

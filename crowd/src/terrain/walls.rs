@@ -6,6 +6,7 @@
 use ae3d_core::lanes::{Floats, Lanes, Mask, Planar};
 use ae3d_core::math::inverse_sqrt;
 
+use super::changes::Changes;
 use super::outline::Outline;
 use super::pieces::{Edge, Piece};
 use super::tiles::{self, MAX_TILES, Tiles, Visit, tiling};
@@ -34,6 +35,16 @@ enum Filed {
     Absent,
 }
 
+impl Filed {
+    fn bounds(&self) -> Option<Rect> {
+        match self {
+            Self::Box(area) => Some(*area),
+            Self::Fixed(outline) | Self::Loose(outline) => Some(outline.bounds),
+            Self::Absent => None,
+        }
+    }
+}
+
 /// The obstacles and the fence. A piece's label is its obstacle's index.
 #[derive(Debug)]
 pub(crate) struct Walls {
@@ -45,8 +56,7 @@ pub(crate) struct Walls {
     outlines: Tiles<Rect>,
     /// The indices of the loose obstacles.
     loose: Vec<u32>,
-    /// Counts the changes.
-    pub version: u32,
+    pub changes: Changes,
 }
 
 impl Walls {
@@ -75,7 +85,7 @@ impl Walls {
             edges: [Tiles::new(fine, margin, &edges), Tiles::new(coarse, margin, &[])],
             outlines: Tiles::new(fine, margin, &outlines),
             loose: Vec::new(),
-            version: 0,
+            changes: Changes::default(),
         }
     }
 
@@ -102,6 +112,9 @@ impl Walls {
         self.loose.retain(|&other| other != label);
         self.loose.extend(outline.is_some().then_some(label));
         let filed = outline.map_or(Filed::Absent, |outline| Filed::Loose(outline.into()));
+        for area in [&filed, &self.obstacles[index]].into_iter().filter_map(Filed::bounds) {
+            self.changes.note(area);
+        }
         match std::mem::replace(&mut self.obstacles[index], filed) {
             Filed::Box(area) => self.boxes.strike_out(area, label),
             Filed::Fixed(outline) => {
@@ -110,7 +123,6 @@ impl Walls {
             }
             Filed::Loose(_) | Filed::Absent => {}
         }
-        self.version = self.version.wrapping_add(1);
         if !is_loose {
             return;
         }

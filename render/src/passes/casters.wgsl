@@ -69,29 +69,38 @@ struct Caster {
 // Whether the finished depths hide all that a box of a figure on the ground shades. `light` is a lamp's position and
 // 1, or the way to the sun and 0. `margin` holds what a lookup strays by.
 fn shadow_is_hidden(figure: Figure, box: Box, light: vec4f, margin: f32) -> bool {
-    let transform = figure_transform(figure);
-    let grown = Box(box.centre, box.half_size + margin / figure.scale);
-    let ground = figure.position.y - DROP_METRES;
-    let top = corner_of(grown, transform, 7u).y;
-    if light.y - top * light.w <= 0.0 {
+    let centre = placed(figure, box.centre);
+    let size = box.half_size * figure.scale + margin;
+    let top = centre.y + size.y;
+    let headroom = light.y - top * light.w;
+    if headroom <= 0.0 {
         return false;
     }
-    var nearer = no_extent();
-    for (var step = 0u; step <= SHADOW_LENGTHS; step++) {
-        var further = no_extent();
-        for (var corner = 0u; corner < 8u; corner++) {
-            let start = corner_of(grown, transform, corner);
-            let to_light = light.xyz - start * light.w;
-            let whole = (top - ground) / (light.y - top * light.w);
-            extend(&further, frame.view, start - to_light * (whole * f32(step) / f32(SHADOW_LENGTHS)));
-        }
-        let low = min(nearer.low, further.low);
-        if step > 0u && !pixels_are_hidden(low.xy, max(nearer.high, further.high), low.z) {
+    // The box as the camera has it, and how that changes along each length.
+    let view = frame.view;
+    var middle = to_view(view, centre);
+    var half = abs(to_view(view, turned(figure, vec3(size.x, 0.0, 0.0)))) + abs(to_view(view, vec3(0.0, size.y, 0.0)))
+        + abs(to_view(view, turned(figure, vec3(0.0, 0.0, size.z))));
+    let share = (top - figure.position.y + DROP_METRES) / (headroom * f32(SHADOW_LENGTHS));
+    let stride = (middle * light.w - to_view(view, light.xyz)) * share;
+    let growth = half * light.w * share;
+    for (var i = 0u; i < SHADOW_LENGTHS; i++) {
+        let start = pixels_of(middle, half);
+        let nearest = middle.z - half.z + min(stride.z - growth.z, 0.0);
+        middle += stride;
+        half += growth;
+        let both = min(start, pixels_of(middle, half));
+        if !pixels_are_hidden(both.xy + centre_of(view), centre_of(view) - both.zw, nearest) {
             return false;
         }
-        nearer = further;
     }
     return true;
+}
+
+// What a box before the camera spans, about the picture's centre, as its low corner and minus its high.
+fn pixels_of(middle: vec3f, half: vec3f) -> vec4f {
+    let sides = vec4(middle.xy, -middle.xy) - half.xyxy;
+    return min(sides / (middle.z - half.z), sides / (middle.z + half.z));
 }
 
 fn cast_figure(caster: Caster, map: u32, light: vec4f) {
@@ -110,7 +119,8 @@ fn cast_figure(caster: Caster, map: u32, light: vec4f) {
 
 @compute @workgroup_size(GROUP_THREADS)
 fn figures(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let slot = group_number(group, groups) * GROUP_THREADS + thread;
+    let slot = group_number(group, groups) / CASTER_SHARES * GROUP_THREADS + thread;
+    let share = group_number(group, groups) % CASTER_SHARES;
     if slot >= frame.figures {
         return;
     }
@@ -131,14 +141,16 @@ fn figures(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
         let span = length(body.xyz - sunwards / 2.0) + vec2(-1.0, 1.0) * (length(sunwards) / 2.0 + body.w);
         var nearest = 0.0;
         for (var cascade = 0u; cascade < CASCADES && has_crowd(cascade) && nearest < span.y; cascade++) {
-            if span.x < frame.cascades[cascade].reach_metres {
+            if span.x < frame.cascades[cascade].reach_metres && cascade % CASTER_SHARES == share {
                 cast_figure(caster, cascade, vec4(frame.towards_sun, 0.0));
             }
             nearest = frame.cascades[cascade].reach_metres * 0.9;
         }
     }
-    for (var cubes = frame.crowd_maps >> CASCADES; cubes != 0u; cubes &= cubes - 1u) {
-        let cube = firstTrailingBit(cubes);
+    for (var cube = share; cube < SHADOW_LAMPS; cube += CASTER_SHARES) {
+        if !has_crowd(CASCADES + cube) {
+            continue;
+        }
         let lamp = frame.cubes[cube];
         let offset = body.xyz - lamp.position;
         let growth = max(lamp.range / max(length(offset), 1e-3), 1.0);

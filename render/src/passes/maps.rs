@@ -3,7 +3,7 @@
 use super::{Indirect, Take};
 use crate::error::Result;
 use crate::gpu::{Bindings, Commands, Compute, shader};
-use crate::shared::{CASCADES, Command, GROUP_THREADS, SHADOW_LAMPS};
+use crate::shared::{CASCADES, CASTER_SHARES, Command, GROUP_THREADS, SHADOW_LAMPS};
 
 const SOURCES: u32 = CASCADES + SHADOW_LAMPS;
 
@@ -34,7 +34,7 @@ impl Maps {
         }
         commands.dispatch_row(&self.scenery, (frame.props * SOURCES).div_ceil(GROUP_THREADS));
         commands.barrier();
-        commands.dispatch_row(&self.figures, frame.figures.div_ceil(GROUP_THREADS));
+        commands.dispatch_row(&self.figures, frame.figures.div_ceil(GROUP_THREADS) * CASTER_SHARES);
         indirect.record(commands);
         let draw =
             if take.stage.content.catalogue.has_cutouts { &self.with_cutouts } else { &self.solid };

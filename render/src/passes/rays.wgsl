@@ -2,6 +2,7 @@ enable wgpu_ray_tracing_pipeline;
 // Asks of each pixel within the shadow distance whether it sees the sky, the sun and its lamps.
 //use light openness
 
+@group(0) @binding(BINDING_COUNTERS) var<storage> counters: array<u32>;
 @group(0) @binding(BINDING_RAY_SCENERY) var scenery: acceleration_structure;
 @group(0) @binding(BINDING_RAY_CROWD) var crowd: acceleration_structure;
 
@@ -22,6 +23,15 @@ fn hit() {
     answer = 0u;
 }
 
+// Whether a ray passes under the top of the traced figures, and within their rings.
+fn may_meet_crowd(origin: vec3f, direction: vec3f, metres: f32) -> bool {
+    let under = word_height(counters[COUNTER_TRACED_TOP]) - origin.y;
+    let end = select(metres, min(metres, under / direction.y), direction.y > 0.0);
+    let nearest = origin + direction * clamp(-dot(origin, direction), 0.0, end);
+    let rings = f32(counters[COUNTER_TRACED_RINGS]) / f32(REACH_RINGS) * (frame.shadow_metres + CASTER_MARGIN_METRES);
+    return under > min(direction.y * metres, 0.0) && length(nearest) < rings + CASTER_MARGIN_METRES;
+}
+
 // The scenery's structure is in the world's space, and the crowd's in the eye's.
 fn is_clear(surface: Surface, direction: vec3f, metres: f32) -> f32 {
     let origin = surface.position + surface.normal * (0.004 + 1.5 * pixel_metres(surface.position));
@@ -29,10 +39,12 @@ fn is_clear(surface: Surface, direction: vec3f, metres: f32) -> f32 {
     if surface.stray_metres > 0.0 {
         stray = surface.stray_metres + frame.shape_error;
     }
-    escaped = 0u;
-    traceRay(crowd, RayDesc(ANY_HIT_WILL_DO, 0xffu, min(stray, metres), metres, origin + surface.normal * stray, direction), &escaped);
-    if escaped == 0u {
-        return 0.0;
+    if may_meet_crowd(origin, direction, metres) {
+        escaped = 0u;
+        traceRay(crowd, RayDesc(ANY_HIT_WILL_DO, 0xffu, min(stray, metres), metres, origin + surface.normal * stray, direction), &escaped);
+        if escaped == 0u {
+            return 0.0;
+        }
     }
     escaped = 0u;
     traceRay(scenery, RayDesc(ANY_HIT_WILL_DO, 0xffu, 0.0, metres, origin + frame.view.eye, direction), &escaped);
@@ -100,7 +112,10 @@ fn main(@builtin(ray_invocation_id) thread: vec3u) {
         open.x = is_clear(surface, off_surface(surface.normal, dice.xy), OCCLUSION_METRES * mix(0.6, 1.4, dice.w));
     }
     if frame.live_maps % 2u == 1u && dot(surface.normal, frame.towards_sun) > 0.0 {
-        open.y = is_clear(surface, towards_disc(frame.towards_sun, SUN_RADIUS_RADIANS, dice.xz), SUN_METRES);
+        let direction = towards_disc(frame.towards_sun, SUN_RADIUS_RADIANS, dice.xz);
+        if !is_deep_in_shade(surface.position) {
+            open.y = is_clear(surface, direction, SUN_METRES);
+        }
     }
     textureStore(openness_image, pixel, open);
 }

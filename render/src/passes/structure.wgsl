@@ -1,5 +1,5 @@
 // Chooses the figures that rays can meet: as many whole rings about the eye as the budget holds.
-//use maps stream counters
+//use maps stream tables counters
 
 @group(0) @binding(BINDING_RAY_RINGS) var<storage, read_write> rings: array<atomic<u32>>;
 @group(0) @binding(BINDING_RAY_SHAPES) var<storage> shapes: array<vec2u>;
@@ -25,16 +25,21 @@ fn tally(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: v
     }
 }
 
-@compute @workgroup_size(1)
-fn reach() {
-    var ring = 0u;
-    for (var figures = 0u; ring < REACH_RINGS; ring++) {
-        figures += atomicLoad(&rings[ring]);
-        if figures > frame.ray_budget {
-            break;
-        }
+var<workgroup> tallies: array<u32, REACH_RINGS>;
+
+@compute @workgroup_size(GROUP_THREADS)
+fn reach(@builtin(local_invocation_index) thread: u32) {
+    for (var ring = thread; ring < REACH_RINGS; ring += GROUP_THREADS) {
+        tallies[ring] = atomicLoad(&rings[ring]);
     }
-    atomicStore(&counters[COUNTER_TRACED_RINGS], ring);
+    workgroupBarrier();
+    if thread == 0u {
+        var ring = 0u;
+        for (var figures = 0u; ring < REACH_RINGS && figures + tallies[ring] <= frame.ray_budget; ring++) {
+            figures += tallies[ring];
+        }
+        atomicStore(&counters[COUNTER_TRACED_RINGS], ring);
+    }
 }
 
 // Each takes the shape of its nearest baked frame. Like everything else, it is relative to the eye.
@@ -50,6 +55,8 @@ fn place(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: v
     let frames = frames_at(cursor, clip.frame_count, clip.loops);
     let shape = kinds[figure.kind].first_shape + clip.first_frame + select(frames.first, frames.second, frames.along > 0.5);
     let rows = figure_transform(figure);
+    let model = models[figure.kind];
+    atomicMax(&counters[COUNTER_TRACED_TOP], height_word(figure.position.y + (model.centre.y + model.radius) * figure.scale));
     let index = count(COUNTER_TRACED, 1u);
     if index < frame.ray_budget {
         instances[index] = RayInstance(array(rows[0], rows[1], rows[2]), EVERY_RAY, 0u, shapes[shape]);

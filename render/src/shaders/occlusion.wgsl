@@ -76,34 +76,18 @@ fn pixels_are_hidden(low: vec2f, high: vec2f, nearest_metres: f32) -> bool {
     return true;
 }
 
-// The pixels that some points span, and as `low.z` the depth of the nearest.
-struct Extent {
-    low: vec3f,
-    high: vec2f,
-}
-
-fn no_extent() -> Extent {
-    return Extent(vec3(3e38), vec2(-3e38));
-}
-
-fn extend(extent: ptr<function, Extent>, view: View, from_eye: vec3f) {
-    let in_view = to_view(view, from_eye);
-    let pixel = in_view.xy / max(in_view.z, view.near) + centre_of(view);
-    *extent = Extent(min(extent.low, vec3(pixel, in_view.z)), max(extent.high, pixel));
-}
-
 fn box_is_hidden(box: Box, transform: mat3x4f) -> bool {
     let view = pyramid_view();
-    var extent = no_extent();
+    var low = vec3(3e38);
+    var high = vec2(-3e38);
     for (var corner = 0u; corner < 8u; corner++) {
-        extend(&extent, view, corner_of(box, transform, corner) - view.eye);
+        let signs = vec3f((vec3(corner) >> vec3(0u, 1u, 2u)) & vec3(1u)) * 2.0 - 1.0;
+        let in_view = to_view(view, vec4(box.centre + box.half_size * signs, 1.0) * transform - view.eye);
+        let pixel = in_view.xy / max(in_view.z, view.near) + centre_of(view);
+        low = min(low, vec3(pixel, in_view.z));
+        high = max(high, pixel);
     }
-    return pixels_are_hidden(extent.low.xy, extent.high, extent.low.z);
-}
-
-fn corner_of(box: Box, transform: mat3x4f, corner: u32) -> vec3f {
-    let signs = vec3f((vec3(corner) >> vec3(0u, 1u, 2u)) & vec3(1u)) * 2.0 - 1.0;
-    return vec4(box.centre + box.half_size * signs, 1.0) * transform;
+    return pixels_are_hidden(low.xy, high, low.z);
 }
 
 // Holds one of a figure's clusters, or at 0 all of them, in every frame of the clips that it plays.

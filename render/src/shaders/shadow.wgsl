@@ -85,3 +85,21 @@ fn lamp_reaches(cube: u32, position: vec3f) -> f32 {
     let index = map_start(map) + texel.y * frame.cube_side + texel.x;
     return select(1.0 - frame.cubes[cube].strength, 1.0, is_lit(false, index, at.w) && (!has_crowd(CASCADES + cube) || is_lit(true, index, at.w)));
 }
+
+// Whether scenery well above a point covers both the sun and a ring about it as wide as its penumbra.
+fn is_deep_in_shade(position: vec3f) -> bool {
+    const LEAST_METRES = 2.0;
+    const PENUMBRA_METRES = 0.6;
+    var cascade = 0u;
+    while cascade + 1u < CASCADES && length(position) + PENUMBRA_METRES > frame.cascades[cascade].reach_metres {
+        cascade++;
+    }
+    let at = to_map(cascade, position);
+    let step = max(PENUMBRA_METRES / frame.cascades[cascade].texel_metres, 1.0);
+    var is_covered = true;
+    for (var i = 0u; i < 9u; i++) {
+        let texel = vec2u(clamp(at.xy + (vec2f(vec2(i % 3u, i / 3u)) - 1.0) * step, vec2(0.0), vec2(f32(frame.cascade_side - 1u))));
+        is_covered &= !is_lit(false, map_start(cascade) + texel.y * frame.cascade_side + texel.x, at.w - LEAST_METRES);
+    }
+    return is_covered;
+}
