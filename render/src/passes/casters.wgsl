@@ -187,32 +187,29 @@ fn cast_prop(prop: u32, map: u32, stale: bool, live: bool) {
     }
 }
 
-// A thread for each prop in each cascade and each cube.
 @compute @workgroup_size(GROUP_THREADS)
 fn scenery(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let number = group_number(group, groups) * GROUP_THREADS + thread;
-    let prop = number % max(frame.props, 1u);
-    let source = number / max(frame.props, 1u);
-    if source >= CASCADES + SHADOW_LAMPS || (frame.live_maps >> source) % 2u == 0u || props[prop].casts == 0u {
+    let prop = group_number(group, groups) / CASTER_SHARES * GROUP_THREADS + thread;
+    if prop >= frame.props || props[prop].casts == 0u {
         return;
     }
     let model = models[props[prop].model];
     let centre = vec4(model.centre, 1.0) * prop_transform(prop);
     let radius = model.radius * props[prop].scale;
     let moves = prop >= frame.first_mover;
-    let stale = !moves && (frame.stale_maps >> source) % 2u == 1u;
     let near_eye = length(centre) - radius < frame.shadow_metres + CASTER_MARGIN_METRES;
-    let live = has_crowd(source) && select(frame.rays != 0u && model.has_cutouts != 0u, near_eye, moves);
-    if !stale && !live {
-        return;
-    }
-    var maps = vec2(source, source + 1u);
-    if source >= CASCADES {
-        let lamp = frame.cubes[source - CASCADES];
-        let near = distance(centre, lamp.position) < lamp.range + radius;
-        maps = cube_map(source - CASCADES, 0u) + vec2(0u, select(0u, 6u, near));
-    }
-    for (var map = maps.x; map < maps.y; map++) {
-        cast_prop(prop, map, stale, live);
+    let stale = select(frame.stale_maps, 0u, moves);
+    let live = select(0u, frame.crowd_maps, select(frame.rays != 0u && model.has_cutouts != 0u, near_eye, moves));
+    for (var source = group_number(group, groups) % CASTER_SHARES; (stale | live) >> source != 0u; source += CASTER_SHARES) {
+        let layers = (vec2(stale, live) >> vec2(source)) % 2u == vec2(1u);
+        var maps = vec2(source, source + 1u);
+        if source >= CASCADES {
+            let lamp = frame.cubes[source - CASCADES];
+            let near = distance(centre, lamp.position) < lamp.range + radius;
+            maps = cube_map(source - CASCADES, 0u) + vec2(0u, select(0u, 6u, near));
+        }
+        for (var map = maps.x; map < maps.y && any(layers); map++) {
+            cast_prop(prop, map, layers.x, layers.y);
+        }
     }
 }

@@ -2,7 +2,6 @@ enable wgpu_ray_tracing_pipeline;
 // Asks of each pixel within the shadow distance whether it sees the sky, the sun and its lamps.
 //use light openness
 
-@group(0) @binding(BINDING_COUNTERS) var<storage> counters: array<u32>;
 @group(0) @binding(BINDING_RAY_SCENERY) var scenery: acceleration_structure;
 @group(0) @binding(BINDING_RAY_CROWD) var crowd: acceleration_structure;
 
@@ -10,7 +9,7 @@ var<ray_payload> escaped: u32;
 var<incoming_ray_payload> answer: u32;
 
 const ANY_HIT_WILL_DO = RAY_FLAG_FORCE_OPAQUE | RAY_FLAG_TERMINATE_ON_FIRST_HIT | RAY_FLAG_SKIP_CLOSEST_HIT_SHADER;
-// Lamps that together give less than this share of the strongest one's light share its ray.
+// Lamps that together give less than this share of a pixel's other light get no ray of their own.
 const NEGLIGIBLE = 0.04;
 
 @miss @incoming_payload(answer)
@@ -23,15 +22,6 @@ fn hit() {
     answer = 0u;
 }
 
-// Whether a ray passes under the top of the traced figures, and within their rings.
-fn may_meet_crowd(origin: vec3f, direction: vec3f, metres: f32) -> bool {
-    let under = word_height(counters[COUNTER_TRACED_TOP]) - origin.y;
-    let end = select(metres, min(metres, under / direction.y), direction.y > 0.0);
-    let nearest = origin + direction * clamp(-dot(origin, direction), 0.0, end);
-    let rings = f32(counters[COUNTER_TRACED_RINGS]) / f32(REACH_RINGS) * (frame.shadow_metres + CASTER_MARGIN_METRES);
-    return under > min(direction.y * metres, 0.0) && length(nearest) < rings + CASTER_MARGIN_METRES;
-}
-
 // The scenery's structure is in the world's space, and the crowd's in the eye's.
 fn is_clear(surface: Surface, direction: vec3f, metres: f32) -> f32 {
     let origin = surface.position + surface.normal * (0.004 + 1.5 * pixel_metres(surface.position));
@@ -39,12 +29,10 @@ fn is_clear(surface: Surface, direction: vec3f, metres: f32) -> f32 {
     if surface.stray_metres > 0.0 {
         stray = surface.stray_metres + frame.shape_error;
     }
-    if may_meet_crowd(origin, direction, metres) {
-        escaped = 0u;
-        traceRay(crowd, RayDesc(ANY_HIT_WILL_DO, 0xffu, min(stray, metres), metres, origin + surface.normal * stray, direction), &escaped);
-        if escaped == 0u {
-            return 0.0;
-        }
+    escaped = 0u;
+    traceRay(crowd, RayDesc(ANY_HIT_WILL_DO, 0xffu, min(stray, metres), metres, origin + surface.normal * stray, direction), &escaped);
+    if escaped == 0u {
+        return 0.0;
     }
     escaped = 0u;
     traceRay(scenery, RayDesc(ANY_HIT_WILL_DO, 0xffu, 0.0, metres, origin + frame.view.eye, direction), &escaped);
@@ -82,11 +70,12 @@ fn open_lamps(surface: Surface, pixel: vec2i, dice: vec4f) -> f32 {
         rest += min(weight, most);
         most = max(weight, most);
     }
-    if most == 0.0 {
+    let ambient = luminance(frame.ambient) * (0.6 + 0.4 * surface.normal.y);
+    if most + rest <= ambient * NEGLIGIBLE {
         return 1.0;
     }
     let first = sees_lamp(tiles[strongest], surface, dice.yz);
-    if rest < most * NEGLIGIBLE {
+    if rest < (most + ambient) * NEGLIGIBLE {
         return first;
     }
     var other = strongest;

@@ -1,5 +1,5 @@
 // Chooses the figures that rays can meet: as many whole rings about the eye as the budget holds.
-//use maps stream tables counters
+//use maps stream counters
 
 @group(0) @binding(BINDING_RAY_RINGS) var<storage, read_write> rings: array<atomic<u32>>;
 @group(0) @binding(BINDING_RAY_SHAPES) var<storage> shapes: array<vec2u>;
@@ -55,8 +55,6 @@ fn place(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: v
     let frames = frames_at(cursor, clip.frame_count, clip.loops);
     let shape = kinds[figure.kind].first_shape + clip.first_frame + select(frames.first, frames.second, frames.along > 0.5);
     let rows = figure_transform(figure);
-    let model = models[figure.kind];
-    atomicMax(&counters[COUNTER_TRACED_TOP], height_word(figure.position.y + (model.centre.y + model.radius) * figure.scale));
     let index = count(COUNTER_TRACED, 1u);
     if index < frame.ray_budget {
         instances[index] = RayInstance(array(rows[0], rows[1], rows[2]), EVERY_RAY, 0u, shapes[shape]);

@@ -70,12 +70,3 @@ fn within_shadow_distance(position: vec3f) -> f32 {
 fn ring_of(position: vec3f) -> u32 {
     return u32(min(length(position) / (frame.shadow_metres + CASTER_MARGIN_METRES), 1.0) * f32(REACH_RINGS));
 }
-
-// A height near the eye's as a word that orders as it does, rounded up, and back.
-fn height_word(metres: f32) -> u32 {
-    return u32((metres + SUN_METRES) * 64.0) + 1u;
-}
-
-fn word_height(word: u32) -> f32 {
-    return f32(word) / 64.0 - SUN_METRES;
-}

@@ -140,8 +140,8 @@ impl Maps {
         Ok(Self { scenery: layer()?, crowd: layer()?, cascade_side, cube_side, cubes })
     }
 
-    /// The part of a layer that is one cascade, or past those one cube.
-    pub(crate) fn part(&self, layer: &Bytes, source: u32) -> Bytes {
+    /// The part of a layer that is some cascades, and past those some cubes.
+    pub(crate) fn part(&self, layer: &Bytes, sources: std::ops::Range<u32>) -> Bytes {
         let start = |source: u32| {
             let cascades = source.min(CASCADES);
             4 * u64::from(
@@ -149,6 +149,6 @@ impl Maps {
                     + 6 * (source - cascades) * self.cube_side.pow(2),
             )
         };
-        layer.clone().slice(start(source)..start(source + 1))
+        layer.clone().slice(start(sources.start)..start(sources.end))
     }
 }

@@ -68,6 +68,7 @@ fn tiny_crowds_and_odd_cameras_draw_cleanly() {
         (1, "--camx 20 --camz 20"),
         (7, "--camx 0 --camy 10000 --camz 0 --aimx 0 --aimy 0 --aimz 0"),
         (9, "--camx 10000 --jobs 64 --impostor 0"),
+        (4097, "--width 1283 --height 719 --frames 1 --quality low"),
     ] {
         let run = desk.run(&format!("{DRAW} AE3D_CROWD={crowd}"), line);
         assert_eq!([run.number("separated"), run.number("jumps")], [f64::from(crowd), 0.0]);
