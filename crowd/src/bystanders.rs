@@ -66,15 +66,19 @@ pub fn bystanders(crowd: &Crowd, area: Rect) -> impl Iterator<Item = Bystander> 
 }
 
 /// Sets velocities between ticks. Of two nudges to one figure, the later wins.
-pub fn nudge(pool: &Pool, crowd: &mut Crowd, lists: &[&[Nudge]]) {
-    if lists.is_empty() {
+pub fn nudge<'a>(
+    pool: &Pool,
+    crowd: &mut Crowd,
+    nudges: impl Iterator<Item = &'a Nudge> + Clone + Sync,
+) {
+    if nudges.clone().next().is_none() {
         return;
     }
     // Each thread reads every nudge, and takes those of the slots that it has just stepped.
     let velocities = crowd.figures.current.velocities_mut();
     let share = velocities.len().div_ceil(pool.threads()).max(CHUNK);
     pool.for_each_chunk(velocities, share, |start, velocities| {
-        for nudge in lists.iter().copied().flatten() {
+        for nudge in nudges.clone() {
             if let Some(velocity) = velocities.get_mut((nudge.slot as usize).wrapping_sub(start)) {
                 *velocity = nudge.packed;
             }
@@ -100,7 +104,7 @@ mod tests {
 
         let [first, later] = [Vec2::X, Vec2::Y * 2.0]
             .map(|velocity| found.iter().map(|it| it.nudged(velocity)).collect::<Vec<_>>());
-        nudge(&pool, &mut crowd, &[&first, &later]);
+        nudge(&pool, &mut crowd, first.iter().chain(&later));
         for bystander in found {
             let Bearing { id, facing, .. } = bystander.bearing(&crowd);
             let figure = crowd.figure(id).unwrap();

@@ -5,14 +5,14 @@
 //! one or figures press on it hard enough to.
 
 use ae3d_core::Aabb;
-use ae3d_crowd::{Crowd, Nudge, Obstacle, Rect};
+use ae3d_crowd::{Crowd, Obstacle, Rect};
 use ae3d_jobs::Pool;
 use ae3d_physics::{BodyId, BodyRef, Pose, World};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::Meeting;
 use super::contact::Hull;
-use super::touches::{Outcomes, Touches};
+use super::touches::{Missile, Outcomes, Touches};
 use crate::Error;
 use crate::error::point;
 
@@ -61,6 +61,8 @@ struct Block {
 #[derive(Default)]
 pub struct Props {
     blocks: Vec<Block>,
+    /// Those of all the blocks.
+    missiles: Vec<Missile>,
     /// Of the crowd's widest figure.
     pub(crate) figure_radius: f32,
 }
@@ -141,9 +143,7 @@ impl Props {
 
     /// Turns the figures aside. It comes before anything takes one from the crowd.
     pub(super) fn nudge(&self, pool: &Pool, crowd: &mut Crowd) {
-        let lists = self.blocks.iter().map(|block| &block.outcomes.nudges[..]);
-        let lists: Vec<&[Nudge]> = lists.filter(|list| !list.is_empty()).collect();
-        ae3d_crowd::nudge(pool, crowd, &lists);
+        ae3d_crowd::nudge(pool, crowd, self.blocks.iter().flat_map(|block| &block.outcomes.nudges));
     }
 
     /// Fells whoever has been hit, and makes and lifts obstacles.
@@ -161,13 +161,13 @@ impl Props {
                 props.retain(|prop| meeting.physics.body(prop.body).is_ok());
             }
         }
-        let missiles: Vec<_> =
-            self.blocks.iter().flat_map(|block| &block.outcomes.missiles).collect();
-        if missiles.is_empty() {
+        self.missiles.clear();
+        self.blocks.iter_mut().for_each(|block| self.missiles.append(&mut block.outcomes.missiles));
+        if self.missiles.is_empty() {
             return Ok(());
         }
         meeting.ragdolls.knock_down_risers(meeting.physics, |_, middle| {
-            missiles.iter().find_map(|missile| missile.blow_at(middle))
+            self.missiles.iter().find_map(|missile| missile.blow_at(middle))
         })
     }
 }

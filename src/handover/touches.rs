@@ -172,7 +172,6 @@ impl Touches {
 impl Outcomes {
     pub fn clear(&mut self) {
         self.nudges.clear();
-        self.missiles.clear();
         self.shoves.clear();
     }
 
