@@ -41,13 +41,9 @@ impl Client {
 }
 
 /// A run, and the address of its channel.
-pub(super) fn start(desk: &Desk, line: &str) -> (Running, String) {
-    let mut city = Running(
-        desk.city(&format!("{line} AE3D_AGENT=0 AE3D_FRAMES=0 AE3D_PERF=0"))
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap(),
-    );
+pub(super) fn start(mut program: Command) -> (Running, String) {
+    program.envs([("AE3D_AGENT", "0"), ("AE3D_FRAMES", "0"), ("AE3D_PERF", "0")]);
+    let mut city = Running(program.stderr(Stdio::piped()).spawn().unwrap());
     let mut lines = BufReader::new(city.0.stderr.take().unwrap()).lines().map_while(Result::ok);
     let address = lines.next().unwrap().rsplit(' ').next().unwrap().to_owned();
     std::thread::spawn(move || lines.for_each(|line| eprintln!("{line}")));
@@ -57,7 +53,7 @@ pub(super) fn start(desk: &Desk, line: &str) -> (Running, String) {
 #[test]
 fn a_client_pauses_steps_aims_and_strikes() {
     let desk = Desk::new();
-    let (mut city, address) = start(&desk, &format!("{SIMULATE} field"));
+    let (mut city, address) = start(desk.city(&format!("{SIMULATE} field")));
     assert!(address.starts_with("127.0.0.1:"), "{address}");
     let mut client = Client::new(&address);
     let tick = client.ask(json!({ "op": "pause" }))["tick"].as_u64().unwrap();
@@ -98,7 +94,7 @@ fn a_client_pauses_steps_aims_and_strikes() {
 #[test]
 fn clients_that_misbehave_are_dropped_and_frames_go_on() {
     let desk = Desk::new();
-    let (_city, address) = start(&desk, &format!("{SIMULATE} field"));
+    let (_city, address) = start(desk.city(&format!("{SIMULATE} field")));
     let long = format!(r#"{{"op": "quit", "id": "{}"}}"#, "x".repeat(5000));
     for line in [&b"POST / HTTP/1.1\r\n\r\n{\"op\": \"quit\"}"[..], b"\xff\xfe", long.as_bytes()] {
         assert_eq!(Client::new(&address).send(line), None);

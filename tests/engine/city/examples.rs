@@ -1,4 +1,4 @@
-//! Each example, run hidden, with a check on its pixels. `cargo test` builds them unless it is told which target to test.
+//! Each example, run hidden, with a check on its pixels.
 
 use image::imageops::crop_imm;
 
@@ -7,15 +7,11 @@ use super::*;
 const SIZE: [u32; 2] = [160, 100];
 
 fn picture(name: &str, line: &str) -> RgbImage {
-    let program =
-        PathBuf::from(env!("CARGO_BIN_EXE_zombie_city")).with_file_name("examples").join(name);
     let (desk, [width, height]) = (Desk::new(), SIZE);
     let line = format!(
         "{DRAW} AE3D_CROWD= AE3D_WIDTH={width} AE3D_HEIGHT={height} AE3D_FRAMES=1 AE3D_QUALITY=low {line}"
     );
-    let run = Finished::new(
-        desk.command(program.to_str().unwrap(), &line).output().expect("the examples are built"),
-    );
+    let run = Finished::new(desk.example(name, &line).output().expect("the examples are built"));
     assert_eq!(run.number("jumps"), 0.0);
     desk.picture("last.png")
 }

@@ -75,6 +75,12 @@ impl Desk {
         self.command(env!("CARGO_BIN_EXE_zombie_city"), line)
     }
 
+    /// `cargo test` builds the examples unless it is told which target to test.
+    fn example(&self, name: &str, line: &str) -> Command {
+        let folder = PathBuf::from(env!("CARGO_BIN_EXE_zombie_city")).with_file_name("examples");
+        self.command(folder.join(name).to_str().unwrap(), line)
+    }
+
     #[track_caller]
     fn run(&self, base: &str, line: &str) -> Finished {
         Finished::new(self.city(&format!("{base} {line}")).output().unwrap())

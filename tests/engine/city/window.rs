@@ -19,6 +19,51 @@ fn display(desk: &Desk) -> (Running, String) {
     (server, display)
 }
 
+fn xdotool(desk: &Desk, display: &str, line: &str) -> String {
+    let output = desk.command("xdotool", &format!("DISPLAY=:{display} {line}")).output();
+    Finished::new(output.expect("xdotool is installed")).stdout
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+/// Works a window's keys and mouse, and watches what comes of it through the agent channel.
+struct Player<'a> {
+    desk: &'a Desk,
+    display: &'a str,
+    program: Running,
+    client: agent::Client,
+}
+
+impl<'a> Player<'a> {
+    fn new(desk: &'a Desk, display: &'a str, program: Command) -> Self {
+        let (program, address) = agent::start(program);
+        let mut client = agent::Client::new(&address);
+        client.stats();
+        Self { desk, display, program, client }
+    }
+
+    /// Gives xdotool a line, and waits for something to hold of the stats and the camera.
+    fn after(&mut self, line: &str, what: &str, holds: &dyn Fn(&Value) -> bool) -> Value {
+        xdotool(self.desk, self.display, line);
+        let began = Instant::now();
+        loop {
+            let mut state = self.client.stats();
+            state["camera"] = self.client.ask(json!({ "op": "camera.get" }));
+            if holds(&state) {
+                return state;
+            }
+            assert!(began.elapsed().as_secs() < 60, "never {what}: {state}");
+        }
+    }
+
+    fn quit(mut self) {
+        xdotool(self.desk, self.display, "key Escape");
+        assert!(self.program.0.wait().unwrap().success());
+    }
+}
+
 #[test]
 fn an_edit_reloads_the_running_window_and_a_bad_one_leaves_it_running() {
     let desk = Desk::with_doorway();
@@ -56,10 +101,7 @@ fn an_edit_reloads_the_running_window_and_a_bad_one_leaves_it_running() {
 fn a_window_flies_resizes_and_quits() {
     let desk = Desk::new();
     let (_server, display) = display(&desk);
-    let xdotool = |line: &str| {
-        let output = desk.command("xdotool", &format!("DISPLAY=:{display} {line}")).output();
-        Finished::new(output.expect("xdotool is installed")).stdout
-    };
+    let xdotool = |line: &str| xdotool(&desk, &display, line);
 
     let line = format!(
         "{DRAW} DISPLAY=:{display} AE3D_HIDDEN=0 AE3D_FRAMES=0 AE3D_CROWD=50 AE3D_CAPTURE=tiers AE3D_OVERLAY=0 AE3D_RECORD=."
@@ -112,27 +154,9 @@ fn keys_the_mouse_and_the_overlay_play_the_scene() {
     let line = format!(
         "{DRAW} DISPLAY=:{display} AE3D_HIDDEN=0 AE3D_CROWD= AE3D_WIDTH=480 AE3D_HEIGHT=320 AE3D_RENDER_SCALE=25 AE3D_CAPTURE=tiers AE3D_TICK=10 AE3D_IMPOSTOR=0 yard.toml"
     );
-    let (mut city, address) = agent::start(&desk, &line);
-    let mut client = agent::Client::new(&address);
-    client.stats();
-    let xdotool = |line: &str| {
-        _ = Finished::new(
-            desk.command("xdotool", &format!("DISPLAY=:{display} {line}")).output().unwrap(),
-        )
-    };
-    let mut after = |line: &str, what: &str, holds: &dyn Fn(&Value) -> bool| {
-        xdotool(line);
-        let began = Instant::now();
-        loop {
-            let mut state = client.stats();
-            state["eye"] = client.ask(json!({ "op": "camera.get" }))["eye"].clone();
-            if holds(&state) {
-                return state;
-            }
-            assert!(began.elapsed().as_secs() < 60, "never {what}: {state}");
-        }
-    };
-    let number = |value: &Value| value.as_f64().unwrap();
+    let mut player = Player::new(&desk, &display, desk.city(&line));
+    let mut after =
+        |line: &str, what: &str, holds: &dyn Fn(&Value) -> bool| player.after(line, what, holds);
 
     after(
         "search --name zombie_city windowfocus --sync mousemove 240 160 click 1",
@@ -147,15 +171,37 @@ fn keys_the_mouse_and_the_overlay_play_the_scene() {
     assert!(desk.picture("zombie_city_001.png").pixels().filter(is_text).count() > 500);
 
     after("key p key 2 keydown s", "walked to the wall", &|it| {
-        (number(&it["eye"][2]) - 11.2).abs() < 0.05 && number(&it["eye"][1]) > 1.6
+        (number(&it["camera"]["eye"][2]) - 11.2).abs() < 0.05
+            && number(&it["camera"]["eye"][1]) > 1.6
     });
     let bodies = number(
-        &after("keyup s key 3", "in a car", &|it| number(&it["eye"][1]) > 2.5)["physics"]["bodies"],
+        &after("keyup s key 3", "in a car", &|it| number(&it["camera"]["eye"][1]) > 2.5)["physics"]
+            ["bodies"],
     );
-    after("keydown w", "driven", &|it| number(&it["eye"][2]) < -5.0);
+    after("keydown w", "driven", &|it| number(&it["camera"]["eye"][2]) < -5.0);
     after("keyup w mousemove 350 72 click 1", "a larger crowd", &|it| {
         number(&it["crowd"]["figures"]) > 100.0 && number(&it["physics"]["bodies"]) < bodies
     });
-    xdotool("key Escape");
-    assert!(city.0.wait().unwrap().success());
+    player.quit();
+}
+
+#[test]
+fn last_stand_grabs_the_cursor_and_is_played_with_the_mouse_and_the_keys() {
+    let desk = Desk::new();
+    let (_server, display) = display(&desk);
+    let line = format!(
+        "{DRAW} DISPLAY=:{display} AE3D_HIDDEN=0 AE3D_CROWD= AE3D_WIDTH=64 AE3D_HEIGHT=48 AE3D_CAPTURE=mask AE3D_TICK=10 AE3D_IMPOSTOR=0"
+    );
+    let mut player = Player::new(&desk, &display, desk.example("last_stand", &line));
+    let focus = "search --name last_stand windowfocus --sync mousemove 30 20 keydown w";
+    player.after(focus, "ran", &|it| number(&it["camera"]["eye"][0]) > 1.0);
+    player.after("keyup w mousedown 1 click 3", "killed", &|it| {
+        number(&it["physics"]["ragdolls"]) > 0.0
+    });
+    player.after("mouseup 1 mousemove_relative 400 0", "turned with no button down", &|it| {
+        number(&it["camera"]["forward"][2]) > 0.5
+    });
+    let cursor = xdotool(&desk, &display, "getmouselocation");
+    assert!(cursor.starts_with("x:63 "), "{cursor}");
+    player.quit();
 }
