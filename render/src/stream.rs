@@ -10,8 +10,6 @@ use crate::stage::FRAMES_IN_FLIGHT;
 const RECORD_BYTES: u64 = size_of::<Instance>() as u64;
 /// A page of this many records is 128 MiB, the largest binding that every device allows.
 pub(crate) const PAGE_BITS: u32 = 22;
-/// With more figures a frame waits for the host, so it is the device that should wait for the bus.
-const MOST_DIRECT: usize = 3_000_000;
 
 /// The records of one frame. The host writes them straight into the device's memory if it can.
 pub(crate) struct Stream {
@@ -29,12 +27,7 @@ impl Stream {
     /// share of that.
     pub(crate) fn best_memory(gpu: &Gpu, capacity: usize) -> Memory {
         let ring_bytes = (capacity * FRAMES_IN_FLIGHT) as u64 * RECORD_BYTES;
-        let is_direct = capacity <= MOST_DIRECT || gpu.is_software();
-        if is_direct && 2 * ring_bytes < gpu.heap_bytes(Memory::Device) {
-            Memory::Device
-        } else {
-            Memory::Host
-        }
+        if 2 * ring_bytes < gpu.heap_bytes(Memory::Device) { Memory::Device } else { Memory::Host }
     }
 
     pub(crate) fn new(gpu: &Gpu, capacity: usize, memory: Memory, page_bits: u32) -> Result<Self> {

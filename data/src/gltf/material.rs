@@ -59,8 +59,9 @@ impl Palette {
         ];
         let uses = uses.into_iter().filter_map(|(used, slot)| Some((used.as_ref()?, slot)));
         for (rank, (used, slot)) in uses.enumerate() {
-            let place = format_args!("materials[{}]", index.unwrap_or_default());
-            let texture = lookup(&root.textures, "texture", used.index, place)?;
+            let number = index.unwrap_or_default();
+            let texture =
+                lookup(&root.textures, "texture", used.index, format_args!("materials[{number}]"))?;
             let place = format_args!("textures[{}]", used.index);
             let mut leave_out = |why| {
                 import.warn(&document.path, format_args!("{place} {why}, and is left out"));

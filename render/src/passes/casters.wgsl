@@ -131,7 +131,7 @@ fn figures(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
         return;
     }
     let box = posed_box(figure, 0u);
-    let body = vec4(placed(figure, box.centre), length(box.half_size) * figure.scale);
+    let body = vec4(placed(figure, box.centre), min(length(box.half_size), models[figure.kind].radius + distance(box.centre, models[figure.kind].centre)) * figure.scale);
     let caster = Caster(slot, figure, body, figure.palette == 0u && kinds[figure.kind].airborne == 0u);
 
     let drop = select(LONGEST_SHADOW_METRES, 2.0 * body.w, caster.is_grounded);
