@@ -38,7 +38,7 @@ constants! {
     const NO_LAMP: u32 = u32::MAX;
     /// Figures cast from this far past the shadow distance, at which their shadows have faded out.
     const CASTER_MARGIN_METRES: f32 = 4.0;
-    /// The threads between which one caster's cascades and cubes are shared out. Few cast, each into many.
+    /// The threads between which one figure's cascades and cubes are shared out. Few cast, each into many.
     const CASTER_SHARES: u32 = 4;
     /// The nearest blended surfaces that a pixel keeps.
     const GLASS_LAYERS: u32 = 4;

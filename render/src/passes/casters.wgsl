@@ -42,6 +42,10 @@ fn shadow_may_show(start: vec4f, end: vec4f) -> bool {
     return !any(beyond_sides(start.xyz, start.w) & beyond_sides(end.xyz, end.w));
 }
 
+fn has_room_to_cast() -> bool {
+    return has_room(COUNTER_CASTERS, frame.caster_capacity);
+}
+
 // A stroke's canvas is its map, with the top bit for the crowd's layer.
 fn list_caster(owner: u32, cluster: u32, canvas: u32, texel: f32) {
     let stripes = min(stripes_for(clusters[cluster], 1.0 / texel), map_side(canvas % TOP_BIT) / 64u);
@@ -104,7 +108,7 @@ fn pixels_of(middle: vec3f, half: vec3f) -> vec4f {
 }
 
 fn cast_figure(caster: Caster, map: u32, light: vec4f) {
-    if !touches(map, caster.body.xyz, caster.body.w) {
+    if !touches(map, caster.body.xyz, caster.body.w) || !has_room_to_cast() {
         return;
     }
     let texel = texel_metres(map, caster.body.xyz, 0.0);
@@ -162,16 +166,16 @@ fn figures(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
     }
 }
 
-// What moves casts through the crowd's layer. So does a cut-out with rays, which cannot see through it.
-fn cast_prop(prop: u32, map: u32, stale: bool, live: bool) {
+// A team shares out the clusters.
+fn cast_prop(prop: u32, map: u32, stale: bool, live: bool, member: u32) {
     let model = models[props[prop].model];
     let scale = props[prop].scale;
     let centre = vec4(model.centre, 1.0) * prop_transform(prop);
-    if !touches(map, centre, model.radius * scale) {
+    if !touches(map, centre, model.radius * scale) || !has_room_to_cast() {
         return;
     }
     let level = level_within(model, 0u, texel_metres(map, centre, model.radius * scale) / scale);
-    for (var index = level.first_cluster; index < level.first_cluster + level.cluster_count; index++) {
+    for (var index = level.first_cluster + member; index < level.first_cluster + level.cluster_count; index += TEAM_THREADS) {
         let middle = vec4(clusters[index].centre, 1.0) * prop_transform(prop);
         let radius = clusters[index].radius * scale;
         let material = clusters[index].material;
@@ -187,29 +191,59 @@ fn cast_prop(prop: u32, map: u32, stale: bool, live: bool) {
     }
 }
 
-@compute @workgroup_size(GROUP_THREADS)
-fn scenery(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let prop = group_number(group, groups) / CASTER_SHARES * GROUP_THREADS + thread;
+// A prop, with a bit for each cascade and cube whose scenery it is drawn into, and for each whose crowd.
+struct PropCaster {
+    prop: u32,
+    stale: u32,
+    live: u32,
+}
+
+// What moves casts through the crowd's layer. So does a cut-out with rays, which cannot see through it.
+fn prop_caster(prop: u32) -> PropCaster {
     if prop >= frame.props || props[prop].casts == 0u {
-        return;
+        return PropCaster();
     }
     let model = models[props[prop].model];
     let centre = vec4(model.centre, 1.0) * prop_transform(prop);
     let radius = model.radius * props[prop].scale;
     let moves = prop >= frame.first_mover;
     let near_eye = length(centre) - radius < frame.shadow_metres + CASTER_MARGIN_METRES;
-    let stale = select(frame.stale_maps, 0u, moves);
-    let live = select(0u, frame.crowd_maps, select(frame.rays != 0u && model.has_cutouts != 0u, near_eye, moves));
-    for (var source = group_number(group, groups) % CASTER_SHARES; (stale | live) >> source != 0u; source += CASTER_SHARES) {
-        let layers = (vec2(stale, live) >> vec2(source)) % 2u == vec2(1u);
-        var maps = vec2(source, source + 1u);
-        if source >= CASCADES {
-            let lamp = frame.cubes[source - CASCADES];
-            let near = distance(centre, lamp.position) < lamp.range + radius;
-            maps = cube_map(source - CASCADES, 0u) + vec2(0u, select(0u, 6u, near));
+    let is_live = select(frame.rays != 0u && model.has_cutouts != 0u, near_eye, moves);
+    var sources = vec2(select(frame.stale_maps, 0u, moves), select(0u, frame.crowd_maps, is_live));
+    for (var left = sources.x | sources.y; left != 0u; left &= left - 1u) {
+        let source = firstTrailingBit(left);
+        let lamp = frame.cubes[max(source, CASCADES) - CASCADES];
+        if !select(distance(centre, lamp.position) < lamp.range + radius, touches(min(source, CASCADES - 1u), centre, radius), source < CASCADES) {
+            sources &= vec2(~(1u << source));
         }
-        for (var map = maps.x; map < maps.y && any(layers); map++) {
-            cast_prop(prop, map, layers.x, layers.y);
+    }
+    return PropCaster(prop, sources.x, sources.y);
+}
+
+var<workgroup> casting: array<PropCaster, GROUP_THREADS>;
+var<workgroup> casting_count: atomic<u32>;
+
+// A thread looks at each prop, and a team lists each of the few that cast. Neighbours go to different workgroups.
+@compute @workgroup_size(GROUP_THREADS)
+fn scenery(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) thread: u32) {
+    if thread == 0u {
+        atomicStore(&casting_count, 0u);
+    }
+    workgroupBarrier();
+    let own = prop_caster(thread * groups.x * groups.y + group_number(group, groups));
+    if (own.stale | own.live) != 0u {
+        casting[atomicAdd(&casting_count, 1u)] = own;
+    }
+    workgroupBarrier();
+
+    for (var i = thread / TEAM_THREADS; i < atomicLoad(&casting_count); i += GROUP_THREADS / TEAM_THREADS) {
+        let caster = casting[i];
+        for (var left = caster.stale | caster.live; left != 0u; left &= left - 1u) {
+            let source = firstTrailingBit(left);
+            let maps = select(cube_map(source - CASCADES, 0u) + vec2(0u, 6u), source + vec2(0u, 1u), source < CASCADES);
+            for (var map = maps.x; map < maps.y; map++) {
+                cast_prop(caster.prop, map, (caster.stale >> source) % 2u == 1u, (caster.live >> source) % 2u == 1u, thread % TEAM_THREADS);
+            }
         }
     }
 }

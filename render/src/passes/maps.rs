@@ -32,10 +32,9 @@ impl Maps {
                 commands.zero(&maps.part(layer, sources));
             }
         }
-        let groups = |casters: u32| casters.div_ceil(GROUP_THREADS) * CASTER_SHARES;
-        commands.dispatch_row(&self.scenery, groups(frame.props));
+        commands.dispatch_row(&self.scenery, frame.props.div_ceil(GROUP_THREADS));
         commands.barrier();
-        commands.dispatch_row(&self.figures, groups(frame.figures));
+        commands.dispatch_row(&self.figures, frame.figures.div_ceil(GROUP_THREADS) * CASTER_SHARES);
         indirect.record(commands);
         let draw =
             if take.stage.content.catalogue.has_cutouts { &self.with_cutouts } else { &self.solid };

@@ -42,7 +42,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
     let material = materials[cluster.material];
     let pixels_per_metre = scale * frame.view.focal / max(length(centre) - select(0.0, radius, is_prop), frame.view.near);
     if material.blended != 0u {
-        list_strokes(Stroke(entry.x, entry.y & INDEX_MASK, index, stripes_for(cluster, pixels_per_metre)), COUNTER_PANES, 0u, MAX_PANES);
+        if has_room(COUNTER_PANES, MAX_PANES) {
+            list_strokes(Stroke(entry.x, entry.y & INDEX_MASK, index, stripes_for(cluster, pixels_per_metre)), COUNTER_PANES, 0u, MAX_PANES);
+        }
     } else if cluster.edge_metres * pixels_per_metre < select(frame.figure_split, frame.prop_split, is_prop) && material.alpha_cutoff == 0.0 {
         route(COUNTER_COMPUTE, index);
     } else {

@@ -10,13 +10,18 @@ fn stripes_for(cluster: ClusterRecord, pixels_per_metre: f32) -> u32 {
     return u32(clamp(min(cluster.radius, 4.0 * cluster.edge_metres) * pixels_per_metre / 32.0, 1.0, 64.0));
 }
 
+// It is asked before some strokes are listed. A full list stops counting, so that the counter cannot wrap.
+fn has_room(counter: u32, capacity: u32) -> bool {
+    let is_full = atomicLoad(&counters[counter]) >= capacity;
+    if is_full {
+        atomicStore(&counters[COUNTER_LOST_STROKES], 1u);
+    }
+    return !is_full;
+}
+
 // Lists each stripe of `whole`, whose `stripe` is their number.
 fn list_strokes(whole: Stroke, counter: u32, first: u32, capacity: u32) {
-    // A full list stops counting, so that the counter cannot wrap.
-    var start = capacity;
-    if atomicLoad(&counters[counter]) < capacity {
-        start = count(counter, whole.stripe);
-    }
+    let start = count(counter, whole.stripe);
     for (var i = start; i < min(start + whole.stripe, capacity); i++) {
         strokes[first + i] = Stroke(whole.owner, whole.cluster, whole.canvas, (i - start) | (whole.stripe << 16u));
     }
