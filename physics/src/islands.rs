@@ -57,6 +57,12 @@ impl Island {
     pub fn weight(&self) -> usize {
         self.bodies.len() + self.links[0].len() + self.links[1].len()
     }
+
+    /// Gives up the room that it had as a heap. In time every island would otherwise have been one.
+    fn trim(&mut self) {
+        self.bodies.trim();
+        self.links.iter_mut().for_each(Table::trim);
+    }
 }
 
 #[derive(Debug, Default)]
@@ -99,7 +105,7 @@ impl Islands {
         }
     }
 
-    /// An empty island, asleep. Its lists keep the room that they had before.
+    /// An empty island, asleep. Its lists keep some of the room that they had before.
     fn open(&mut self) -> u32 {
         let island = self.slots.take().index;
         if island as usize == self.all.len() {
@@ -111,6 +117,7 @@ impl Islands {
 
     fn close(&mut self, island: u32) {
         self.set_awake(island, false);
+        self.all[island].trim();
         self.slots.release(island);
     }
 
@@ -187,12 +194,12 @@ impl Islands {
     }
 
     fn merge(&mut self, keep: u32, lose: u32) {
-        self.close(lose);
         let mut lost = std::mem::take(&mut self.all[lose]);
         self.all[keep].cuts += lost.cuts;
         lost.bodies.drain(..).for_each(|body| self.admit(keep, body));
         self.refile(&mut lost);
         self.all[lose] = lost;
+        self.close(lose);
     }
 
     /// Moves links to the islands that their bodies are now in.
@@ -238,6 +245,7 @@ impl Islands {
         whole.bodies.clear();
         self.refile(&mut whole);
         self.whole = whole;
+        self.all[island].trim();
     }
 }
 
@@ -248,4 +256,26 @@ fn root(roots: &mut Table<u32>, mut at: u32) -> u32 {
         at = roots[at];
     }
     at
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn heaps_that_form_and_part_again_and_again_take_no_more_room() {
+        let mut islands = Islands::default();
+        for body in 0..4000 {
+            islands.register(body);
+            islands.add_body(body, true);
+        }
+        for round in 0..40 {
+            let link = |id: u32| Link { id, bodies: [round * 97 % 4000, id] };
+            (0..4000).for_each(|id| islands.link(Tie::Contact, link(id)));
+            (0..4000).for_each(|id| islands.unlink(Tie::Contact, link(id)));
+            islands.split(islands.of(0).unwrap(), 0);
+        }
+        let room: usize = islands.all.iter().map(|island| island.links[0].capacity()).sum();
+        assert!(islands.count() == 4000 && room < 20_000, "{room}");
+    }
 }

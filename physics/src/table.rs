@@ -25,6 +25,14 @@ impl<T> Table<T> {
         self.swap_remove(index as usize);
         self.get(index as usize)
     }
+
+    /// Frees most of its room, if that is large and nearly all unused.
+    pub fn trim(&mut self) {
+        const LARGE: usize = 256;
+        if self.capacity() > LARGE + 8 * self.len() {
+            self.0.shrink_to(2 * self.0.len());
+        }
+    }
 }
 
 impl<T> Default for Table<T> {

@@ -53,10 +53,12 @@ impl Isa {
 
     /// Every one that this processor can run, for holding them to the reference.
     pub fn available() -> Vec<Self> {
-        let mut all = vec![Self::Scalar, Self::Vector(Level::baseline()), Self::widest()];
-        #[cfg(target_arch = "x86_64")]
-        all.extend(Level::new().as_avx2().map(|avx2| Self::Vector(Level::Avx2(avx2))));
-        all
+        vec![
+            Self::Scalar,
+            Self::Vector(Level::baseline()),
+            Self::widest(),
+            Self::widest().narrowed(),
+        ]
     }
 }
 
