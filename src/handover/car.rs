@@ -8,6 +8,7 @@ use ae3d_physics::{
 };
 use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
 
+use super::ram::Ram;
 use super::{Props, layer};
 use crate::Error;
 use crate::stage::{Light, MeshId, Node, Stage, Transform};
@@ -46,9 +47,7 @@ pub(crate) struct Route {
 
 struct Car {
     chassis: BodyId,
-    /// A kinematic copy of its upper half, which alone meets ragdolls. They tumble over it or pass under, so
-    /// it gathers no heap and none can lift it. What slows the car is the momentum that it gives those it fells.
-    ram: BodyId,
+    ram: Ram,
     /// The front pair first.
     wheels: Vec<JointId>,
     route: Option<Route>,
@@ -82,9 +81,7 @@ impl Cars {
         };
         let chassis = physics.add_body(chassis(pose)?)?;
         stage.add(node(pose, chassis, meshes[0]).light(Light(Saloon::BEAM)))?;
-        let ram = physics.add_body(
-            Body::kinematic(pose).shape(shell(&ABOVE, Filter::new(1, layer::RAGDOLL))?),
-        )?;
+        let ram = Ram::new(physics, pose, shell(&ABOVE, Filter::new(1, layer::RAGDOLL))?)?;
         props.add(chassis, Self::BOUNDS)?;
 
         // A ball rolls more smoothly than any hull.
@@ -159,20 +156,7 @@ impl Car {
     fn drive(&mut self, physics: &mut World) -> Result<(), Error> {
         let Ok(body) = physics.body(self.chassis) else { return Ok(()) };
         let (pose, speed, spin) = (body.pose(), body.velocity().length(), body.spin());
-        let next = Pose::new(
-            pose.position + body.velocity() * physics.settings().time_step,
-            pose.rotation,
-        );
-        if body.is_awake()
-            || physics
-                .body(self.ram)
-                .is_ok_and(|ram| ram.velocity() != Vec3::ZERO || ram.spin() != Vec3::ZERO)
-        {
-            let is_awake = body.is_awake();
-            physics.body_mut(self.ram).and_then(|mut ram| {
-                if is_awake { ram.move_to(next) } else { ram.set_velocity(Vec3::ZERO, Vec3::ZERO) }
-            })?;
-        }
+        self.ram.follow(self.chassis, physics)?;
         let parked = Pedals { speed: Some(0.0), steering: 0.0 };
         let pedals = self
             .wanted

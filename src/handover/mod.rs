@@ -5,6 +5,7 @@ mod contact;
 mod fireball;
 mod impacts;
 mod props;
+mod ram;
 mod touches;
 
 use ae3d_crowd::Crowd;

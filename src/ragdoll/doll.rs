@@ -24,6 +24,8 @@ const TONE: f32 = 0.35;
 /// A ragdoll is at rest once no limb has moved faster than this for so long.
 const REST_SPEED: f32 = 0.35;
 const REST_SECONDS: f32 = 0.6;
+/// A ragdoll is torn once it is stretched to this many times its length, and by its height besides.
+const TORN: f32 = 1.5;
 /// It gets up only from this near to the ground, and to a place where it can stand.
 const RISE_HEIGHT: f32 = 0.6;
 const RISE_DISTANCE: f32 = 0.7;
@@ -61,6 +63,10 @@ pub(super) struct Doll {
     pub poses: Vec<[Pose; 2]>,
     /// Each bone's skinning matrix, within its limb.
     pub offsets: Vec<Affine3A>,
+    /// The sum of the distances from each limb to its parent, as it fell.
+    whole_metres: f32,
+    /// Whether its joints have given way, which the solver may never mend.
+    pub is_torn: bool,
     pub awake: bool,
     pub still_seconds: f32,
     /// The seconds since it began to get up.
@@ -173,11 +179,19 @@ impl Doll {
             let frames = [Pose::new(pivot, frames[0]), Pose::new(Vec3::ZERO, frames[1])];
             physics.add_joint(Joint::new([self.bodies[parent], body], frames, kind))?;
         }
+        (self.whole_metres, self.is_torn) = (self.length(puppet), false);
         Ok(())
     }
 
+    fn length(&self, puppet: &Puppet) -> f32 {
+        let limbs = puppet.limbs.all.iter().zip(&self.poses);
+        let joined =
+            limbs.filter_map(|(limb, poses)| Some((poses[1], self.poses[limb.joint?.parent][1])));
+        joined.map(|(own, parent)| own.position.distance(parent.position)).sum()
+    }
+
     /// Reads where a step has left its bodies. One that a program has removed stays where it was.
-    pub fn follow(&mut self, physics: &World, tick_seconds: f32) {
+    pub fn follow(&mut self, puppet: &Puppet, physics: &World, tick_seconds: f32) {
         if let Some(seconds) = &mut self.rising {
             *seconds += tick_seconds;
             return;
@@ -195,6 +209,8 @@ impl Doll {
                 *poses = [poses[1], physics.body(body).map_or(poses[1], |body| body.pose())];
                 furthest = furthest.max(poses[0].position.distance(poses[1].position));
             }
+            self.is_torn =
+                self.length(puppet) > TORN * self.whole_metres + self.scale * puppet.height;
             self.drawn.stir();
         }
         self.still_seconds = if furthest < REST_SPEED * tick_seconds {

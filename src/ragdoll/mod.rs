@@ -122,10 +122,12 @@ impl Ragdolls {
 
     /// Follows a step of the physics.
     pub(crate) fn follow(&mut self, pool: &Pool, physics: &World) {
-        let tick_seconds = self.tick_seconds;
-        pool.for_each_chunk(&mut self.dolls[..], CHUNK, |_, dolls| {
+        let Self { dolls, puppets, tick_seconds, .. } = self;
+        pool.for_each_chunk(&mut dolls[..], CHUNK, |_, dolls| {
             let taken = dolls.iter_mut().filter(|doll| doll.figure.is_some());
-            taken.for_each(|doll| doll.follow(physics, tick_seconds));
+            taken.for_each(|doll| {
+                doll.follow(&puppets[usize::from(doll.record.kind)], physics, *tick_seconds)
+            });
         });
     }
 
@@ -137,7 +139,9 @@ impl Ragdolls {
             let doll = &mut self.dolls[slot];
             let Some(figure) = doll.figure else { continue };
             let puppet = &self.puppets[usize::from(doll.record.kind)];
-            if doll.has_just_settled(tick_seconds) {
+            if doll.is_torn {
+                self.release(slot, crowd, physics);
+            } else if doll.has_just_settled(tick_seconds) {
                 doll.go_slack(physics)?;
             } else if doll.posture() == Posture::Lying
                 && (ticks + u64::from(instance::hash(figure.id))) % TRY_EVERY == 0

@@ -222,3 +222,16 @@ fn a_full_pool_recycles_the_farthest_that_rests_and_the_dead_fall_asleep() {
     ids.sort_unstable();
     assert_eq!(ids, [0, 1, 2, 3]);
 }
+
+#[test]
+fn the_hardest_blow_tears_no_ragdoll_and_one_that_is_torn_is_taken_away() {
+    let mut yard = Yard::new(&ZOMBIE, 2, 2);
+    yard.run(2);
+    assert!(yard.strike(0, Vec3::X * 100.0, false) && yard.strike(1, Vec3::X, false));
+    yard.run(30);
+    assert_eq!(yard.ragdolls.iter().count(), 2);
+    let limb = *yard.ragdolls.dolls[1].bodies.last().unwrap();
+    yard.physics.body_mut(limb).unwrap().set_pose([60.0, 1.0, 0.0]).unwrap();
+    yard.run(1);
+    assert!(yard.ragdolls.iter().map(|it| it.id).eq([0]) && yard.crowd.figure(1).is_some());
+}

@@ -110,6 +110,28 @@ fn a_car_ploughs_through_the_horde_and_is_slowed_by_it() {
 }
 
 #[test]
+fn a_car_does_not_sweep_up_a_heap_of_the_dead() {
+    let tables = "version = 1\nground.size = [200, 10]\nobstacles.north.box = { centre = [0, 3], size = [200, 1], height = 9 }\n\
+         obstacles.south.box = { centre = [0, -3], size = [200, 1], height = 9 }\n\
+         cars.plough = { at = [-30, 0], yaw = 90, path = [[90, 0], [-90, 0]], speed = 13 }\n\
+         crowds.horde = { count = 300, speed = 0, area = { centre = [0, 0], size = [5, 3] } }";
+    let carried = Arc::new(Mutex::new(0));
+    let log = carried.clone();
+    let play = move |crowd: &Crowd, ragdolls: &Ragdolls, impacts: &mut Impacts| {
+        *log.lock().unwrap() = ragdolls.iter().filter(|it| it.position.x > 30.0).count();
+        crowd
+            .figures()
+            .take(5)
+            .try_for_each(|it| impacts.strike(Strike::new(it.id, Vec3::Y * 5.0).fatal(true)))
+    };
+    let app = App::new("heap")
+        .scene(Scene::parse(tables).unwrap())
+        .tick_graph(move |graph| graph.job("play", play));
+    app.run(&settings("--frames=345 --jobs=1")).unwrap();
+    assert!(*carried.lock().unwrap() < 5, "{carried:?}");
+}
+
+#[test]
 fn an_explosion_throws_hundreds_but_none_that_a_wall_shields() {
     let tables = "ground.size = [30, 30]\nobstacles.wall.box = { centre = [3, 0], size = [0.4, 30], height = 4 }\n\
                   crowds.horde.count = 2000\nexplosions.bomb = { at = [0, 0], time = 0.1, radius = 9 }\n\
