@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use crate::{Failure, console};
 
 const SCENES: [&str; 4] = ["city", "field", "mayhem", "strip"];
-const EXAMPLES: [&str; 11] = [
+const EXAMPLES: [&str; 12] = [
     "spinning_cube",
     "models",
     "lights",
@@ -22,6 +22,7 @@ const EXAMPLES: [&str; 11] = [
     "custom_job",
     "physics",
     "last_stand",
+    "survivors",
 ];
 
 #[derive(clap::Args)]
@@ -78,10 +79,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         };
         let mut runs = (1..=runs).map(measure).collect::<Result<Vec<_>, _>>()?;
         runs.sort_by(|a, b| b.fps.total_cmp(&a.fps));
-        let spread = 1.0 - runs[runs.len() - 1].fps / runs[0].fps;
+        // A rate of under 0.05 is printed as 0.
+        let spread = (1.0 - runs[runs.len() - 1].fps / runs[0].fps).max(0.0);
         rows.push(Row { scene, spread, best: runs.swap_remove(0) });
     }
     let best = if runs == 1 { "One run".to_owned() } else { format!("The best of {runs} runs") };
+    let plural = if frames == 1 { "" } else { "s" };
     let device =
         rows.first().and_then(|row| row.best.device()).unwrap_or_else(|| "no GPU".to_owned());
 
@@ -93,7 +96,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         table += &row.markdown()?;
     }
     table += &format!(
-        "\n{best} of {frames} frames, with {}. The spread is how far the worst run fell short of it.\n",
+        "\n{best} of {frames} frame{plural}, with {}. The spread is how far the worst run fell short of it.\n",
         plain(&device)
     );
     Ok(console::print(table)?)
