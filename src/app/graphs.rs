@@ -1,15 +1,6 @@
 //! The two job graphs of a frame. Edges follow from what each job's signature borrows.
 //!
-//! ```text
-//! tick    draw
-//!         hunt -> sort -+-> navigate -+
-//!                       '-> separate -+-> behave -> step -> audit -----------+-> feel ---.
-//!         shove -> drive -> broad_phase -> narrow_phase -> islands -> solve -+-> follow -+-> handover -> fireballs
-//!
-//! frame   aim -> view -> cull -+-> pack --------.
-//!         draw -> wait_gpu ----+-> interpolate -+
-//!         pose_ragdolls, overlay ---------------+-> place
-//! ```
+//! docs/architecture.md draws them.
 
 use ae3d_core::clock::Advance;
 use ae3d_crowd::{self as crowd, Crowd, View};

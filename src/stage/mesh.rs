@@ -261,6 +261,22 @@ mod tests {
     }
 
     #[test]
+    fn a_mesh_has_coarser_levels_only_if_they_are_asked_for() {
+        const SIDE: u32 = 33;
+        let at = |index: u32| Vec3::new((index % SIDE) as f32, 0.0, (index / SIDE) as f32);
+        let vertices: Vec<_> =
+            (0..SIDE * SIDE).map(|index| Vertex::new(at(index), Vec3::Y)).collect();
+        let corners = (0..SIDE * (SIDE - 1)).filter(|index| index % SIDE < SIDE - 1);
+        let triangles: Vec<_> =
+            corners.flat_map(|a| [[a, a + SIDE, a + 1], [a + 1, a + SIDE, a + SIDE + 1]]).collect();
+        let white = || Material::new([255; 3]);
+        let exact = Mesh::new(&vertices, &triangles, white()).unwrap();
+        let levelled =
+            Mesh::with_levels(&vertices, &triangles, white(), &Pool::new(1).unwrap()).unwrap();
+        assert!(exact.model.levels.len() == 1 && levelled.model.levels.len() > 1);
+    }
+
+    #[test]
     fn a_bad_mesh_is_refused_with_its_cause() {
         let (corner, white) = (Vertex::new(Vec3::ZERO, Vec3::Y), || Material::new([255; 3]));
         for (mesh, cause) in [
