@@ -15,8 +15,10 @@ use crate::wide::Isa;
 const ROOM: f32 = 0.05;
 /// A fat box also holds where the shape will be in this many steps.
 const STEPS_AHEAD: f32 = 2.0;
-/// The moved shapes that one task finds the pairs of.
+/// The fewest moved shapes that one task finds the pairs of.
 const CHUNK: usize = 16;
+/// Each task's list keeps the room of the most that it has found, so there are no more tasks than this.
+const MOST_TASKS: usize = 256;
 
 /// A shape as the broad phase sees it.
 #[derive(Clone, Copy, Debug)]
@@ -131,13 +133,14 @@ impl BroadPhase {
         pair: impl Fn([u32; 2]) -> Option<Pairing> + Sync,
     ) -> &[Vec<Pairing>] {
         self.trees.iter_mut().for_each(Dynamic::maintain);
-        let tasks = self.queue.len().div_ceil(CHUNK);
+        let chunk = CHUNK.max(self.queue.len().div_ceil(MOST_TASKS));
+        let tasks = self.queue.len().div_ceil(chunk);
         self.found.resize_with(tasks.max(self.found.len()), Vec::new);
         let (proxies, trees, queue) = (&self.proxies, &self.trees, &self.queue);
         pool.for_each_chunk(&mut self.found[..tasks], 1, |task, found| {
             let mut pairs = std::mem::take(&mut found[0]);
             pairs.clear();
-            for &shape in queue[task * CHUNK..].iter().take(CHUNK) {
+            for &shape in queue[task * chunk..].iter().take(chunk) {
                 let own = &proxies[shape];
                 let searched = match own.home {
                     Some(Home::Moving) => &trees[..],

@@ -25,7 +25,7 @@ const LEAST_RECYCLE_DISTANCE: f32 = 0.1 * MARGIN;
 /// A contact keeps only its deepest manifolds.
 const MAX_MANIFOLDS: usize = 32;
 /// The pool helps its shortest loop first, and a step's chain of loops should not wait for a crowd's.
-const MOST_CLAIMS: usize = 192;
+const MOST_TASKS: usize = 192;
 
 /// What the narrow phase reads.
 #[derive(Clone, Copy)]
@@ -54,14 +54,16 @@ pub(crate) struct NarrowPhase {
 
 impl NarrowPhase {
     pub fn run(&mut self, pool: &Pool, isa: Isa, scene: Scene, contacts: &mut Contacts) {
-        let count = contacts.watches.len().div_ceil(CHUNK);
+        let watched = contacts.watches.len();
+        let claim = CHUNK * watched.div_ceil(CHUNK * MOST_TASKS).max(1);
+        let count = watched.div_ceil(claim);
         let task = || Task { collider: Collider::new(isa), fresh: Vec::new(), changed: Vec::new() };
         self.tasks.resize_with(count.max(self.tasks.len()), task);
         let tasks = Scattered::new(&mut self.tasks);
         let (all, summaries) =
             (Scattered::new(&mut contacts.all), Scattered::new(&mut contacts.summaries));
         let watched = (contacts.watches.as_mut_slice(), contacts.sightings.as_mut_slice());
-        let run_chunk = |start: usize, watches: &mut [Watch], sightings: &mut [Sighting]| {
+        let run_chunk = |task: &mut Task, watches: &mut [Watch], sightings: &mut [Sighting]| {
             let mut expired = ArrayVec::new();
             wide!(isa, F => watch::expired::<F>(watches, sightings, scene.bodies, &mut expired));
             let expired = expired.iter().map(|&at| usize::from(at));
@@ -70,24 +72,20 @@ impl NarrowPhase {
                 all.prefetch(sighting.contact(), bytes);
             }
             for at in expired {
-                let (chunk, id) = ((start / CHUNK) as u32, sightings[at].contact());
-                // SAFETY: each chunk has a task of its own, and a contact has one watch at most.
-                let (task, contact, summary) =
-                    unsafe { (tasks.get_mut(chunk), all.get_mut(id), summaries.get_mut(id)) };
+                let id = sightings[at].contact();
+                // SAFETY: a contact has one watch at most.
+                let (contact, summary) = unsafe { (all.get_mut(id), summaries.get_mut(id)) };
                 task.collider.isa = isa;
                 task.update(scene, (&mut watches[at], &mut sightings[at]), contact, summary);
             }
         };
-        pool.for_each_chunk(
-            watched,
-            CHUNK * count.div_ceil(MOST_CLAIMS).max(1),
-            |start, (watches, sightings)| {
-                let chunks = watches.chunks_mut(CHUNK).zip(sightings.chunks_mut(CHUNK));
-                for ((watches, sightings), start) in chunks.zip((start..).step_by(CHUNK)) {
-                    run_chunk(start, watches, sightings);
-                }
-            },
-        );
+        pool.for_each_chunk(watched, claim, |start, (watches, sightings)| {
+            // SAFETY: each claim has a task of its own.
+            let task = unsafe { tasks.get_mut((start / claim) as u32) };
+            for (watches, sightings) in watches.chunks_mut(CHUNK).zip(sightings.chunks_mut(CHUNK)) {
+                run_chunk(task, watches, sightings);
+            }
+        });
         self.tasks[..count].iter_mut().for_each(|task| self.changed.append(&mut task.changed));
     }
 }

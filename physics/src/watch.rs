@@ -10,7 +10,7 @@ use crate::body::Bodies;
 use crate::pose::Pose;
 use crate::wide::{LANES, Quats, Row, Vecs, Wide};
 
-/// The watches of one task.
+/// The watches that are looked through at a time.
 pub(crate) const CHUNK: usize = 128;
 
 /// All that is read of a contact in most steps.

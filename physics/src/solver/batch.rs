@@ -15,8 +15,6 @@ use crate::pose::Pose;
 use crate::wide::{LANES, Row, Wide, kernel};
 use crate::{Settings, Spring};
 
-/// A batch of this weight is worth sharing out colour by colour.
-pub(super) const SHARED_WEIGHT: usize = 2500;
 /// The work of one task of a shared batch: a microsecond or two.
 const BUNDLES_A_TASK: usize = 12;
 const BODIES_A_TASK: usize = 64;
@@ -38,9 +36,9 @@ pub(super) struct Bench<F> {
 
 /// The threads that a batch has: all of them, or the one that it is on.
 #[derive(Clone, Copy)]
-struct Crew<'a> {
-    pool: &'a Pool,
-    is_shared: bool,
+pub(super) struct Crew<'a> {
+    pub pool: &'a Pool,
+    pub is_shared: bool,
 }
 
 impl Crew<'_> {
@@ -83,14 +81,12 @@ macro_rules! each {
 impl<F: Wide> Bench<F> {
     pub fn solve(
         &mut self,
-        pool: &Pool,
+        crew: Crew,
         shared: &Shared,
         islands: &[u32],
         outcomes: &mut [Outcome],
     ) {
         let members = islands.iter().map(|&island| &shared.islands.all[island]);
-        let weight: usize = members.clone().map(|island| island.weight()).sum();
-        let crew = Crew { pool, is_shared: weight >= SHARED_WEIGHT && pool.threads() > 1 };
         self.bodies.clear();
         members.for_each(|island| self.bodies.extend_from_slice(&island.bodies));
         self.plan.draw_up(shared, islands, self.slots().end);

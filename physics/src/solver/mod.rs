@@ -15,15 +15,16 @@ mod pair;
 mod plan;
 mod rig;
 mod settle;
+mod workshop;
 
+use std::cmp::Reverse;
 use std::f32::consts::TAU;
 use std::ops::Range;
 
 use ae3d_jobs::Pool;
-use batch::Bench;
-use parking_lot::Mutex;
 pub(crate) use rig::Rig;
 pub(crate) use settle::{Outcome, Sweeper};
+use workshop::{Benches, Workshop};
 
 use crate::body::{Motion, Ties};
 use crate::broad::Proxy;
@@ -32,13 +33,15 @@ use crate::islands::Islands;
 use crate::shape::Shapes;
 use crate::table::{Scattered, Table};
 use crate::tree::Tree;
-use crate::wide::{Isa, Row, Wide, wide};
+use crate::wide::{Isa, Row, wide};
 use crate::{Settings, Spring};
 
 /// The weight of a batch: enough to fill the lanes of its colours, and no more than stays in the cache.
 const BATCH_WEIGHT: Range<usize> = 256..768;
 /// Between those, there are about this many, so that many threads end together.
 const BATCHES: usize = 48;
+/// A batch of this weight is worth sharing out colour by colour.
+const SHARED_WEIGHT: usize = 2500;
 
 /// A spring as the solver takes it. An impulse is `-mass * scale * (speed + rate * error)`, less
 /// `1 - scale` of the impulse so far.
@@ -92,44 +95,49 @@ pub(crate) struct Shared<'a> {
     pub rigs: Scattered<'a, Rig>,
 }
 
-/// Benches for some type of lanes.
-trait Workshop: Send + Sync {
-    fn solve(&self, pool: &Pool, shared: &Shared, islands: &[u32], outcomes: &mut [Outcome]);
-}
-
-/// The bench that was put back last is taken next, most often by the core that has it in its cache.
-impl<F: Wide> Workshop for Mutex<Vec<Bench<F>>> {
-    fn solve(&self, pool: &Pool, shared: &Shared, islands: &[u32], outcomes: &mut [Outcome]) {
-        let mut bench = self.lock().pop().unwrap_or_default();
-        bench.solve(pool, shared, islands, outcomes);
-        self.lock().push(bench);
-    }
+/// A run of the awake islands.
+struct Batch {
+    islands: Range<usize>,
+    weight: usize,
+    /// If the threads share it, how many of those that they share are heavier.
+    rank: Option<usize>,
 }
 
 pub(crate) struct Solver {
-    /// For batches that one thread solves, and for those that all share.
-    workshops: [Box<dyn Workshop>; 2],
-    /// Each batch's run of the awake islands, and where its bodies end.
-    batches: Vec<(Range<usize>, bool)>,
+    workshop: Box<dyn Workshop>,
+    batches: Vec<Batch>,
+    /// Where each batch's bodies end.
     ends: Vec<u32>,
+    /// The batches that the threads share, the heaviest first.
+    heaps: Vec<usize>,
     /// One for each body that the last step moved, island by island.
     pub outcomes: Vec<Outcome>,
 }
 
 impl Solver {
     pub fn new(isa: Isa) -> Self {
-        let workshop =
-            || wide!(isa, F => Box::new(Mutex::<Vec<Bench<F>>>::default()) as Box<dyn Workshop>);
         Self {
-            workshops: [workshop(), workshop()],
+            workshop: wide!(isa, F => Box::new(Benches::<F>::default()) as Box<dyn Workshop>),
             batches: Vec::new(),
             ends: Vec::new(),
+            heaps: Vec::new(),
             outcomes: Vec::new(),
         }
     }
 
     pub fn run(&mut self, pool: &Pool, shared: &Shared) {
-        let Islands { all, awake, .. } = shared.islands;
+        self.cut_batches(shared.islands);
+        if pool.threads() > 1 {
+            self.rank_heaps();
+        }
+        pool.for_each_part(&mut self.outcomes[..], &self.ends, |batch, outcomes| {
+            let Batch { islands, rank, .. } = &self.batches[batch];
+            let islands = &shared.islands.awake.as_slice()[islands.clone()];
+            self.workshop.solve(pool, shared, islands, *rank, outcomes);
+        });
+    }
+
+    fn cut_batches(&mut self, Islands { all, awake, .. }: &Islands) {
         let total: usize = awake.iter().map(|&island| all[island].weight()).sum();
         let full = (total / BATCHES).clamp(BATCH_WEIGHT.start, BATCH_WEIGHT.end);
 
@@ -140,21 +148,40 @@ impl Solver {
             weight += all[island].weight();
             bodies += all[island].bodies.len();
             if weight >= full || at + 1 == awake.len() {
-                self.batches.push((start..at + 1, weight >= batch::SHARED_WEIGHT));
+                self.batches.push(Batch { islands: start..at + 1, weight, rank: None });
                 self.ends.push(bodies as u32);
                 (start, weight) = (at + 1, 0);
             }
         }
-
         self.outcomes.resize(bodies, Outcome::default());
-        pool.for_each_part(&mut self.outcomes[..], &self.ends, |batch, outcomes| {
-            let (islands, is_shared) = self.batches[batch].clone();
-            self.workshops[usize::from(is_shared)].solve(
-                pool,
-                shared,
-                &awake.as_slice()[islands],
-                outcomes,
-            );
-        });
+    }
+
+    fn rank_heaps(&mut self) {
+        let Self { batches, heaps, workshop, .. } = self;
+        heaps.clear();
+        heaps.extend((0..batches.len()).filter(|&at| batches[at].weight >= SHARED_WEIGHT));
+        heaps.sort_unstable_by_key(|&at| Reverse(batches[at].weight));
+        heaps.iter().enumerate().for_each(|(rank, &at)| batches[at].rank = Some(rank));
+        workshop.expect(heaps.len());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_heaviest_heap_has_the_same_bench_wherever_it_comes() {
+        let mut solver = Solver::new(Isa::PORTABLE);
+        for turn in 0..4 {
+            let mut weights = [3000, 700, 9000, SHARED_WEIGHT];
+            let mut ranks = [Some(1), None, Some(0), Some(2)];
+            weights.rotate_left(turn);
+            ranks.rotate_left(turn);
+            solver.batches =
+                weights.map(|weight| Batch { islands: 0..0, weight, rank: None }).into();
+            solver.rank_heaps();
+            assert!(solver.batches.iter().map(|batch| batch.rank).eq(ranks), "{weights:?}");
+        }
     }
 }
