@@ -53,7 +53,7 @@ pub(crate) mod mark {
 }
 
 pub(crate) const COLUMN_COUNT: usize = 9;
-const CELL: usize = 3;
+pub(crate) const CELL: usize = 3;
 const VELOCITY: usize = 6;
 
 /// The same slots of every column, in the order of the fields of [`Reader`].

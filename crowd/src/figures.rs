@@ -45,7 +45,7 @@ impl Figures {
         let capacity = spawned.capacity();
         let mut homes = Vec::with_capacity(capacity);
         homes.extend(spawned.cells().iter().copied().map(AtomicU32::new));
-        let previous = sort_from_scratch(pool, isa, &spawned);
+        let previous = sort_from_scratch(pool, &spawned);
         let mut current = spawned;
         let patches: Vec<Mutex<Patches>> =
             (0..capacity.div_ceil(CHUNK)).map(|_| Mutex::default()).collect();

@@ -10,13 +10,13 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicUsize};
 
-use ae3d_core::lanes::{Isa, Lanes, Mask, Words};
+use ae3d_core::lanes::{Lanes, Mask, Words};
 use ae3d_core::with_lanes;
 use ae3d_jobs::Pool;
 
 use crate::Crowd;
 use crate::columns::{
-    CHUNK, COLUMN_COUNT, Columns, GONE, ID_MASK, Reader, SlicesMut, fetch_ahead, mark,
+    CELL, CHUNK, COLUMN_COUNT, Columns, GONE, ID_MASK, Reader, SlicesMut, fetch_ahead, mark,
 };
 use crate::figures::Figures;
 
@@ -88,14 +88,14 @@ impl Sorter {
 }
 
 /// Sorts figures that are in no useful order.
-pub(crate) fn sort_from_scratch(pool: &Pool, isa: Isa, from: &Columns) -> Columns {
+pub(crate) fn sort_from_scratch(pool: &Pool, from: &Columns) -> Columns {
     let cells = from.cells().iter().enumerate();
     let mut ranks: Vec<Rank> = cells.map(|(slot, &cell)| Rank::new(cell, slot)).collect();
     ranks.sort_unstable();
     let mut sorted = Columns::zeroed(ranks.len(), from.capacity());
     pool.for_each_chunk((&ranks[..], sorted.slices_mut()), CHUNK, |_, (ranks, mut to)| {
-        let order: Vec<u32> = ranks.iter().map(|rank| rank.slot()).collect();
-        with_lanes!(isa, lanes => permute(lanes, from.slices(), &order, &mut to, 0));
+        let from = from.slices();
+        ranks.iter().enumerate().for_each(|(at, &figure)| copy(from, figure, &mut to, at));
     });
     sorted
 }
@@ -145,8 +145,8 @@ pub fn sort(pool: &Pool, crowd: &mut Crowd) {
     pool.for_each_part(parts, ends, |part, (to, room)| {
         let range = borders[part]..borders[part + 1].min(Rank::new(GONE, 0));
         let arrivals = collect(&inboxes[part], range, movers, room);
-        let merge = Merge::new(cells, slots_of(part, cells.len()), &movers[part], arrivals);
-        with_lanes!(world.isa, lanes => fill(lanes, merge, current.slices(), to));
+        let chunk = (slots_of(part, cells.len()), &Moved::new(&movers[part]));
+        with_lanes!(world.isa, lanes => merge(lanes, current.slices(), chunk, arrivals, to));
     });
     inboxes.fill_with(Inbox::default);
     vacant.clear();
@@ -226,76 +226,66 @@ fn merge_into(all: &mut [Rank], extra: &[Rank]) {
     all[..left].copy_from_slice(&extra[..left]);
 }
 
-/// The former slots of a part's figures, in their new order.
-struct Merge<'a> {
-    cells: &'a [u32],
-    /// The chunk's slots that are still to come.
-    slots: Range<usize>,
-    /// Which of the chunk's figures are movers.
-    moved: [bool; CHUNK],
-    arrivals: &'a [Rank],
-}
+/// Which of a chunk's figures are movers, a bit each.
+struct Moved([u8; CHUNK / 8 + size_of::<u32>()]);
 
-impl<'a> Merge<'a> {
-    fn new(cells: &'a [u32], slots: Range<usize>, movers: &[Rank], arrivals: &'a [Rank]) -> Self {
-        let mut moved = [false; CHUNK];
-        movers.iter().for_each(|mover| moved[mover.slot() as usize % CHUNK] = true);
-        Self { cells, slots, moved, arrivals }
-    }
-
-    /// Writes the next slots into all of `order`.
-    fn take(&mut self, order: &mut [u32]) {
-        let (mut slot, mut taken) = (self.slots.start, 0);
-        while taken < order.len() {
-            let arrival = self.arrivals.first().copied().unwrap_or(Rank::LAST);
-            while slot < self.slots.end && taken < order.len() {
-                let moved = self.moved[slot % CHUNK];
-                if !moved & (arrival < Rank::new(self.cells[slot], slot)) {
-                    break;
-                }
-                // A mover is written too and then overwritten, which is cheaper than a branch.
-                order[taken] = slot as u32;
-                taken += usize::from(!moved);
-                slot += 1;
-            }
-            if taken < order.len() {
-                order[taken] = arrival.slot();
-                taken += 1;
-                self.arrivals = &self.arrivals[1..];
-            }
+impl Moved {
+    fn new(movers: &[Rank]) -> Self {
+        let mut bytes = [0; _];
+        for at in movers.iter().map(|mover| mover.slot() as usize % CHUNK) {
+            bytes[at / 8] |= 1 << (at % 8);
         }
-        self.slots.start = slot;
+        Self(bytes)
+    }
+
+    /// The bits of the figures from a slot on: enough for the widest vector and the figure after it.
+    #[inline(always)]
+    fn starting_at(&self, slot: usize) -> u32 {
+        let at = slot % CHUNK;
+        u32::from_le_bytes(std::array::from_fn(|byte| self.0[at / 8 + byte])) >> (at % 8)
     }
 }
 
+/// Fills a part with the stayers among a chunk's slots, and the arrivals between them.
+///
+/// Each turn copies a whole vector, and keeps it up to the first figure that has moved or must follow an arrival.
 #[inline(always)]
-fn fill<L: Lanes>(lanes: L, mut merge: Merge, from: [&[u32]; COLUMN_COUNT], mut to: SlicesMut) {
-    let mut order = [0; 2 * CHUNK];
-    let count = to[0].len();
-    for at in (0..count).step_by(order.len()) {
-        let order = &mut order[..(count - at).min(2 * CHUNK)];
-        merge.take(order);
-        permute(lanes, from, order, &mut to, at);
-    }
-}
-
-/// Copies the figures in the slots of `order` to consecutive slots from `start`.
-#[inline(always)]
-fn permute<L: Lanes>(
+fn merge<L: Lanes>(
     lanes: L,
     from: [&[u32]; COLUMN_COUNT],
-    order: &[u32],
-    to: &mut SlicesMut,
-    start: usize,
+    (slots, moved): (Range<usize>, &Moved),
+    mut arrivals: &[Rank],
+    mut to: SlicesMut,
 ) {
-    for at in (0..order.len()).step_by(L::WIDTH) {
-        let slots = lanes.load(order, at);
-        let near = slots.least() as usize;
-        for (from, to) in from.iter().zip(&mut *to) {
-            fetch_ahead(from, order[at] as usize);
-            fetch_ahead(to, start + at);
-            lanes.store(to, start + at, lanes.gather(from, near, slots));
+    let (mut slot, mut filled) = (slots.start, 0);
+    while slot < slots.end && filled < to[0].len() {
+        for (from, to) in from.iter().zip(&mut to) {
+            fetch_ahead(from, slot);
+            fetch_ahead(to, filled);
+            lanes.store(to, filled, lanes.load(from, slot));
         }
+        let next = arrivals.first().copied().unwrap_or(Rank::LAST);
+        let (cells, next_cell) = (lanes.load(from[CELL], slot), lanes.word(next.cell()));
+        let is_later = lanes.word(next.slot()).lt(lanes.count_from(slot));
+        let follow = (next_cell.lt(cells) | (next_cell.eq(cells) & is_later)).bits();
+        let (gone, most) = (moved.starting_at(slot), L::WIDTH.min(slots.end - slot));
+        let kept = (gone | follow | 1 << most).trailing_zeros() as usize;
+        let skips = gone >> kept & 1 == 1;
+        (slot, filled) = (slot + kept + usize::from(skips), filled + kept);
+        if kept < most && !skips {
+            copy(from, next, &mut to, filled);
+            (arrivals, filled) = (&arrivals[1..], filled + 1);
+        }
+    }
+    for (at, &arrival) in (filled..).zip(arrivals) {
+        copy(from, arrival, &mut to, at);
+    }
+}
+
+#[inline(always)]
+fn copy(from: [&[u32]; COLUMN_COUNT], figure: Rank, to: &mut SlicesMut, at: usize) {
+    for (from, to) in from.iter().zip(to) {
+        to[at] = from[figure.slot() as usize];
     }
 }
 
