@@ -12,7 +12,7 @@ use ae3d_physics::{
 use glam::{Affine3A, Quat, Vec3, Vec3Swizzles};
 
 use super::Posture;
-use super::limbs::{Articulation, Play};
+use super::limbs::{Articulation, MAX_LIMBS, Play};
 use super::puppet::Puppet;
 use super::rise::Key;
 use super::skeleton::{frame, rigid};
@@ -103,8 +103,7 @@ impl Doll {
         (self.figure, self.record, self.scale) = (Some(figure), record, instance::scale(figure.id));
         self.place = Pose::new(figure.position.into(), yawed(figure.yaw));
         self.drawn.forget();
-        let mut velocities =
-            [Vec3::new(figure.velocity[0], 0.0, figure.velocity[1]); super::limbs::MAX_LIMBS];
+        let mut velocities = [Vec3::new(figure.velocity[0], 0.0, figure.velocity[1]); MAX_LIMBS];
         for (ticks_ago, sign) in [(1, -1.0), (0, 1.0)] {
             self.skinning.clear();
             self.skinning.extend(puppet.skinning(&record, ticks_ago));
@@ -128,23 +127,21 @@ impl Doll {
     ) -> Result<(), Error> {
         let Puppet { skeleton, limbs, height, .. } = puppet;
         let (scale, filter) = (self.scale, Filter::new(layer::RAGDOLL, u32::MAX).group(group));
-        let own = |limb: usize| {
-            frame(self.skinning[limbs.all[limb].bone], skeleton.origins[limbs.all[limb].bone])
-        };
+        let mut own = [Pose::IDENTITY; MAX_LIMBS];
+        for (own, limb) in own.iter_mut().zip(&limbs.all) {
+            *own = frame(self.skinning[limb.bone], skeleton.origins[limb.bone]);
+        }
+        let into_limb = own.map(|own| rigid(own.inverse()));
         self.offsets.clear();
         self.offsets.extend(
-            limbs
-                .of_bone
-                .iter()
-                .zip(&self.skinning)
-                .map(|(&limb, &it)| rigid(own(limb).inverse()) * it),
+            limbs.of_bone.iter().zip(&self.skinning).map(|(&limb, &it)| into_limb[limb] * it),
         );
         self.poses.clear();
         (self.rising, self.still_seconds, self.awake) = (None, 0.0, true);
 
         let point = blow.point.unwrap_or(self.place.position + Vec3::Y * (0.72 * height * scale));
         for (index, limb) in limbs.all.iter().enumerate() {
-            let pose = self.place * Pose::new(own(index).position * scale, own(index).rotation);
+            let pose = self.place * Pose::new(own[index].position * scale, own[index].rotation);
             let [start, end] = limb.capsule.ends.map(|end| end * scale);
             let geometry = Geometry::capsule(start, end, limb.capsule.radius * scale)?;
             let kilograms = puppet.kilograms(scale) * limb.mass_share;
@@ -175,7 +172,7 @@ impl Doll {
                         .drive(Drive::FREE.motor(Vec3::ZERO, friction)),
                 ),
             };
-            let pivot = own(parent).inverse() * own(index).position * scale;
+            let pivot = own[parent].inverse() * own[index].position * scale;
             let frames = [Pose::new(pivot, frames[0]), Pose::new(Vec3::ZERO, frames[1])];
             physics.add_joint(Joint::new([self.bodies[parent], body], frames, kind))?;
         }
