@@ -145,8 +145,8 @@ pub fn sort(pool: &Pool, crowd: &mut Crowd) {
     pool.for_each_part(parts, ends, |part, (to, room)| {
         let range = borders[part]..borders[part + 1].min(Rank::new(GONE, 0));
         let arrivals = collect(&inboxes[part], range, movers, room);
-        let chunk = (slots_of(part, cells.len()), &Moved::new(&movers[part]));
-        with_lanes!(world.isa, lanes => merge(lanes, current.slices(), chunk, arrivals, to));
+        let (slots, moved) = (slots_of(part, cells.len()), Moved::new(&movers[part]));
+        with_lanes!(world.isa, lanes => merge(lanes, current.slices(), slots, &moved, arrivals, to));
     });
     inboxes.fill_with(Inbox::default);
     vacant.clear();
@@ -253,7 +253,8 @@ impl Moved {
 fn merge<L: Lanes>(
     lanes: L,
     from: [&[u32]; COLUMN_COUNT],
-    (slots, moved): (Range<usize>, &Moved),
+    slots: Range<usize>,
+    moved: &Moved,
     mut arrivals: &[Rank],
     mut to: SlicesMut,
 ) {
@@ -268,9 +269,9 @@ fn merge<L: Lanes>(
         let (cells, next_cell) = (lanes.load(from[CELL], slot), lanes.word(next.cell()));
         let is_later = lanes.word(next.slot()).lt(lanes.count_from(slot));
         let follow = (next_cell.lt(cells) | (next_cell.eq(cells) & is_later)).bits();
-        let (gone, most) = (moved.starting_at(slot), L::WIDTH.min(slots.end - slot));
-        let kept = (gone | follow | 1 << most).trailing_zeros() as usize;
-        let skips = gone >> kept & 1 == 1;
+        let (movers, most) = (moved.starting_at(slot), L::WIDTH.min(slots.end - slot));
+        let kept = (movers | follow | 1 << most).trailing_zeros() as usize;
+        let skips = movers >> kept & 1 == 1;
         (slot, filled) = (slot + kept + usize::from(skips), filled + kept);
         if kept < most && !skips {
             copy(from, next, &mut to, filled);

@@ -54,9 +54,8 @@ pub(crate) struct NarrowPhase {
 
 impl NarrowPhase {
     pub fn run(&mut self, pool: &Pool, isa: Isa, scene: Scene, contacts: &mut Contacts) {
-        let watched = contacts.watches.len();
-        let claim = CHUNK * watched.div_ceil(CHUNK * MOST_TASKS).max(1);
-        let count = watched.div_ceil(claim);
+        let claim = CHUNK * contacts.watches.len().div_ceil(CHUNK * MOST_TASKS).max(1);
+        let count = contacts.watches.len().div_ceil(claim);
         let task = || Task { collider: Collider::new(isa), fresh: Vec::new(), changed: Vec::new() };
         self.tasks.resize_with(count.max(self.tasks.len()), task);
         let tasks = Scattered::new(&mut self.tasks);
@@ -75,13 +74,13 @@ impl NarrowPhase {
                 let id = sightings[at].contact();
                 // SAFETY: a contact has one watch at most.
                 let (contact, summary) = unsafe { (all.get_mut(id), summaries.get_mut(id)) };
-                task.collider.isa = isa;
                 task.update(scene, (&mut watches[at], &mut sightings[at]), contact, summary);
             }
         };
         pool.for_each_chunk(watched, claim, |start, (watches, sightings)| {
             // SAFETY: each claim has a task of its own.
             let task = unsafe { tasks.get_mut((start / claim) as u32) };
+            task.collider.isa = isa;
             for (watches, sightings) in watches.chunks_mut(CHUNK).zip(sightings.chunks_mut(CHUNK)) {
                 run_chunk(task, watches, sightings);
             }
