@@ -14,3 +14,18 @@ pub fn prefetch<T>(address: *const T) {
     }
     let _ = address;
 }
+
+/// Starts fetching the lines of the first `bytes` at an address where a line starts.
+#[inline(always)]
+pub fn prefetch_lines<T>(start: *const T, bytes: usize) {
+    for offset in (0..bytes).step_by(LINE_BYTES) {
+        prefetch(start.cast::<u8>().wrapping_add(offset));
+    }
+}
+
+/// Starts fetching every line of a value, wherever it starts.
+#[inline(always)]
+pub fn prefetch_whole<T>(value: *const T) {
+    prefetch_lines(value, size_of::<T>());
+    prefetch(value.wrapping_add(1).cast::<u8>().wrapping_sub(1));
+}

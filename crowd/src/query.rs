@@ -3,11 +3,13 @@
 use std::f32::consts::TAU;
 use std::hint::select_unpredictable;
 
+use ae3d_core::hint::prefetch;
 use ae3d_core::instance::{self, PHASE_BITS};
 use ae3d_core::lanes::{Planar, Scalar, Words};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::columns::{GONE, mark};
+use crate::figures::Figures;
 use crate::playing::{Moment, PHASE_MASK, WALKING_SPEED};
 use crate::step::MAX_STEP_METRES;
 use crate::terrain::Edge;
@@ -207,27 +209,37 @@ impl Crowd {
         let in_order = (first[1]..=last[1]).step_by(ROWS).flat_map(move |row| {
             let rows: [u32; ROWS] = std::array::from_fn(|next| last[1].min(row + next as u32));
             let starts = first_slots(sorted, rows.map(|row| grid.index([first[0], row]) as u32));
+            for column in [figures.x, figures.y, figures.z] {
+                starts.iter().for_each(|&start| prefetch(column.as_ptr().wrapping_add(start)));
+            }
             starts.into_iter().zip(row..=last[1]).flat_map(move |(start, row)| {
                 let last_cell = grid.index([last[0], row]) as u32;
                 (start..sorted.len()).take_while(move |&slot| sorted[slot] <= last_cell)
             })
         });
-        let strays = self.figures.strays.iter().map(|&slot| slot as usize);
-        (in_order.filter(move |&slot| figures.marks[slot] & mark::STRAY == 0).chain(strays)).filter(
-            move |&slot| {
-                let at = [figures.x[slot], figures.z[slot]];
-                figures.cell[slot] != GONE && area.nearest(at) == at
-            },
-        )
+        // Each column that need not be read is a cache miss the fewer for each row.
+        let Figures { strays, vacant, .. } = &self.figures;
+        let is_stray =
+            move |slot: usize| !strays.is_empty() && figures.marks[slot] & mark::STRAY != 0;
+        let is_vacant = move |slot: usize| !vacant.is_empty() && figures.cell[slot] == GONE;
+        let strays = strays.iter().map(|&slot| slot as usize);
+        in_order.filter(move |&slot| !is_stray(slot)).chain(strays).filter(move |&slot| {
+            let at = [figures.x[slot], figures.z[slot]];
+            area.nearest(at) == at && !is_vacant(slot)
+        })
     }
 }
 
-/// The first slot at or after each cell. The searches go in step, so that their cache misses overlap.
+/// The first slot at or after each cell. The searches go in step, and ask for both
+/// places that they may look at next, so that their cache misses overlap.
 fn first_slots(sorted: &[u32], cells: [u32; ROWS]) -> [usize; ROWS] {
     let (mut slots, mut span) = ([0; ROWS], sorted.len());
     while span > 0 {
         let step = span.div_ceil(2);
         for (slot, cell) in slots.iter_mut().zip(cells) {
+            for next in [*slot, *slot + step] {
+                prefetch(sorted.as_ptr().wrapping_add(next + step / 2));
+            }
             *slot = select_unpredictable(sorted[*slot + step - 1] < cell, *slot + step, *slot);
         }
         span -= step;

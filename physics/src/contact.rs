@@ -1,5 +1,6 @@
 //! Contacts: the pairs of shapes whose fat boxes overlap, whether or not they touch.
 
+use ae3d_core::hint::prefetch;
 use glam::Vec3;
 use rustc_hash::FxHashSet;
 use thin_vec::ThinVec;
@@ -8,7 +9,7 @@ use crate::body::Bodies;
 use crate::handles::{NONE, Slots};
 use crate::islands::Link;
 use crate::manifold::Manifold;
-use crate::table::{Table, prefetch};
+use crate::table::Table;
 use crate::watch::{Sighting, Watch};
 
 #[derive(Debug)]
@@ -126,11 +127,11 @@ impl Contacts {
     /// Starts fetching what changing some of the next contacts will touch, which other cores wrote last.
     pub fn prefetch_ahead(&self, bodies: &Bodies, next: &[u32]) {
         if let Some(&far) = next.get(8) {
-            prefetch(&self.all[far], 1);
+            prefetch(&self.all[far]);
         }
         if let Some(near) = next.get(4).map(|&near| &self.all[near]) {
-            near.bodies.iter().for_each(|&body| prefetch(&bodies.ties[body].contacts, 1));
-            self.sightings.get(near.watch as usize).into_iter().for_each(|one| prefetch(one, 1));
+            near.bodies.iter().for_each(|&body| prefetch(&bodies.ties[body].contacts));
+            self.sightings.get(near.watch as usize).into_iter().for_each(|one| prefetch(one));
         }
     }
 

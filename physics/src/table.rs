@@ -5,12 +5,21 @@ use std::ops::{Deref, DerefMut, Index, IndexMut};
 
 use ae3d_core::hint;
 
+/// A table that outgrows the first takes room for the second, which costs nothing until it is written. To copy
+/// it at each doubling would stall the step that adds thousands of rows.
+const FEW_SLOTS: usize = 1 << 11;
+const MANY_SLOTS: usize = 1 << 17;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Table<T>(Vec<T>);
 
 impl<T> Table<T> {
     /// Writes a row that exists, or the next one.
     pub fn put(&mut self, index: u32, value: T) {
+        if self.len() == self.capacity() && (FEW_SLOTS..MANY_SLOTS).contains(&self.len()) {
+            // Where address space is short, it grows as any vector does.
+            _ = self.0.try_reserve_exact(MANY_SLOTS - self.0.len());
+        }
         if index as usize == self.len() { self.push(value) } else { self[index] = value }
     }
 
@@ -117,14 +126,6 @@ impl<'a, T> Scattered<'a, T> {
     /// Starts fetching the first `bytes` of a row into the cache.
     #[inline(always)]
     pub fn prefetch(self, index: u32, bytes: usize) {
-        prefetch(self.start.wrapping_add(index as usize), bytes);
-    }
-}
-
-/// Starts fetching the first `bytes` at an address into the cache.
-#[inline(always)]
-pub(crate) fn prefetch<T>(start: *const T, bytes: usize) {
-    for offset in (0..bytes).step_by(hint::LINE_BYTES) {
-        hint::prefetch(start.cast::<u8>().wrapping_add(offset));
+        hint::prefetch_lines(self.start.wrapping_add(index as usize), bytes);
     }
 }

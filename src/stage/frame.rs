@@ -43,11 +43,8 @@ impl Stage {
                 self.tree.update_all(fraction)
             }
         });
-        for &node in &self.nodes {
-            let world = self.tree.world(node).ok().flatten();
-            self.props.moved(node, world);
-            self.lights.moved(node, world);
-        }
+        self.props.moved(&self.tree, &self.nodes);
+        self.lights.moved(&self.tree, &self.nodes);
         self.place_actors();
     }
 }

@@ -1,5 +1,6 @@
 //! The props or the lights that hang from nodes, each at its place in one of the device's tables.
 
+use ae3d_core::hint::prefetch_whole;
 use ae3d_core::tree::{NodeId, Tree};
 use glam::Affine3A;
 
@@ -64,11 +65,18 @@ impl<T: Copy> Slots<T> {
         self.make_due(index);
     }
 
-    /// Notes that a node is now at `world`.
-    pub fn moved(&mut self, node: NodeId, world: Option<Affine3A>) {
-        let differs =
-            |index: &u32| self.all[*index as usize].as_ref().is_some_and(|it| it.drawn != world);
-        self.index(node).filter(differs).into_iter().for_each(|index| self.make_due(index));
+    /// Notes which of some nodes are no longer where they were drawn.
+    pub fn moved(&mut self, tree: &Tree, nodes: &[NodeId]) {
+        for index in nodes.iter().filter_map(|&node| self.index(node)) {
+            prefetch_whole(&self.all[index as usize]);
+        }
+        for &node in nodes {
+            let Some(index) = self.index(node) else { continue };
+            let slot = self.all[index as usize].as_ref();
+            if slot.is_some_and(|it| it.drawn != tree.world(node).ok().flatten()) {
+                self.make_due(index);
+            }
+        }
     }
 
     /// Notes that a node has appeared, vanished or jumped.

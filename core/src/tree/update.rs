@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use glam::Affine3A;
 
 use super::{Links, NONE, NodeId, Tree};
+use crate::hint::prefetch_whole;
 
 /// The last layer takes every node that is deeper too.
 const LAYERS: usize = u64::BITS as usize;
@@ -46,6 +47,7 @@ impl Tree {
     pub fn update(&mut self, fraction: f32) -> &[NodeId] {
         self.changed.clear();
         for &index in &self.touched {
+            self.fetch(index as usize);
             let Links { parent, depth, .. } = self.links[index as usize];
             if self.states.get(parent as usize).is_some_and(|above| above.touched) {
                 continue;
@@ -100,6 +102,13 @@ impl Tree {
             strays.extend((!self.states[index as usize].hidden.in_force).then(|| self.id(index)));
         }
         Check { visited, took, walked, walk_took, disagreement, strays }
+    }
+
+    /// A tick has swept the cache. Asked for together, the nodes' misses overlap, which in a walk they cannot.
+    fn fetch(&self, index: usize) {
+        prefetch_whole(&self.previous[index]);
+        prefetch_whole(&self.current[index]);
+        prefetch_whole(&self.world[index]);
     }
 
     fn walk(&mut self, root: u32, fraction: f32) {

@@ -1,5 +1,6 @@
 //! Eight joints of one kind at a time.
 
+use ae3d_core::hint::prefetch_lines;
 use glam::Vec3;
 
 use super::freedoms::{Frames, Measure};
@@ -7,7 +8,6 @@ use super::pair::{Lightness, Pair, Side, UNMOVED, Velocity, gather, places};
 use super::plan::Constraint;
 use super::rig::{FREEDOMS, Freedom, LAYOUTS, Lock, Rig, Uses};
 use super::{Pass, Shared, Softness};
-use crate::table::prefetch;
 use crate::wide::{LANES, Portable, Quats, Row, Symmetric, Vecs, Wide};
 use crate::{JointState, Pose};
 
@@ -82,7 +82,10 @@ impl<F: Wide> Bundle<F> {
     /// Most joints use only the start of their bundle, and the processor does not foresee the leap to the next.
     #[inline(always)]
     pub fn prefetch_next(&self) {
-        prefetch(std::ptr::from_ref(self).wrapping_add(1), std::mem::offset_of!(Self, rotations));
+        prefetch_lines(
+            std::ptr::from_ref(self).wrapping_add(1),
+            std::mem::offset_of!(Self, rotations),
+        );
     }
 
     /// `turns` holds how far each body has moved in this step, and by what rotation.
