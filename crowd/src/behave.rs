@@ -162,8 +162,8 @@ impl Thinker<'_> {
             let figures = Reader::of(block.chunk);
             for at in block.places.clone().step_by(L::WIDTH) {
                 let Reader { x, z, tag, mind, marks, .. } = figures;
-                [x, z].into_iter().for_each(|column| fetch_ahead(column, at));
-                [tag, mind, marks].into_iter().for_each(|column| fetch_ahead(column, at));
+                [x, z].into_iter().for_each(|column| fetch_ahead::<L>(column, at));
+                [tag, mind, marks].into_iter().for_each(|column| fetch_ahead::<L>(column, at));
                 let (group, state) =
                     (lanes.load(figures.tag, at) >> ID_BITS, figures.state(lanes, at));
                 lanes.store(

@@ -6,7 +6,7 @@ use ae3d_core::column::Column;
 use ae3d_core::hint;
 pub(crate) use ae3d_core::instance::ID_BITS;
 use ae3d_core::instance::MAX_FIGURES;
-use ae3d_core::lanes::{Floats, Lanes, Planar, Scalar, Words};
+use ae3d_core::lanes::{Element, Floats, Lanes, Planar, Scalar, Words};
 
 /// The figures that a thread takes at a time: some microseconds of work, and six turns each for
 /// sixteen threads at 100,000 figures.
@@ -76,6 +76,7 @@ impl Columns {
         self.words[0].len()
     }
 
+    #[inline]
     pub fn slices(&self) -> [&[u32]; COLUMN_COUNT] {
         self.words.each_ref().map(|column| &column[..self.len])
     }
@@ -97,6 +98,7 @@ impl Columns {
     }
 
     /// Borrows the columns for reading, so that a loop finds each one once.
+    #[inline]
     pub fn reader(&self) -> Reader<'_> {
         Reader::new(self.slices())
     }
@@ -148,10 +150,12 @@ impl<'a> Reader<'a> {
 
     /// Of all that a [`body`](Self::body) reads.
     #[inline(always)]
-    pub fn fetch_ahead(&self, slot: usize) {
+    pub fn fetch_ahead<L: Lanes>(&self, slot: usize) {
         let Self { x, y, z, tag, pose, velocity, mind, marks, .. } = *self;
-        [x, y, z].into_iter().for_each(|column| fetch_ahead(column, slot));
-        [tag, pose, velocity, mind, marks].into_iter().for_each(|column| fetch_ahead(column, slot));
+        [x, y, z].into_iter().for_each(|column| fetch_ahead::<L>(column, slot));
+        [tag, pose, velocity, mind, marks]
+            .into_iter()
+            .for_each(|column| fetch_ahead::<L>(column, slot));
     }
 
     #[inline(always)]
@@ -193,10 +197,10 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Asks for the part of a column that a pass at this slot will soon need.
+/// Asks for a vector of a column that a pass at this slot will soon need.
 #[inline(always)]
-pub(crate) fn fetch_ahead<T>(column: &[T], slot: usize) {
-    hint::prefetch(column.as_ptr().wrapping_add(slot + AHEAD));
+pub(crate) fn fetch_ahead<L: Lanes>(column: &[impl Element], slot: usize) {
+    hint::prefetch_lines(column.as_ptr().wrapping_add(slot + AHEAD), L::WIDTH * size_of::<u32>());
 }
 
 #[inline(always)]

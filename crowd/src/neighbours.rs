@@ -104,8 +104,8 @@ impl Neighbours {
 
     /// Of what is [`felt`](Self::felt).
     #[inline(always)]
-    pub fn fetch_ahead(&self, slot: usize) {
-        self.columns.iter().for_each(|column| fetch_ahead(column, slot));
+    pub fn fetch_ahead<L: Lanes>(&self, slot: usize) {
+        self.columns.iter().for_each(|column| fetch_ahead::<L>(column, slot));
     }
 
     #[inline(always)]

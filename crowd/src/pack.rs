@@ -30,7 +30,7 @@ pub fn pack(
     pool.for_each_part(records, &visible.ends, |chunk, records| {
         if !records.is_empty() {
             let (patches, kept) = (&figures.patches[chunk].lock(), visible.masks[chunk]);
-            with_lanes!(world.isa, lanes => packer.chunk(lanes, chunk, patches, kept, records));
+            with_lanes!(world.isa, doubled lanes => packer.chunk(lanes, chunk, patches, kept, records));
         }
     });
     visible.count()
@@ -75,10 +75,10 @@ impl<'a> Packer<'a> {
             let all = if span == count { &mut *records } else { &mut with_gaps[..span] };
             for at in (0..span).step_by(L::WIDTH) {
                 let slot = chunk * CHUNK + patch * PATCH + at;
-                self.after.fetch_ahead(slot);
+                self.after.fetch_ahead::<L>(slot);
                 let Reader { x, y, z, pose, .. } = self.before;
-                [x, y, z].into_iter().for_each(|column| fetch_ahead(column, slot));
-                fetch_ahead(pose, slot);
+                [x, y, z].into_iter().for_each(|column| fetch_ahead::<L>(column, slot));
+                fetch_ahead::<L>(pose, slot);
                 lanes.store_records(&mut all[at..], self.record(lanes, slot));
             }
             if span != count {

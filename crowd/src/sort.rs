@@ -171,7 +171,7 @@ fn find_movers<L: Lanes>(
         let count = (slots.end - first).min(64);
         let mut moved = 0_u64;
         for at in (0..count).step_by(L::WIDTH) {
-            [before, now, tag].into_iter().for_each(|column| fetch_ahead(column, first + at));
+            [before, now, tag].into_iter().for_each(|column| fetch_ahead::<L>(column, first + at));
             let differs = !lanes.load(before, first + at).eq(lanes.load(now, first + at));
             moved |= u64::from(differs.bits()) << at;
         }
@@ -261,8 +261,8 @@ fn merge<L: Lanes>(
     let (mut slot, mut filled) = (slots.start, 0);
     while slot < slots.end && filled < to[0].len() {
         for (from, to) in from.iter().zip(&mut to) {
-            fetch_ahead(from, slot);
-            fetch_ahead(to, filled);
+            fetch_ahead::<L>(from, slot);
+            fetch_ahead::<L>(to, filled);
             lanes.store(to, filled, lanes.load(from, slot));
         }
         let next = arrivals.first().copied().unwrap_or(Rank::LAST);

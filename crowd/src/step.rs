@@ -11,7 +11,6 @@ use ae3d_jobs::Pool;
 
 use crate::Crowd;
 use crate::columns::{Body, CHUNK, FULL_TURN, MAX_AGE_TICKS, Reader, SlicesMut, fetch_ahead, has};
-use crate::cull::Patches;
 use crate::figures::Figures;
 use crate::navigate::Navigation;
 use crate::neighbours::{Felt, Neighbours};
@@ -40,9 +39,9 @@ const TURNING_SPEED: [f32; 2] = [0.02, 0.3];
 const WHIM_SECONDS: f32 = 2.0;
 /// A phase that advanced by a whole loop would seem not to have moved.
 const MAX_LOOPS_PER_TICK: f32 = 0.99;
-/// The vectors that go through each stage together. A step is one long chain of dependent operations, and
+/// The doubled vectors that go through each stage together. A step is one long chain of dependent operations, and
 /// the processor can overlap several chains only if their stages lie close together.
-const BATCH: usize = 8;
+const BATCH: usize = 2;
 
 /// Advances the sorted figures by one tick.
 pub fn step(pool: &Pool, crowd: &mut Crowd) {
@@ -57,9 +56,9 @@ pub fn step(pool: &Pool, crowd: &mut Crowd) {
         navigation: navigation.get_mut(),
         whim: world.random(Draw::Wander).fork(whims as u32),
     };
-    pool.for_each_chunk(current.slices_mut(), CHUNK, |start, chunk| {
-        let patches = &mut patches[start / CHUNK].lock();
-        with_lanes!(world.isa, lanes => stepper.chunk(lanes, start, chunk, patches));
+    pool.for_each_chunk(current.slices_mut(), CHUNK, |start, mut chunk| {
+        with_lanes!(world.isa, doubled lanes => stepper.chunk(lanes, start, &mut chunk));
+        with_lanes!(world.isa, lanes => patches[start / CHUNK].lock().measure(lanes, &chunk));
     });
     *ticks += 1;
 }
@@ -93,19 +92,19 @@ struct Walker<'a, L: Lanes> {
 
 impl<'a> Stepper<'a> {
     #[inline(always)]
-    fn chunk<L: Lanes>(self, lanes: L, start: usize, mut out: SlicesMut, patches: &mut Patches) {
+    fn chunk<L: Lanes>(self, lanes: L, start: usize, out: &mut SlicesMut) {
         let steers = self.neighbours.steers(self.world);
         let mut batch = [self.look(lanes, start); BATCH];
         for first in (0..out[0].len()).step_by(BATCH * L::WIDTH) {
             let places = (first..out[0].len()).step_by(L::WIDTH);
             let batch = &mut batch[..places.len().min(BATCH)];
             for (walker, at) in batch.iter_mut().zip(places.clone()) {
-                self.figures.fetch_ahead(start + at);
+                self.figures.fetch_ahead::<L>(start + at);
                 *walker = self.look(lanes, start + at);
             }
             if steers {
                 for (walker, at) in batch.iter_mut().zip(places.clone()) {
-                    self.neighbours.fetch_ahead(start + at);
+                    self.neighbours.fetch_ahead::<L>(start + at);
                     self.find_route(walker, start + at);
                 }
                 for (walker, at) in batch.iter_mut().zip(places.clone()) {
@@ -119,13 +118,12 @@ impl<'a> Stepper<'a> {
                 self.face(walker);
             }
             for (walker, at) in batch.iter_mut().zip(places) {
-                out.iter().for_each(|column| fetch_ahead(column, at));
+                out.iter().for_each(|column| fetch_ahead::<L>(column, at));
                 self.animate(walker);
                 let cells = self.world.cells.indices_at(walker.body.position);
-                walker.body.store_in(cells, &mut out, at);
+                walker.body.store_in(cells, out, at);
             }
         }
-        patches.measure(lanes, &out);
     }
 
     #[inline(always)]

@@ -8,6 +8,7 @@
 //! A kernel, and all that it calls with lanes, must be `#[inline(always)]` and must keep lanes out of
 //! closures: code that is not inlined into the dispatch is compiled without the wider instructions.
 
+mod doubled;
 mod gather;
 mod planar;
 mod scalar;
@@ -16,6 +17,7 @@ mod vector;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
 use bytemuck::Pod;
+pub use doubled::Doubled;
 use fearless_simd::Level;
 pub use fearless_simd::dispatch;
 pub use planar::Planar;
@@ -63,17 +65,25 @@ impl Isa {
 }
 
 /// Evaluates an expression with the [`Lanes`] of an [`Isa`]: `with_lanes!(isa, lanes => kernel(lanes))`.
+///
+/// With `doubled lanes`, vectors are [`Doubled`], and the reference is still one lane at a time.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! with_lanes {
     ($isa:expr, $lanes:ident => $kernel:expr) => {
+        $crate::with_lanes!(@ $isa, simd => $crate::lanes::Vector(simd), $lanes => $kernel)
+    };
+    ($isa:expr, doubled $lanes:ident => $kernel:expr) => {
+        $crate::with_lanes!(@ $isa, simd => $crate::lanes::Doubled($crate::lanes::Vector(simd)), $lanes => $kernel)
+    };
+    (@ $isa:expr, $simd:ident => $vectors:expr, $lanes:ident => $kernel:expr) => {
         match $isa {
             $crate::lanes::Isa::Scalar => {
                 let $lanes = $crate::lanes::Scalar;
                 $kernel
             }
-            $crate::lanes::Isa::Vector(level) => $crate::lanes::dispatch!(level, simd => {
-                let $lanes = $crate::lanes::Vector(simd);
+            $crate::lanes::Isa::Vector(level) => $crate::lanes::dispatch!(level, $simd => {
+                let $lanes = $vectors;
                 $kernel
             }),
         }
@@ -82,7 +92,7 @@ macro_rules! with_lanes {
 
 /// An instruction set: its vector types, and the ways between them and memory.
 pub trait Lanes: Copy {
-    /// The number of lanes, a power of two up to [`MAX_WIDTH`].
+    /// The number of lanes, a power of two up to [`MAX_WIDTH`], or twice that if they are [`Doubled`].
     const WIDTH: usize;
     /// The values that a [`shuffle`](Self::shuffle) chooses among.
     const WINDOW: usize = 2 * Self::WIDTH;
@@ -326,6 +336,9 @@ mod tests {
             for near in 0..80 {
                 let found = with_lanes!(isa, lanes => gather_all(lanes, &values, near, &indices));
                 assert_eq!(found, expected, "{isa:?} near {near}");
+                let found =
+                    with_lanes!(isa, doubled lanes => gather_all(lanes, &values, near, &indices));
+                assert_eq!(found, expected, "{isa:?} doubled, near {near}");
             }
         }
     }
@@ -360,10 +373,15 @@ mod tests {
 
     #[test]
     fn records_come_out_whole_and_in_order() {
-        for isa in Isa::available() {
-            let mut records = [[0; 8]; 37];
+        for (isa, count) in
+            Isa::available().into_iter().flat_map(|isa| (0..70).map(move |count| (isa, count)))
+        {
+            let mut records = vec![[0; 8]; count as usize];
+            let mut doubled = records.clone();
             with_lanes!(isa, lanes => number_records(lanes, &mut records));
-            assert!(records.as_flattened().iter().copied().eq(0..37 * 8), "{isa:?}");
+            with_lanes!(isa, doubled lanes => number_records(lanes, &mut doubled));
+            assert!(records.as_flattened().iter().copied().eq(0..count * 8), "{isa:?} {count}");
+            assert_eq!(doubled, records, "{isa:?}");
         }
     }
 }

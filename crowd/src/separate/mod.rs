@@ -13,7 +13,7 @@ use ae3d_core::random::Random;
 use ae3d_core::with_lanes;
 use ae3d_jobs::Pool;
 
-use self::viewer::{Pair, Viewer};
+use self::viewer::{Pair, Sighting, Viewer};
 use crate::Crowd;
 use crate::columns::{CHUNK, ID_BITS, Reader, fetch_ahead, unpack_velocity};
 use crate::groups::NONE;
@@ -75,16 +75,21 @@ pub fn separate(pool: &Pool, crowd: &Crowd) {
     });
 }
 
-/// One neighbour of the viewer in each lane that has one left.
+/// Which figure a sighting is of, in each lane.
+#[derive(Clone, Copy)]
 struct Neighbour<L: Lanes> {
-    present: L::M,
     slot: L::U,
     /// A slot at or a little before those, for a hint.
     near: usize,
-    position: Planar<L>,
-    /// The figures that it stands for.
-    stride: L::F,
+    /// The slots from it to the next that is read, which are the figures that it stands for.
+    stride: L::U,
 }
+
+/// Room for some of a run's sightings.
+///
+/// From reading a neighbour to feeling it is one chain of dependent operations, too long for the processor to
+/// overlap many. So a run is first read into here, and then felt.
+type Sightings<L> = [Sighting<L>; WHOLE_RUN as usize];
 
 /// The sorted figures. Where a method takes `ALIKE`, it says that the neighbours' groups need not be read.
 #[derive(Clone, Copy)]
@@ -120,11 +125,16 @@ impl Search<'_> {
     }
 
     #[inline(always)]
-    fn meet<L: Lanes, const ALIKE: bool>(&self, own: &mut Viewer<L>, other: Neighbour<L>) {
-        let Neighbour { present, slot, near, position, stride } = other;
-        let (lanes, groups, offset) = (stride.lanes(), &self.world.groups, position - own.position);
+    fn meet<L: Lanes, const ALIKE: bool>(
+        &self,
+        own: &mut Viewer<L>,
+        seen: &Sighting<L>,
+        other: Neighbour<L>,
+    ) {
+        let (Neighbour { slot, near, .. }, stride) = (other, other.stride.to_floats());
+        let (lanes, groups) = (stride.lanes(), &self.world.groups);
         if ALIKE {
-            own.feel(present, offset, own.twin, stride);
+            own.feel(seen, own.twin, stride);
             return;
         }
         let tag = lanes.gather(self.figures.tag, near, slot);
@@ -136,21 +146,35 @@ impl Search<'_> {
             let mean = (own.radius + radius) * 0.5;
             (pair, bulk) = (Pair::new(mean), stride * (radius * radius / (mean * mean)));
         }
-        let weight = own.feel(present, offset, pair, bulk);
+        let weight = own.feel(seen, pair, bulk);
 
         let (goal, none) = (groups.goal.get(lanes, group), lanes.word(NONE));
         let mut stranger = weight.above(0.0) & !goal.eq(own.goal);
         if groups.has_quarry {
             let bit = groups.quarry_bit.get(lanes, group) & own.watched;
-            let watched = present & !bit.eq(lanes.word(0));
-            own.spot(watched, offset, tag);
+            let watched = !bit.eq(lanes.word(0));
+            own.spot(watched, seen, tag);
             stranger = stranger & !watched;
         }
         if stranger.any() {
             let opposed = stranger & !goal.eq(none) & !own.goal.eq(none);
             own.felt.strangers = own.felt.strangers + opposed.keep(weight);
             let velocity = unpack_velocity(lanes.gather(self.figures.velocity, near, slot));
-            own.dodge(stranger, offset, velocity, pair.contact);
+            own.dodge(stranger, seen.offset, velocity, pair.contact);
+        }
+    }
+
+    /// Meets `next` and those after it, and leaves it at the first that is yet to be met.
+    #[inline(always)]
+    fn meet_all<L: Lanes, const ALIKE: bool>(
+        &self,
+        own: &mut Viewer<L>,
+        sightings: &[Sighting<L>],
+        next: &mut Neighbour<L>,
+    ) {
+        for seen in sightings {
+            self.meet::<L, ALIKE>(own, seen, *next);
+            (next.slot, next.near) = (next.slot + next.stride, next.near + 1);
         }
     }
 
@@ -177,12 +201,10 @@ impl Search<'_> {
                 let others = (first.first() as usize..end).step_by(stride.first() as usize);
                 for other in others.filter(|&other| other != slot) {
                     pairs += 1;
-                    let position = Planar { x: x[other], z: z[other] };
-                    let offset = position - own.position;
-                    if offset.dot(offset) < horizon * horizon {
-                        let (slot, stride) = (Scalar.word(other as u32), stride.to_floats());
-                        let other = Neighbour { present: true, slot, near: 0, position, stride };
-                        self.meet::<_, false>(&mut own, other);
+                    let seen = own.sight(true, Planar { x: x[other], z: z[other] });
+                    if seen.squared < horizon * horizon {
+                        let other = Neighbour { slot: Scalar.word(other as u32), near: 0, stride };
+                        self.meet::<_, false>(&mut own, &seen, other);
                     }
                 }
             }
@@ -202,25 +224,26 @@ impl Search<'_> {
         let end = start + out.0[0].len();
         let (mut cursors, mut pairs) = (self.runs.of(start), 0);
         let mut batch = [[Run { start: lanes.word(0), end: lanes.word(0) }; 3]; BATCH];
+        let room = &mut [Sighting::of(Planar::zero(lanes)); _];
         for first in (start..end).step_by(BATCH * L::WIDTH) {
             let slots = (first..end).step_by(L::WIDTH);
             for (runs, slot) in batch.iter_mut().zip(slots.clone()) {
                 *runs = self.runs.in_lanes(lanes, &mut cursors, slot);
                 // The row above is met first, so the other two are in the cache.
                 let (Reader { x, z, cell, .. }, above) = (self.figures, cursors[2].end);
-                [x, z].into_iter().for_each(|column| fetch_ahead(column, above));
-                fetch_ahead(cell, above);
+                [x, z].into_iter().for_each(|column| fetch_ahead::<L>(column, above));
+                fetch_ahead::<L>(cell, above);
             }
             for (runs, slot) in batch.iter().zip(slots) {
-                fetch_ahead(self.figures.tag, slot);
-                out.0.iter().for_each(|column| fetch_ahead(column, slot - start));
+                fetch_ahead::<L>(self.figures.tag, slot);
+                out.0.iter().for_each(|column| fetch_ahead::<L>(column, slot - start));
                 let mut own = self.viewer(lanes, slot);
                 let real = own.slot.lt(lanes.word(end as u32));
                 for &Run { start, end } in runs {
                     let run = Run { start, end: real.select_words(end, start) };
-                    pairs += match self.shuffle_run::<L, ALIKE>(&mut own, run) {
+                    pairs += match self.shuffle_run::<L, ALIKE>(&mut own, run, room) {
                         Some(pairs) => pairs,
-                        None => self.gather_run::<L, ALIKE>(&mut own, run),
+                        None => self.gather_run::<L, ALIKE>(&mut own, run, room),
                     };
                 }
                 self.store(&own, &mut out, slot - start);
@@ -236,6 +259,7 @@ impl Search<'_> {
         &self,
         own: &mut Viewer<L>,
         run: Run<L::U>,
+        room: &mut Sightings<L>,
     ) -> Option<u32> {
         let lanes = own.sample_phase.lanes();
         let (first, length) = (run.start.first(), run.end - run.start);
@@ -249,33 +273,45 @@ impl Search<'_> {
         let (x, z) = (self.figures.x.get(reach.clone())?, self.figures.z.get(reach)?);
 
         let (itself, longest) = (own.slot - run.start, !(length ^ u32::MAX).least());
-        for step in 0..longest as usize {
-            let steps = lanes.word(step as u32);
-            let present = steps.lt(length) & !steps.eq(itself);
-            let position = Planar {
-                x: lanes.shuffle(&x[step..], places),
-                z: lanes.shuffle(&z[step..], places),
-            };
-            let (slot, near, stride) = (run.start + steps, first as usize + step, lanes.float(1.0));
-            self.meet::<L, ALIKE>(own, Neighbour { present, slot, near, position, stride });
+        let mut next = Neighbour { slot: run.start, near: first as usize, stride: lanes.word(1) };
+        let (mut step, mut steps) = (0, lanes.word(0));
+        while step < longest as usize {
+            let sightings = &mut room[..(longest as usize - step).min(WHOLE_RUN as usize)];
+            for seen in &mut *sightings {
+                let position = Planar {
+                    x: lanes.shuffle(&x[step..], places),
+                    z: lanes.shuffle(&z[step..], places),
+                };
+                *seen = own.sight(steps.lt(length) & !steps.eq(itself), position);
+                (step, steps) = (step + 1, steps + 1);
+            }
+            self.meet_all::<L, ALIKE>(own, sightings, &mut next);
         }
         Some(length.sum() - itself.lt(length).bits().count_ones())
     }
 
     /// Feels any runs.
     #[inline(always)]
-    fn gather_run<L: Lanes, const ALIKE: bool>(&self, own: &mut Viewer<L>, run: Run<L::U>) -> u32 {
+    fn gather_run<L: Lanes, const ALIKE: bool>(
+        &self,
+        own: &mut Viewer<L>,
+        run: Run<L::U>,
+        room: &mut Sightings<L>,
+    ) -> u32 {
         let (lanes, Reader { x, z, .. }) = (own.sample_phase.lanes(), self.figures);
         let (mut other, stride) = own.sample(run, self.whole_run);
-        let mut pairs = 0;
+        let (mut next, mut pairs) = (Neighbour { slot: other, near: 0, stride }, 0);
         while other.lt(run.end).any() {
-            let present = other.lt(run.end) & !other.eq(own.slot);
-            let position = Planar { x: lanes.gather(x, 0, other), z: lanes.gather(z, 0, other) };
-            let neighbour =
-                Neighbour { present, slot: other, near: 0, position, stride: stride.to_floats() };
-            self.meet::<L, ALIKE>(own, neighbour);
-            pairs += present.bits().count_ones();
-            other = other + stride;
+            let mut count = 0;
+            while count < room.len() && other.lt(run.end).any() {
+                let present = other.lt(run.end) & !other.eq(own.slot);
+                let position =
+                    Planar { x: lanes.gather(x, 0, other), z: lanes.gather(z, 0, other) };
+                room[count] = own.sight(present, position);
+                pairs += present.bits().count_ones();
+                (other, count) = (other + stride, count + 1);
+            }
+            self.meet_all::<L, ALIKE>(own, &room[..count], &mut next);
         }
         pairs
     }

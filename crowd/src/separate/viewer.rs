@@ -19,6 +19,24 @@ const DODGED_SPEED: f32 = 2.0;
 /// Two that are exactly head-on see each other as this many seconds of their closing speed to the left.
 const HEAD_ON_SECONDS: f32 = 0.02;
 
+/// Where a lane with no neighbour sees one, which is out of anyone's sight.
+const NOWHERE_METRES: f32 = 1e6;
+
+/// Where a neighbour is from the viewer.
+#[derive(Clone, Copy)]
+pub(super) struct Sighting<L: Lanes> {
+    pub offset: Planar<L>,
+    /// The offset's length, squared.
+    pub squared: L::F,
+}
+
+impl<L: Lanes> Sighting<L> {
+    #[inline(always)]
+    pub fn of(offset: Planar<L>) -> Self {
+        Self { offset, squared: offset.dot(offset) }
+    }
+}
+
 /// What the radii of two figures make of the distance between them.
 #[derive(Clone, Copy)]
 pub(super) struct Pair<L: Lanes> {
@@ -66,16 +84,26 @@ impl<L: Lanes> Viewer<L> {
         (run.start + (stride.to_floats() * self.sample_phase).truncate(), stride)
     }
 
-    /// Feels a neighbour that stands for `stride` figures, where there is one, and gives its weight.
+    /// Sees a neighbour, where there is one.
     #[inline(always)]
-    pub fn feel(&mut self, present: L::M, offset: Planar<L>, pair: Pair<L>, stride: L::F) -> L::F {
+    pub fn sight(&self, present: L::M, position: Planar<L>) -> Sighting<L> {
+        let Planar { x, z } = position - self.position;
+        Sighting::of(Planar { x: present.select(x, x.splat(NOWHERE_METRES)), z })
+    }
+
+    /// Feels a neighbour that stands for `stride` figures, and gives its weight.
+    #[inline(always)]
+    pub fn feel(
+        &mut self,
+        &Sighting { offset, squared }: &Sighting<L>,
+        pair: Pair<L>,
+        stride: L::F,
+    ) -> L::F {
         let Pair { contact, inverse_sight_squared } = pair;
-        let squared = offset.dot(offset);
         let inverse = inverse_sqrt::<L>(squared);
-        let weight = stride - squared * (inverse_sight_squared * stride);
-        let weight = present.keep(weight.at_least(0.0));
+        let weight = (stride - squared * (inverse_sight_squared * stride)).at_least(0.0);
         // The overlap as a fraction of the distance, which also turns the offset into a direction.
-        let overlap = present.keep((contact * inverse - 1.0).at_least(0.0));
+        let overlap = (contact * inverse - 1.0).at_least(0.0);
 
         let Felt { push, weight: total, lean, .. } = &mut self.felt;
         *push = *push - offset * overlap;
@@ -103,10 +131,10 @@ impl<L: Lanes> Viewer<L> {
 
     /// Keeps a neighbour as its quarry, if it is the nearest so far.
     #[inline(always)]
-    pub fn spot(&mut self, watched: L::M, offset: Planar<L>, tag: L::U) {
+    pub fn spot(&mut self, watched: L::M, &Sighting { offset, squared }: &Sighting<L>, tag: L::U) {
         let Quarry { seen, tag: old_tag, offset: old_offset } = self.quarry;
-        let nearer = watched & offset.dot(offset).lt(self.quarry_squared);
-        self.quarry_squared = nearer.select(offset.dot(offset), self.quarry_squared);
+        let nearer = watched & squared.lt(self.quarry_squared);
+        self.quarry_squared = nearer.select(squared, self.quarry_squared);
         self.quarry = Quarry {
             seen: seen | nearer,
             tag: nearer.select_words(tag, old_tag),
