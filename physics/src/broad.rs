@@ -132,7 +132,7 @@ impl BroadPhase {
         isa: Isa,
         pair: impl Fn([u32; 2]) -> Option<Pairing> + Sync,
     ) -> &[Vec<Pairing>] {
-        self.trees.iter_mut().for_each(Dynamic::maintain);
+        self.trees.iter_mut().for_each(|tree| tree.maintain(pool));
         let chunk = CHUNK.max(self.queue.len().div_ceil(MOST_TASKS));
         let tasks = self.queue.len().div_ceil(chunk);
         self.found.resize_with(tasks.max(self.found.len()), Vec::new);

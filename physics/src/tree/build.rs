@@ -1,8 +1,12 @@
 //! Builds a tree from the top down: Wald, "On Fast Construction of SAH-based Bounding Volume Hierarchies".
+//!
+//! The entries are first parted in two again and again, which is nearly all the work and which threads can
+//! share. Those parts are then gathered into nodes of eight.
 
 use std::ops::Range;
 
 use ae3d_core::Aabb;
+use ae3d_jobs::Pool;
 use arrayvec::ArrayVec;
 
 use super::{Entry, LEAF, Node, Seat, Tree};
@@ -11,19 +15,37 @@ use crate::table::Table;
 use crate::wide::LANES;
 
 const BINS: usize = 12;
-/// Below this level entries are halved by count, which bounds the depth whatever the boxes are.
-const DEEPEST_BY_AREA: u32 = 16;
+/// After this many partings entries are halved by count, which bounds the depth whatever the boxes are.
+const DEEPEST_BY_AREA: u32 = 32;
+/// The two sides of a run of at least this many entries are tasks of their own.
+const SHARED_ENTRIES: usize = 1024;
 
-/// A run of entries that will be one child.
-struct Group {
-    range: Range<usize>,
+/// A run of entries. One of `n` has `2n - 1` places in the list: its own, its first side's and its second's.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Part {
     bounds: Aabb,
+    /// The entries on its first side, if it has more than fit a node.
+    cut: u32,
 }
 
-impl Group {
-    fn new(entries: &[Entry], range: Range<usize>) -> Self {
-        let all = entries[range.clone()].iter();
-        Self { bounds: all.fold(Aabb::EMPTY, |all, entry| all.union(entry.bounds)), range }
+/// A run of entries that will be one child.
+#[derive(Clone)]
+struct Group<'a> {
+    range: Range<usize>,
+    parts: &'a [Part],
+}
+
+impl Group<'_> {
+    fn bounds(&self) -> Aabb {
+        self.parts[0].bounds
+    }
+
+    fn sides(&self) -> [Self; 2] {
+        let (Range { start, end }, cut) = (self.range.clone(), self.parts[0].cut as usize);
+        [
+            Self { range: start..start + cut, parts: &self.parts[1..] },
+            Self { range: start + cut..end, parts: &self.parts[2 * cut..] },
+        ]
     }
 }
 
@@ -31,53 +53,74 @@ impl Tree {
     /// A tree over `entries`, which it reorders.
     pub fn new(entries: &mut [Entry]) -> Self {
         let mut tree = Self { nodes: Table::default(), root: 0 };
-        tree.rebuild(entries);
+        tree.rebuild(None, entries, &mut Vec::new());
         tree
     }
 
-    pub(super) fn rebuild(&mut self, entries: &mut [Entry]) {
+    /// `parts` is room to work in.
+    pub(super) fn rebuild(
+        &mut self,
+        pool: Option<&Pool>,
+        entries: &mut [Entry],
+        parts: &mut Vec<Part>,
+    ) {
+        parts.resize(2 * entries.len() + 1, Part { bounds: Aabb::EMPTY, cut: 0 });
+        divide(pool, entries, parts, 0);
         self.nodes.clear();
-        self.root = self.grow(entries, Seat::NONE, 0);
+        self.root = self.grow(entries, Group { range: 0..entries.len(), parts }, Seat::NONE);
     }
 
-    fn grow(&mut self, entries: &mut [Entry], seat: Seat, level: u32) -> u32 {
+    fn grow(&mut self, entries: &[Entry], whole: Group, seat: Seat) -> u32 {
         let node = self.nodes.add(Node { seat, ..Node::EMPTY });
-        let leaf = |entry: Entry| Entry { id: entry.id | LEAF, ..entry };
-        if entries.len() <= LANES {
-            for &entry in &*entries {
-                self.nodes[node].push(leaf(entry));
-            }
-            return node;
-        }
 
         // Split the largest group that would not fit a node, until the lanes are full.
         let mut groups = ArrayVec::<Group, LANES>::new();
-        groups.push(Group { range: 0..entries.len(), bounds: Aabb::EMPTY });
+        groups.push(whole);
         while !groups.is_full() {
-            let weight = |at: usize| groups[at].bounds.area() * groups[at].range.len() as f32;
+            let weight = |at: usize| groups[at].bounds().area() * groups[at].range.len() as f32;
             let large = (0..groups.len()).filter(|&at| groups[at].range.len() > LANES);
             let Some(at) = large.max_by(|&a, &b| weight(a).total_cmp(&weight(b))) else { break };
-            let range = groups[at].range.clone();
-            let cut = range.start + split(&mut entries[range.clone()], level < DEEPEST_BY_AREA);
-            groups[at] = Group::new(entries, range.start..cut);
-            groups.insert(at + 1, Group::new(entries, cut..range.end));
+            let [first, second] = groups[at].sides();
+            groups[at] = first;
+            groups.insert(at + 1, second);
         }
 
         let mut spare = LANES - groups.len();
-        for Group { range, bounds } in groups {
-            if range.len() <= spare + 1 {
-                spare -= range.len() - 1;
-                for &entry in &entries[range] {
-                    self.nodes[node].push(leaf(entry));
+        for group in groups {
+            if group.range.len() <= spare + 1 {
+                spare = spare + 1 - group.range.len();
+                for &entry in &entries[group.range] {
+                    self.nodes[node].push(Entry { id: entry.id | LEAF, ..entry });
                 }
             } else {
                 let seat = Seat::new(node, self.nodes[node].count.into());
-                let id = self.grow(&mut entries[range], seat, level + 1);
+                let (bounds, id) = (group.bounds(), self.grow(entries, group, seat));
                 self.nodes[node].push(Entry { bounds, id });
             }
         }
         node
     }
+}
+
+/// Parts the entries until each run fits a node.
+fn divide(pool: Option<&Pool>, entries: &mut [Entry], parts: &mut [Part], depth: u32) {
+    if entries.len() <= LANES {
+        parts[0].bounds = entries.iter().fold(Aabb::EMPTY, |all, entry| all.union(entry.bounds));
+        return;
+    }
+    let pool = pool.filter(|_| entries.len() >= SHARED_ENTRIES);
+    let cut = split(entries, depth < DEEPEST_BY_AREA);
+    let ((first, second), (before, after)) =
+        (entries.split_at_mut(cut), parts[1..].split_at_mut(2 * cut - 1));
+    let sides = &mut [(first, before), (second, after)][..];
+    let go_on = |_, sides: &mut [(&mut [Entry], &mut [Part])]| {
+        sides.iter_mut().for_each(|(entries, parts)| divide(pool, entries, parts, depth + 1));
+    };
+    match pool {
+        Some(pool) => pool.for_each_chunk(sides, 1, go_on),
+        None => go_on(0, sides),
+    }
+    parts[0] = Part { bounds: parts[1].bounds.union(parts[2 * cut].bounds), cut: cut as u32 };
 }
 
 /// Parts the entries in two across their longest axis, and returns the size of the first part.
@@ -118,4 +161,26 @@ fn split(entries: &mut [Entry], by_area: bool) -> usize {
         first += usize::from(belongs);
     }
     first
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dice::Dice;
+    use crate::pose::around;
+
+    #[test]
+    fn threads_build_the_tree_that_one_does() {
+        let (mut dice, pool, mut parts) = (Dice::new(1), Pool::new(4).unwrap(), Vec::new());
+        for count in [8 * SHARED_ENTRIES as u32, 0, 1, 8, 9, 3000] {
+            let mut entries: Vec<Entry> = (0..count)
+                .map(|id| Entry { bounds: around(dice.vector(50.0), dice.vector(1.0).abs()), id })
+                .collect();
+            let (alone, mut shared) = (Tree::new(&mut entries.clone()), Tree::default());
+            shared.rebuild(Some(&pool), &mut entries, &mut parts);
+            assert_eq!(format!("{shared:?}"), format!("{alone:?}"));
+            let children = shared.nodes.iter().flat_map(Node::entries);
+            assert_eq!(children.filter(|entry| entry.id >= LEAF).count(), count as usize);
+        }
+    }
 }

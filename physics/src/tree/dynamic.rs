@@ -4,8 +4,10 @@
 //! does, so the tree stays shallow. Both wear it, and a worn tree is built again.
 
 use ae3d_core::Aabb;
+use ae3d_jobs::Pool;
 use arrayvec::ArrayVec;
 
+use super::build::Part;
 use super::{Entry, LEAF, Node, Seat, Tree};
 use crate::pose::Bounds;
 use crate::table::Table;
@@ -32,7 +34,9 @@ pub(crate) struct Dynamic {
     wear: usize,
     free: Vec<u32>,
     stale: Vec<u32>,
+    /// What building works in.
     entries: Vec<Entry>,
+    parts: Vec<Part>,
 }
 
 impl std::ops::Deref for Dynamic {
@@ -121,7 +125,7 @@ impl Dynamic {
     }
 
     /// Refits the tree, or builds it again if it is worn.
-    pub fn maintain(&mut self) {
+    pub fn maintain(&mut self, pool: &Pool) {
         if self.wear <= self.count * MOVES_A_BUILD {
             return self.refit();
         }
@@ -129,7 +133,7 @@ impl Dynamic {
         let leaves =
             self.tree.nodes.iter().flat_map(Node::entries).filter(|entry| entry.id >= LEAF);
         self.entries.extend(leaves.map(|entry| Entry { id: entry.id - LEAF, ..entry }));
-        self.tree.rebuild(&mut self.entries);
+        self.tree.rebuild(Some(pool), &mut self.entries, &mut self.parts);
         for (at, node) in (0..).zip(self.tree.nodes.iter()) {
             for (lane, entry) in node.entries().enumerate().filter(|(_, entry)| entry.id >= LEAF) {
                 self.items[entry.id - LEAF] = Item { seat: Seat::new(at, lane), moves: 0 };
@@ -210,7 +214,7 @@ mod tests {
     #[test]
     fn queries_match_brute_force_through_any_edits() {
         let (mut dice, mut tree) = (Dice::new(1), Dynamic::default());
-        let mut boxes = [None; 600];
+        let (mut boxes, pool) = ([None; 600], Pool::new(1).unwrap());
         for round in 0..400 {
             for _ in 0..150 {
                 let item = dice.between(0.0, 600.0) as u32;
@@ -224,7 +228,7 @@ mod tests {
                 }
             }
             if round % 150 == 149 {
-                tree.maintain()
+                tree.maintain(&pool)
             } else {
                 tree.refit()
             }
