@@ -191,7 +191,7 @@ impl Impacts {
             let impulse = velocity * body.mass().min(BLAST_KILOGRAMS);
             physics.body_mut(id)?.apply_impulse(impulse, at)?;
         }
-        meeting.ragdolls.knock_down_risers(physics, |physics, at| {
+        meeting.ragdolls.knock_down_risers(meeting.pool, physics, |physics, at| {
             Some(Blow { velocity: explosion.throw(physics, at, random)?, point: None })
         })?;
 
@@ -203,13 +203,20 @@ impl Impacts {
         for figure in self.figures.drain(..) {
             let (feet, dice) = (Vec3::from(figure.position), random.fork(figure.id));
             if let Some(velocity) = explosion.throw(meeting.physics, feet + Vec3::Y, dice) {
-                meeting.strike(
-                    Strike::new(figure.id, velocity).at(feet + Vec3::Y * (1.8 * dice.fraction(3))),
+                let blow =
+                    Blow { velocity, point: Some(feet + Vec3::Y * (1.8 * dice.fraction(3))) };
+                meeting.ragdolls.knock_down(
+                    figure.id,
+                    blow,
+                    None,
+                    meeting.crowd,
+                    meeting.physics,
                 )?;
             } else if let Some(velocity) = shock.throw(meeting.physics, feet + Vec3::Y, dice) {
                 meeting.crowd.strike(figure.id, velocity.xz().into())?;
             }
         }
+        meeting.ragdolls.embody(meeting.pool, meeting.physics)?;
         Ok(meeting.crowd.make_noise(centre.xz().into(), radius * NOISE_RADII)?)
     }
 }
@@ -240,14 +247,17 @@ impl Meeting<'_> {
         &mut self,
         Strike { id, velocity, point, fatal }: Strike,
     ) -> Result<Option<f32>, Error> {
-        self.ragdolls.knock_down(id, Blow { velocity, point }, fatal, self.crowd, self.physics)
+        let Self { pool, crowd, physics, ragdolls } = self;
+        let kilograms = ragdolls.knock_down(id, Blow { velocity, point }, fatal, crowd, physics)?;
+        ragdolls.embody(pool, physics)?;
+        Ok(kilograms)
     }
 
     fn shoot(&mut self, ray: Ray, speed: f32) -> Result<(), Error> {
         let (target, velocity) = (first_hit(ray, self.crowd, self.physics), ray.direction * speed);
         let (reach, mut spent) =
             (target.as_ref().map_or(SHOT_METRES, |it| it.point.distance(ray.origin)), false);
-        self.ragdolls.knock_down_risers(self.physics, |_, middle| {
+        self.ragdolls.knock_down_risers(self.pool, self.physics, |_, middle| {
             let nearest = ray.at((middle - ray.origin).dot(ray.direction).clamp(0.0, reach));
             let is_hit =
                 nearest.distance(middle) < RISER_METRES && !std::mem::replace(&mut spent, true);

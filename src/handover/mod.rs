@@ -30,6 +30,7 @@ pub(crate) mod layer {
 
 /// The two simulations, and what passes between them.
 pub(crate) struct Meeting<'a> {
+    pub pool: &'a Pool,
     pub crowd: &'a mut Crowd,
     pub physics: &'a mut World,
     pub ragdolls: &'a mut Ragdolls,
@@ -45,7 +46,7 @@ pub(crate) fn handover(
 ) -> Result<(), Error> {
     props.nudge(pool, crowd);
     ragdolls.tend(crowd, physics)?;
-    let meeting = &mut Meeting { crowd, physics, ragdolls };
+    let meeting = &mut Meeting { pool, crowd, physics, ragdolls };
     props.meet(meeting)?;
     impacts.land(meeting)
 }

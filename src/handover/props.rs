@@ -166,7 +166,7 @@ impl Props {
         if self.missiles.is_empty() {
             return Ok(());
         }
-        meeting.ragdolls.knock_down_risers(meeting.physics, |_, middle| {
+        meeting.ragdolls.knock_down_risers(meeting.pool, meeting.physics, |_, middle| {
             self.missiles.iter().find_map(|missile| missile.blow_at(middle))
         })
     }

@@ -6,21 +6,15 @@ use ae3d_core::instance::{self, Instance};
 use ae3d_core::lanes::{Planar, Scalar};
 use ae3d_core::math::{direction, heading};
 use ae3d_crowd::{Crowd, Figure};
-use ae3d_physics::{
-    Axis, Body, BodyId, Drive, Filter, Geometry, Joint, JointKind, Pose, Shape, Spherical, World,
-};
+use ae3d_physics::{BodyId, Pose, World};
 use glam::{Affine3A, Quat, Vec3, Vec3Swizzles};
 
 use super::Posture;
-use super::limbs::{Articulation, MAX_LIMBS, Play};
 use super::puppet::Puppet;
 use super::rise::Key;
-use super::skeleton::{frame, rigid};
+use super::skeleton::rigid;
 use crate::Error;
-use crate::handover::layer;
 
-/// A joint's friction, as a share of the torque that its limb's own weight has. It is the tone of muscle.
-const TONE: f32 = 0.35;
 /// A ragdoll is at rest once no limb has moved faster than this for so long.
 const REST_SPEED: f32 = 0.35;
 const REST_SECONDS: f32 = 0.6;
@@ -36,14 +30,6 @@ const RESTING_DAMPING: [f32; 2] = [0.3, 6.0];
 pub(crate) fn yawed(radians: f32) -> Quat {
     let half = direction::<Scalar>(radians / (2.0 * TAU));
     Quat::from_xyzw(0.0, half.x, 0.0, half.z)
-}
-
-/// The change that a blow makes to a figure's velocity. It is greatest at its point.
-#[derive(Clone, Copy)]
-pub(crate) struct Blow {
-    pub velocity: Vec3,
-    /// The chest, if there is none.
-    pub point: Option<Vec3>,
 }
 
 /// Its lists are kept from one occupant to the next.
@@ -64,7 +50,7 @@ pub(super) struct Doll {
     /// Each bone's skinning matrix, within its limb.
     pub offsets: Vec<Affine3A>,
     /// The sum of the distances from each limb to its parent, as it fell.
-    whole_metres: f32,
+    pub whole_metres: f32,
     /// Whether its joints have given way, which the solver may never mend.
     pub is_torn: bool,
     pub awake: bool,
@@ -78,6 +64,13 @@ pub(super) struct Doll {
 }
 
 impl Doll {
+    /// Takes the place of a figure that has left the crowd.
+    pub fn take_over(&mut self, figure: Figure, record: Instance) {
+        (self.figure, self.record, self.scale) = (Some(figure), record, instance::scale(figure.id));
+        self.place = Pose::new(figure.position.into(), yawed(figure.yaw));
+        self.drawn.forget();
+    }
+
     pub fn posture(&self) -> Posture {
         match (self.rising, self.still_seconds >= REST_SECONDS) {
             (Some(_), _) => Posture::Rising,
@@ -92,95 +85,7 @@ impl Doll {
         if self.rising.is_some() { self.place.position } else { self.poses[0][1].position }
     }
 
-    /// Takes a figure's pose, and gives its limbs the speed that they had in it.
-    pub fn take_over(
-        &mut self,
-        puppet: &Puppet,
-        figure: Figure,
-        record: Instance,
-        tick_seconds: f32,
-    ) -> impl Fn(usize) -> Vec3 + use<> {
-        (self.figure, self.record, self.scale) = (Some(figure), record, instance::scale(figure.id));
-        self.place = Pose::new(figure.position.into(), yawed(figure.yaw));
-        self.drawn.forget();
-        let mut velocities = [Vec3::new(figure.velocity[0], 0.0, figure.velocity[1]); MAX_LIMBS];
-        for (ticks_ago, sign) in [(1, -1.0), (0, 1.0)] {
-            self.skinning.clear();
-            self.skinning.extend(puppet.skinning(&record, ticks_ago));
-            for (limb, velocity) in puppet.limbs.all.iter().zip(&mut velocities) {
-                let centre = frame(self.skinning[limb.bone], puppet.skeleton.origins[limb.bone])
-                    * limb.capsule.centre();
-                *velocity += self.place.turn(centre) * (sign * self.scale / tick_seconds);
-            }
-        }
-        move |limb| velocities[limb]
-    }
-
-    /// Makes the bodies, in the pose that `skinning` holds. Those of one `group` pass through each other.
-    pub fn fall(
-        &mut self,
-        puppet: &Puppet,
-        physics: &mut World,
-        group: u32,
-        velocity: impl Fn(usize) -> Vec3,
-        blow: Blow,
-    ) -> Result<(), Error> {
-        let Puppet { skeleton, limbs, height, .. } = puppet;
-        let (scale, filter) = (self.scale, Filter::new(layer::RAGDOLL, u32::MAX).group(group));
-        let mut own = [Pose::IDENTITY; MAX_LIMBS];
-        for (own, limb) in own.iter_mut().zip(&limbs.all) {
-            *own = frame(self.skinning[limb.bone], skeleton.origins[limb.bone]);
-        }
-        let into_limb = own.map(|own| rigid(own.inverse()));
-        self.offsets.clear();
-        self.offsets.extend(
-            limbs.of_bone.iter().zip(&self.skinning).map(|(&limb, &it)| into_limb[limb] * it),
-        );
-        self.poses.clear();
-        (self.rising, self.still_seconds, self.awake) = (None, 0.0, true);
-
-        let point = blow.point.unwrap_or(self.place.position + Vec3::Y * (0.72 * height * scale));
-        for (index, limb) in limbs.all.iter().enumerate() {
-            let pose = self.place * Pose::new(own[index].position * scale, own[index].rotation);
-            let [start, end] = limb.capsule.ends.map(|end| end * scale);
-            let geometry = Geometry::capsule(start, end, limb.capsule.radius * scale)?;
-            let kilograms = puppet.kilograms(scale) * limb.mass_share;
-            let density = kilograms / geometry.volume();
-            let shape = Shape::new(geometry)
-                .density(density)
-                .friction(0.7)
-                .rolling_resistance(0.15)
-                .filter(filter);
-            let nearness =
-                1.0 - (pose * start.midpoint(end)).distance(point) / (0.6 * height * scale);
-            let velocity = velocity(index) + blow.velocity * (0.6 + 0.7 * nearness.max(0.0));
-            let body = physics
-                .add_body(Body::dynamic(pose).shape(shape).velocity(velocity).damping(0.05, 0.6))?;
-            self.bodies.push(body);
-            self.poses.push([pose; 2]);
-
-            let Some(Articulation { parent, frames, play }) = limb.joint else { continue };
-            let friction = TONE * kilograms * 9.81 * start.midpoint(end).length();
-            let kind = match play {
-                Play::Hinge { limits: [low, high] } => {
-                    JointKind::Revolute(Axis::FREE.limits(low, high).motor(0.0, friction))
-                }
-                Play::Socket { cone, twist } => JointKind::Spherical(
-                    Spherical::FREE
-                        .cone(cone)
-                        .twist(-twist, twist)
-                        .drive(Drive::FREE.motor(Vec3::ZERO, friction)),
-                ),
-            };
-            let pivot = own[parent].inverse() * own[index].position * scale;
-            let frames = [Pose::new(pivot, frames[0]), Pose::new(Vec3::ZERO, frames[1])];
-            physics.add_joint(Joint::new([self.bodies[parent], body], frames, kind))?;
-        }
-        (self.whole_metres, self.is_torn) = (self.length(puppet), false);
-        Ok(())
-    }
-
-    fn length(&self, puppet: &Puppet) -> f32 {
+    pub fn length(&self, puppet: &Puppet) -> f32 {
         let limbs = puppet.limbs.all.iter().zip(&self.poses);
         let joined =
             limbs.filter_map(|(limb, poses)| Some((poses[1], self.poses[limb.joint?.parent][1])));

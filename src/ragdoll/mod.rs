@@ -2,6 +2,7 @@
 
 mod doll;
 mod draw;
+mod fall;
 mod limbs;
 mod puppet;
 mod rise;
@@ -18,19 +19,20 @@ use ae3d_physics::World;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use self::doll::Doll;
-pub(crate) use self::doll::{Blow, yawed};
+pub(crate) use self::doll::yawed;
+pub(crate) use self::fall::Blow;
+use self::fall::Fall;
 use self::puppet::Puppet;
 pub(crate) use self::skeleton::frame;
 use crate::Error;
 use crate::scene::bodies::RagdollPool;
 
 const CHUNK: usize = 32;
+const FALLS_CHUNK: usize = 4;
 /// The pool shrinks, for figures of very many joints, to keep its palettes within 50 MB.
 const MOST_PALETTE_ROWS: usize = 1 << 20;
 /// A ragdoll that lies tries to get up once in this many ticks, so that a heap does not rise as one.
 const TRY_EVERY: u64 = 90;
-/// The collision group of the pool's first doll.
-const FIRST_GROUP: u32 = 1 << 31;
 
 /// What a [`Ragdoll`] is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +68,8 @@ pub struct Ragdolls {
     puppets: Vec<Puppet>,
     dolls: Vec<Doll>,
     free: Vec<usize>,
+    /// Those that are waiting for [`embody`](Self::embody).
+    falls: Vec<Fall>,
     /// Those that may be recycled in this tick, the farthest last. It is filled when it is first needed.
     resting: Vec<usize>,
     has_ranked: bool,
@@ -91,6 +95,7 @@ impl Ragdolls {
             puppets: fitted.map(|figure| Puppet::fit(figure)).collect(),
             dolls: Vec::new(),
             free: Vec::new(),
+            falls: Vec::new(),
             resting: Vec::new(),
             has_ranked: false,
             capacity: (settings.pool as usize).min(MOST_PALETTE_ROWS / rows_each as usize),
@@ -158,6 +163,7 @@ impl Ragdolls {
     }
 
     /// Makes a ragdoll of a figure, and gives its mass. If every ragdoll is busy, the figure only staggers.
+    /// [`embody`](Self::embody) must follow.
     pub(crate) fn knock_down(
         &mut self,
         id: u32,
@@ -174,29 +180,40 @@ impl Ragdolls {
         let (doll, puppet) = (&mut self.dolls[slot], &self.puppets[usize::from(record.kind)]);
         let luck = self.random.fork(crowd.counters().ticks as u32).fraction(id);
         doll.fatal = fatal.unwrap_or(luck < self.deaths);
-        let velocity = doll.take_over(puppet, crowd.remove(id)?, record, self.tick_seconds);
-        doll.fall(puppet, physics, FIRST_GROUP + slot as u32, velocity, blow)?;
-        Ok(Some(puppet.kilograms(doll.scale)))
+        doll.take_over(crowd.remove(id)?, record);
+        let kilograms = puppet.kilograms(doll.scale);
+        self.falls.push(Fall::new(&mut self.dolls, slot, blow));
+        Ok(Some(kilograms))
     }
 
     /// Fells again each ragdoll that is getting up and that `blow_at` has a blow for. It is given the ragdoll's middle.
     pub(crate) fn knock_down_risers(
         &mut self,
+        pool: &Pool,
         physics: &mut World,
         mut blow_at: impl FnMut(&World, Vec3) -> Option<Blow>,
     ) -> Result<(), Error> {
-        for (doll, group) in
-            self.dolls.iter_mut().zip(FIRST_GROUP..).filter(|(it, _)| it.rising.is_some())
-        {
-            let puppet = &self.puppets[usize::from(doll.record.kind)];
-            if let Some(blow) =
-                blow_at(physics, doll.place.position + Vec3::Y * (0.4 * puppet.height))
-            {
-                doll.pose_rising(puppet, 0.0);
-                doll.fall(puppet, physics, group, |_| Vec3::ZERO, blow)?;
+        for slot in 0..self.dolls.len() {
+            let Doll { rising: Some(_), record, place, .. } = self.dolls[slot] else { continue };
+            let height = self.puppets[usize::from(record.kind)].height;
+            if let Some(blow) = blow_at(physics, place.position + Vec3::Y * (0.4 * height)) {
+                self.falls.push(Fall::new(&mut self.dolls, slot, blow));
             }
         }
-        Ok(())
+        self.embody(pool, physics)
+    }
+
+    /// Gives bodies to those that have been knocked down.
+    pub(crate) fn embody(&mut self, pool: &Pool, physics: &mut World) -> Result<(), Error> {
+        let Self { dolls, falls, puppets, tick_seconds, .. } = self;
+        let puppet = |fall: &Fall| &puppets[usize::from(fall.doll.record.kind)];
+        pool.for_each_chunk(&mut falls[..], FALLS_CHUNK, |_, falls| {
+            falls.iter_mut().for_each(|fall| fall.pose(puppet(fall), *tick_seconds));
+        });
+        falls.drain(..).try_for_each(|fall| {
+            let puppet = puppet(&fall);
+            fall.embody(dolls, puppet, physics)
+        })
     }
 
     fn vacancy(&mut self, crowd: &mut Crowd, physics: &mut World) -> Option<usize> {

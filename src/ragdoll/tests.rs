@@ -74,10 +74,10 @@ impl Yard {
 
     fn strike(&mut self, id: u32, velocity: Vec3, fatal: bool) -> bool {
         let blow = Blow { velocity, point: None };
-        self.ragdolls
-            .knock_down(id, blow, Some(fatal), &mut self.crowd, &mut self.physics)
-            .unwrap()
-            .is_some()
+        let Self { crowd, physics, ragdolls, .. } = self;
+        let kilograms = ragdolls.knock_down(id, blow, Some(fatal), crowd, physics).unwrap();
+        ragdolls.embody(&POOL, physics).unwrap();
+        kilograms.is_some()
     }
 
     /// Where the shaders would draw some of the vertices of the only figure, in the crowd or out of it.
