@@ -4,20 +4,24 @@
 const STEPS = 20u;
 // The light that is stopped over a ball's radius, where it is thickest.
 const THICKNESS = 14.0;
-const SMOKE_ALBEDO = 0.12;
+const SMOKE_ALBEDO = vec3(0.07, 0.06, 0.052);
 
-// Roughly the colours of a body that is heated, from dull red at 0.3 to yellow at 1.
+// Roughly the colours of a body that is heated, from dull orange at 0.3 to yellow at 1. Pure red would be shown as pink.
 fn glow(heat: f32) -> vec3f {
-    return pow(vec3(heat), vec3(3.0, 4.6, 7.0)) * vec3(16.0, 8.5, 3.0);
+    return pow(vec3(heat), vec3(3.0, 3.9, 7.0)) * vec3(16.0, 7.5, 2.0);
 }
 
 // The density and the heat at a point of the unit ball.
 fn flame_at(fire: FireRecord, point: vec3f) -> vec2f {
     let rolling = point * 2.7 + fire.seed - vec3(0.0, 1.6 * fire.age, 0.0);
-    let billows = 0.56 * solid_noise(rolling) + 0.3 * solid_noise(rolling * 2.3) + 0.14 * solid_noise(rolling * 5.1);
+    let lumps = 0.68 * solid_noise(rolling * 2.3) + 0.32 * solid_noise(rolling * 5.1);
+    let billows = mix(solid_noise(rolling), lumps, 0.44);
     let depth = 0.42 - length(point) + (billows - 0.18) * 0.8 - 0.5 * fire.age * fire.age;
     let density = smoothstep(0.0, 0.14, depth) * smoothstep(1.0, 0.85, length(point)) * (1.0 - fire.age * fire.age);
-    return vec2(density, saturate((0.75 + 2.6 * depth + 2.4 * (0.5 - billows)) * (1.0 - 0.8 * sqrt(fire.age)) - 0.25 * fire.age));
+    let heat = saturate((0.75 + 2.6 * depth + 2.4 * (0.5 - billows)) * (1.0 - 0.65 * sqrt(fire.age)));
+    // Soot covers the lumps first, and the creases between them last.
+    let soot = smoothstep(0.0, 0.3, lumps - 0.66 + 0.8 * fire.age);
+    return vec2(density, heat * (1.0 - soot));
 }
 
 fn through(fire: FireRecord, ray: vec3f, metres: f32, dither: f32, behind: vec3f) -> vec3f {

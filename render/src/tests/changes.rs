@@ -128,3 +128,16 @@ fn a_fire_glows_in_front_of_a_wall_and_not_through_it_and_leaves_nothing() {
         assert!(if shows { gain > 1.0 } else { gain.abs() < 0.01 }, "{gain} at {z}, aged {age}");
     }
 }
+
+#[test]
+fn a_cooling_fire_is_orange_and_not_red() {
+    let mut studio = studio();
+    (studio.shot.lighting.sun, studio.shot.lighting.ambient) = (Vec3::ZERO, Vec3::ZERO);
+    for age in [0.4, 0.6] {
+        studio.shot.fires[0] =
+            Some(Fire { centre: vec3(0.0, 1.5, -2.0), radius: 1.5, age, seed: 1 });
+        let embers = studio.expose(&[], 1).light.into_iter().filter(|light| light.x > 0.05);
+        let [red, green, _] = embers.sum::<Vec3>().into();
+        assert!((0.13..0.4).contains(&(green / red)), "{green} of green to {red}, aged {age}");
+    }
+}
