@@ -39,7 +39,7 @@ pub struct Nudge {
 impl Bystander {
     /// Reads the rest of it.
     pub fn bearing(self, crowd: &Crowd) -> Bearing {
-        let body = crowd.figures.latest().reader().body(Scalar, self.slot);
+        let body = crowd.figures.latest().body(self.slot);
         let vector = |planar: Planar<Scalar>| Vec2::new(planar.x, planar.z);
         Bearing {
             id: body.id.first(),

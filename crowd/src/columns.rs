@@ -103,6 +103,8 @@ impl Columns {
         Reader::new(self.slices())
     }
 
+    /// Inlined, so that a caller reads only the columns that it uses.
+    #[inline(always)]
     pub fn body(&self, slot: usize) -> Body<Scalar> {
         self.reader().body(Scalar, slot)
     }
