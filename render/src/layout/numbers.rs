@@ -38,8 +38,9 @@ constants! {
     const NO_LAMP: u32 = u32::MAX;
     /// Figures cast from this far past the shadow distance, at which their shadows have faded out.
     const CASTER_MARGIN_METRES: f32 = 4.0;
-    /// The threads between which one figure's cascades and cubes are shared out. Few cast, each into many.
-    const CASTER_SHARES: u32 = 4;
+    /// The tiles along the side of a cascade, and of a cube's face, in which receivers are noted.
+    const CASCADE_TILES: u32 = 128;
+    const CUBE_TILES: u32 = 64;
     /// The nearest blended surfaces that a pixel keeps.
     const GLASS_LAYERS: u32 = 4;
     /// The start of the list of strokes is for blended surfaces, and the rest for shadows.
@@ -137,6 +138,7 @@ enumerations! {
         LostLights,
         LostStrokes,
         Panes,
+        WaitingCasters,
         Casters,
         Traced,
         TracedRings,
@@ -152,6 +154,9 @@ enumerations! {
         Cutout,
         HardwareImpostors,
         Panes,
+        AskingPixels,
+        AskingAir,
+        WaitingCasters,
         Casters,
     }
 

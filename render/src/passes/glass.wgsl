@@ -5,6 +5,11 @@
 @group(0) @binding(BINDING_STROKES) var<storage> strokes: array<Stroke>;
 const_assert GLASS_LAYERS == 4u;
 
+fn hit_of(key: u32, pixel: vec2i) -> Hit {
+    let stroke = strokes[(key >> TRIANGLE_BITS) % (1u << PANE_BITS)];
+    return mesh_hit((stroke.canvas << TRIANGLE_BITS) | (key % GROUP_THREADS), vec2f(pixel) + 0.5);
+}
+
 @compute @workgroup_size(SHADE_TILE, SHADE_TILE)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
     let index = thread.y * frame.size.x + thread.x;
@@ -19,8 +24,11 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     var colours: array<vec4f, GLASS_LAYERS>;
     var metres = vec4(0.0);
     for (var layer = 0u; layer < GLASS_LAYERS && keys[layer] != 0u; layer++) {
-        let stroke = strokes[(keys[layer] >> TRIANGLE_BITS) % (1u << PANE_BITS)];
-        let hit = mesh_hit((stroke.canvas << TRIANGLE_BITS) | (keys[layer] % GROUP_THREADS), vec2f(pixel) + 0.5);
+        let hit = hit_of(keys[layer], pixel);
+        // The sea has been laid since the layers were drawn.
+        if frame.has_sea != 0u && dot(hit.surface.position, frame.view.forward) >= depth_at(pixel) {
+            continue;
+        }
         let leaving = lit(hit.surface, pixel, Openness(1.0, 1.0, 1.0, 0.0));
         let shine = leaving.specular + mirrored_sky(hit.surface) * mirrored_share(hit.surface);
         let body = fogged(leaving.diffuse + hit.emission, hit.surface.position) * hit.alpha;
@@ -38,4 +46,17 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
         metres[farthest] = -1.0;
     }
     set_light(pixel, light);
+}
+
+@compute @workgroup_size(SHADE_TILE, SHADE_TILE)
+fn ask(@builtin(global_invocation_id) thread: vec3u) {
+    is_asking = true;
+    if is_outside(thread) {
+        return;
+    }
+    let pixel = vec2i(thread.xy);
+    let keys = glass[thread.y * frame.size.x + thread.x];
+    for (var layer = 0u; layer < GLASS_LAYERS && keys[layer] != 0u; layer++) {
+        lit(hit_of(keys[layer], pixel).surface, pixel, Openness(1.0, 1.0, 1.0, 0.0));
+    }
 }

@@ -6,6 +6,9 @@
 const FORWARD = 0.35;
 
 fn scattered(lamp: LightRecord, direction: vec3f, metres: f32, dither: f32) -> vec3f {
+    if is_asking && (lamp.cube == NO_LAMP || !has_crowd(CASCADES + lamp.cube)) {
+        return vec3(0.0);
+    }
     let closest = dot(lamp.position, direction);
     let miss = max(distance(lamp.position, direction * closest), LAMP_RADIUS_METRES);
     let half_chord = sqrt(max(lamp.range * lamp.range - miss * miss, 0.0));
@@ -30,19 +33,29 @@ fn scattered(lamp: LightRecord, direction: vec3f, metres: f32, dither: f32) -> v
     return sum * (step / miss) * fog_transmittance(lamp.position);
 }
 
-@compute @workgroup_size(SHADE_TILE, SHADE_TILE)
-fn main(@builtin(global_invocation_id) thread: vec3u) {
-    if is_outside(thread * 2u) {
-        return;
-    }
-    let pixel = vec2i(thread.xy) * 2;
-    let position = position_at(pixel);
-    let dither = dice_at(vec2i(thread.xy)).x;
-    let span = tile_span(pixel);
+fn haze_before(sample: vec2i) -> vec3f {
+    let position = position_at(sample * 2);
+    let dither = dice_at(sample).x;
+    let span = tile_span(sample * 2);
     var sum = vec3(0.0);
     for (var i = span.x; i < span.y; i++) {
         sum += scattered(light_of(tiles[i]), normalize(position), length(position), dither);
     }
     // A light's intensity has pi folded into it, and the phase function lacks its 1 / 4 pi.
-    textureStore(haze_image, thread.xy, vec4(min(sum * frame.haze_per_metre / 4.0, vec3(BRIGHTEST)), depth_at(pixel)));
+    return min(sum * frame.haze_per_metre / 4.0, vec3(BRIGHTEST));
+}
+
+@compute @workgroup_size(SHADE_TILE, SHADE_TILE)
+fn main(@builtin(global_invocation_id) thread: vec3u) {
+    if !is_outside(thread * 2u) {
+        textureStore(haze_image, thread.xy, vec4(haze_before(vec2i(thread.xy)), depth_at(vec2i(thread.xy) * 2)));
+    }
+}
+
+@compute @workgroup_size(SHADE_TILE, SHADE_TILE)
+fn ask(@builtin(global_invocation_id) thread: vec3u) {
+    is_asking = true;
+    if !is_outside(thread * 2u) {
+        haze_before(vec2i(thread.xy));
+    }
 }

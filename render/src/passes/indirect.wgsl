@@ -1,5 +1,5 @@
 // Turns the counters, as they stand, into indirect commands.
-//use frame
+//use caster_plan
 
 @group(0) @binding(BINDING_COUNTERS) var<storage, read_write> counters: array<u32>;
 @group(0) @binding(BINDING_COMMANDS) var<storage, read_write> commands: array<vec4u>;
@@ -9,6 +9,10 @@ fn dispatch(items: u32, per_group: u32) -> vec4u {
     let groups = (items + per_group - 1u) / per_group;
     let rows = groups / 65535u + 1u;
     return vec4((groups + rows - 1u) / rows, rows, 1u, 0u);
+}
+
+fn tiles(pixels: vec2u) -> vec4u {
+    return vec4((pixels + SHADE_TILE - 1u) / SHADE_TILE, 1u, 0u);
 }
 
 // One long draw fills the vertex units better than many instances of a short one.
@@ -28,6 +32,11 @@ fn main() {
     commands[COMMAND_CUTOUT] = draw(counters[COUNTER_CUTOUT], GROUP_THREADS);
     commands[COMMAND_HARDWARE_IMPOSTORS] = draw(select(small + large, 0u, frame.compute != 0u), 2u);
     commands[COMMAND_PANES] = dispatch(min(counters[COUNTER_PANES], 1u << PANE_BITS), 1u);
+    let waiting = counters[COUNTER_WAITING_CASTERS];
+    let asking = frame.size * u32(is_worth_asking(waiting));
+    commands[COMMAND_ASKING_PIXELS] = tiles(asking);
+    commands[COMMAND_ASKING_AIR] = tiles((asking + 1u) / 2u);
+    commands[COMMAND_WAITING_CASTERS] = dispatch(waiting * threads_per_caster(waiting), GROUP_THREADS);
     commands[COMMAND_CASTERS] = dispatch(min(counters[COUNTER_CASTERS], frame.caster_capacity), 1u);
 }
 

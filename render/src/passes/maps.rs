@@ -2,14 +2,12 @@
 
 use std::ops::Range;
 
-use super::{Indirect, Take};
+use super::Take;
 use crate::error::Result;
 use crate::gpu::{Bindings, Commands, Compute, shader};
-use crate::shared::{CASTER_SHARES, Command, GROUP_THREADS};
+use crate::shared::Command;
 
 pub(super) struct Maps {
-    scenery: Compute,
-    figures: Compute,
     solid: Compute,
     with_cutouts: Compute,
 }
@@ -17,14 +15,13 @@ pub(super) struct Maps {
 impl Maps {
     pub(super) fn new(bindings: &Bindings) -> Result<Self> {
         Ok(Self {
-            scenery: bindings.compute(shader!("casters.scenery"))?,
-            figures: bindings.compute(shader!("casters.figures"))?,
             solid: bindings.compute(shader!("maps.solid"))?,
             with_cutouts: bindings.compute(shader!("maps.with_cutouts"))?,
         })
     }
 
-    pub(super) fn record(&self, commands: &mut Commands, take: &Take, indirect: &Indirect) {
+    /// Empties those that are to be drawn.
+    pub(super) fn clear(commands: &mut Commands, take: &Take) {
         let (frame, maps) = (take.frame, &take.stage.targets.maps);
         for (layer, cleared) in [(&maps.scenery, frame.stale_maps), (&maps.crowd, frame.crowd_maps)]
         {
@@ -32,10 +29,9 @@ impl Maps {
                 commands.zero(&maps.part(layer, sources));
             }
         }
-        commands.dispatch_row(&self.scenery, frame.props.div_ceil(GROUP_THREADS));
-        commands.barrier();
-        commands.dispatch_row(&self.figures, frame.figures.div_ceil(GROUP_THREADS) * CASTER_SHARES);
-        indirect.record(commands);
+    }
+
+    pub(super) fn draw(&self, commands: &mut Commands, take: &Take) {
         let draw =
             if take.stage.content.catalogue.has_cutouts { &self.with_cutouts } else { &self.solid };
         commands.dispatch_indirect(draw, take.stage.lists.command(Command::Casters));

@@ -1,6 +1,7 @@
 //! The passes of a frame, in order. The commands that they record do not depend on the crowd.
 
 mod bloom;
+mod casters;
 mod compute_raster;
 mod cpu_sort;
 mod display;
@@ -14,6 +15,7 @@ mod screen;
 mod sort;
 
 use bloom::Bloom;
+use casters::Casters;
 use compute_raster::ComputeRaster;
 pub(crate) use cpu_sort::CpuSort;
 use display::Display;
@@ -51,6 +53,7 @@ pub(crate) struct Passes {
     surfaces: Screen,
     lights: Lights,
     rays: Option<Rays>,
+    casters: Casters,
     maps: Maps,
     occlusion: Screen,
     haze: Screen,
@@ -102,6 +105,7 @@ impl Passes {
             surfaces: screen(shader!("surfaces.main"))?,
             lights: Lights::new(&bindings)?,
             rays: with_rays.then(|| Rays::new(gpu, &bindings)).transpose()?,
+            casters: Casters::new(&bindings)?,
             maps: Maps::new(&bindings)?,
             occlusion: screen(shader!("occlusion.main"))?,
             haze: screen(shader!("haze.main"))?,
@@ -156,8 +160,15 @@ impl Passes {
             }
             Pass::Surfaces => self.surfaces.record(commands, frame.size),
             Pass::Lights => self.lights.record(commands, frame),
+            Pass::Panes => {
+                commands.dispatch_indirect(&self.panes, stage.lists.command(Command::Panes))
+            }
             Pass::Structure => rays.for_each(|(rays, shapes)| rays.build(commands, frame, shapes)),
-            Pass::Maps => self.maps.record(commands, take, &self.indirect),
+            Pass::Casters => {
+                Maps::clear(commands, take);
+                self.casters.record(commands, take, &self.indirect);
+            }
+            Pass::Maps => self.maps.draw(commands, take),
             Pass::Rays => rays.for_each(|(rays, _)| rays.trace(commands, frame)),
             Pass::Occlusion => self.occlusion.record(commands, frame.size),
             Pass::Haze => self.haze.record(commands, Targets::halved(frame.size, 1)),
@@ -169,11 +180,7 @@ impl Passes {
                 self.add_reflections.record(commands, frame.size);
             }
             Pass::Sea => self.sea.iter().for_each(|step| step.record_run(commands, frame.size, 0)),
-            Pass::Glass => {
-                commands.dispatch_indirect(&self.panes, stage.lists.command(Command::Panes));
-                commands.barrier();
-                self.glass.record(commands, frame.size);
-            }
+            Pass::Glass => self.glass.record(commands, frame.size),
             Pass::Fire => self.fire.record(commands, frame.size),
             Pass::Rain => self.rain.record(commands, frame.size),
             Pass::Resolve => self.resolve.record(commands, frame.output_size),
@@ -208,7 +215,7 @@ fn is_on(pass: Pass, Take { stage, frame, .. }: &Take) -> bool {
         Pass::Occlusion => lit && frame.occlusion_samples + frame.rays != 0,
         Pass::Haze => lit && frame.haze_samples != 0,
         Pass::Reflections => lit && frame.reflections != 0,
-        Pass::Glass => lit && stage.content.catalogue.has_glass,
+        Pass::Panes | Pass::Glass => lit && stage.content.catalogue.has_glass,
         Pass::Fire => lit && frame.fire_count != 0,
         Pass::Sea => lit && frame.has_sea != 0,
         Pass::Rain => lit && frame.rain > 0.0,

@@ -92,12 +92,8 @@ fn from_below(pixel: vec2i, position: vec3f) -> vec3f {
     return mix(sky * 1.5, mirrored, fresnel(dot(out, normal)));
 }
 
-@compute @workgroup_size(SHADE_TILE, SHADE_TILE)
-fn find(@builtin(global_invocation_id) thread: vec3u) {
-    if is_outside(thread) {
-        return;
-    }
-    let pixel = vec2i(thread.xy);
+// What `sea_image` is to hold.
+fn sea_at(pixel: vec2i) -> vec4f {
     let solid = position_at(pixel);
     let ray = normalize(solid);
     let side = select(-1.0, 1.0, height_above_sea(vec3(0.0)) >= 0.0);
@@ -114,7 +110,22 @@ fn find(@builtin(global_invocation_id) thread: vec3u) {
     if side < 0.0 {
         found = vec4(mix(murk(), found.rgb, through_water(min(metres, length(solid)))), found.w);
     }
-    textureStore(sea_image, pixel, vec4(min(found.rgb, vec3(BRIGHTEST)), found.w));
+    return vec4(min(found.rgb, vec3(BRIGHTEST)), found.w);
+}
+
+@compute @workgroup_size(SHADE_TILE, SHADE_TILE)
+fn find(@builtin(global_invocation_id) thread: vec3u) {
+    if !is_outside(thread) {
+        textureStore(sea_image, thread.xy, sea_at(vec2i(thread.xy)));
+    }
+}
+
+@compute @workgroup_size(SHADE_TILE, SHADE_TILE)
+fn ask(@builtin(global_invocation_id) thread: vec3u) {
+    is_asking = true;
+    if !is_outside(thread) {
+        sea_at(vec2i(thread.xy));
+    }
 }
 
 // A pass of its own, since `find` reads other pixels than its own.

@@ -33,3 +33,12 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     }
     set_light(pixel, fogged(light, surface.position) + haze_at(pixel));
 }
+
+@compute @workgroup_size(SHADE_TILE, SHADE_TILE)
+fn ask(@builtin(global_invocation_id) thread: vec3u) {
+    is_asking = true;
+    let pixel = vec2i(thread.xy);
+    if !is_outside(thread) && depth_at(pixel) != SKY_METRES && within_shadow_distance(position_at(pixel)) > 0.0 {
+        lit(surface_at(pixel), pixel, Openness(1.0, 1.0, 1.0, traced_share(position_at(pixel))));
+    }
+}

@@ -3,7 +3,8 @@
 // so a wrong guess costs time and never a pixel.
 //use pyramid stream
 
-// A word for each figure, then for each prop, then for each visible cluster.
+// A word for each figure, then for each prop, then for each visible cluster. Once those are drawn,
+// the figures that cast shadows wait here.
 @group(0) @binding(BINDING_WAITING) var<storage, read_write> waiting: array<u32>;
 @group(0) @binding(BINDING_BOUNDS) var<storage> bounds: array<BoundsRecord>;
 

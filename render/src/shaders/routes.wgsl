@@ -1,5 +1,6 @@
 // The three lists of visible clusters: for compute, for hardware, and for hardware with discards.
-// Each has room for every visible cluster, so none can overflow.
+// Each has room for every visible cluster, so none can overflow. Once they are drawn, the shadows'
+// receivers take their place, since some devices allow no further buffer.
 //use frame counters
 
 @group(0) @binding(BINDING_ROUTES) var<storage, read_write> routes: array<u32>;

@@ -1,5 +1,5 @@
 // Reads the shadow maps.
-//use maps targets
+//use maps targets asking
 
 @group(0) @binding(BINDING_SCENERY_MAPS) var<storage> scenery_maps: array<u32>;
 @group(0) @binding(BINDING_CROWD_MAPS) var<storage> crowd_maps: array<u32>;
@@ -16,6 +16,9 @@ fn filtered(crowd: bool, map: u32, position: vec3f) -> f32 {
     let at = to_map(map, position);
     let side = map_side(map);
     let texel = clamp(at.xy / max(at.z, 1e-3), vec2(1.0), vec2(f32(side) - 1.001));
+    if crowd && is_asking {
+        note_receiver(map, position, texel, 1.0);
+    }
     let along = fract(texel);
     let low = 0.5 * (1.0 - along) * (1.0 - along);
     let high = 0.5 * along * along;
@@ -83,7 +86,14 @@ fn lamp_reaches(cube: u32, position: vec3f) -> f32 {
     let at = to_map(map, position);
     let texel = vec2u(at.xy / max(at.z, 1e-3));
     let index = map_start(map) + texel.y * frame.cube_side + texel.x;
-    return select(1.0 - frame.cubes[cube].strength, 1.0, is_lit(false, index, at.w) && (!has_crowd(CASCADES + cube) || is_lit(true, index, at.w)));
+    var reaches = is_lit(false, index, at.w);
+    if reaches && has_crowd(CASCADES + cube) {
+        if is_asking {
+            note_receiver(map, position, vec2f(texel), 0.0);
+        }
+        reaches = is_lit(true, index, at.w);
+    }
+    return select(1.0 - frame.cubes[cube].strength, 1.0, reaches);
 }
 
 // Whether scenery well above a point covers both the sun and a ring about it as wide as its penumbra.

@@ -6,7 +6,8 @@ use crate::error::Result;
 use crate::gpu::{Bytes, Gpu};
 use crate::parcel::Parcel;
 use crate::shared::{
-    Command, Counter, Frame, GLYPHS_SIDE, Numbered, OverlayRecord, PANE_BITS, Stroke,
+    CASCADE_TILES, CASCADES, CUBE_TILES, Command, Counter, Frame, GLYPHS_SIDE, Numbered,
+    OverlayRecord, PANE_BITS, SHADOW_LAMPS, Stroke,
 };
 
 pub(crate) const COUNTERS: usize = Counter::ALL.len();
@@ -15,6 +16,8 @@ const COMMAND_BYTES: u64 = 16;
 /// The scenery is listed first, so it is the crush of an impossible crowd that goes short.
 const CASTERS_PER_CLUSTER: u64 = 16;
 const CASTERS: [u64; 2] = [1 << 16, 1 << 21];
+const RECEIVER_BYTES: u64 =
+    4 * (CASCADES * CASCADE_TILES.pow(2) + 6 * SHADOW_LAMPS * CUBE_TILES.pow(2)) as u64;
 
 pub(crate) struct Lists {
     pub(crate) frame: Bytes,
@@ -41,16 +44,16 @@ impl Lists {
         let strokes = (casters + (1 << PANE_BITS)) * size_of::<Stroke>() as u64;
         // A frame's changes pass through it first.
         let strokes = strokes.max(Parcel::table_bytes(room.spare).iter().sum());
-        let tickets = figures + u64::from(catalogue.props) + visible;
+        let waiting = (figures + u64::from(catalogue.props) + visible).max(casters);
         let overlay = u64::from(room.spare.overlay_vertices);
         Ok(Self {
             frame: gpu.device_buffer(size_of::<Frame>() as u64)?,
             counters: gpu.device_buffer(size_of::<[u32; COUNTERS]>() as u64)?,
             commands: gpu.device_buffer(Command::ALL.len() as u64 * COMMAND_BYTES)?,
             visible: gpu.storage("the list of visible clusters", visible * 8)?,
-            routes: gpu.storage("the list of routes", visible * 3 * 4)?,
+            routes: gpu.storage("the list of routes", (visible * 3 * 4).max(RECEIVER_BYTES))?,
             impostors: gpu.storage("the list of impostors", figures * 4)?,
-            waiting: gpu.storage("the list of what may be hidden", tickets * 4)?,
+            waiting: gpu.storage("the list of what may be hidden", waiting * 4)?,
             strokes: gpu.storage("the list of shadow casters", strokes)?,
             overlay: gpu.storage("the overlay", overlay * size_of::<OverlayRecord>() as u64)?,
             glyphs: gpu.device_buffer(overlay.min(1) * u64::from(GLYPHS_SIDE.pow(2)))?,
@@ -58,6 +61,11 @@ impl Lists {
             impostor_capacity: figures as u32,
             caster_capacity: casters as u32,
         })
+    }
+
+    /// The part of the routes that is used again, as `shaders/receivers.wgsl` says.
+    pub(crate) fn receivers(&self) -> Bytes {
+        self.routes.clone().slice(..RECEIVER_BYTES)
     }
 
     pub(crate) fn command(&self, command: Command) -> Bytes {

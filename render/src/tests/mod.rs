@@ -6,6 +6,7 @@ mod hiding;
 mod lighting;
 mod paths;
 mod rays;
+mod receivers;
 mod set;
 mod shadows;
 mod steadiness;

@@ -1,6 +1,8 @@
 //! Clouds, rain and the sea.
 
-use super::set::{Set, chalk};
+use ae3d_data::Material;
+
+use super::set::{Set, chalk, darkness};
 use super::*;
 
 fn studio(eye: Vec3, target: Vec3) -> Studio {
@@ -59,4 +61,17 @@ fn the_sea_shows_a_bed_with_caustics_below_and_mirrors_the_sky_far_off() {
 
     studio.shot.lighting.sea = Some(Sea { level: -1.0, ..sea });
     assert_near(studio.expose(&[], 1).at(Vec3::NEG_Z * 9.0).y, dry.at(Vec3::NEG_Z * 9.0).y, 0.01);
+}
+
+#[test]
+fn the_sea_hides_the_glass_beneath_it_and_not_the_glass_above() {
+    let glowing = Material { colour: [0.5; 4], emission: [4.0; 3], blended: true, ..chalk() };
+    let set = Scenery::default().sheet(Vec3::ZERO, Vec3::X, Vec3::Y * 2.0, glowing, Vec::new());
+    let mut studio = Studio::in_set(&set, Effects::PLAIN);
+    let sea = Sea { level: 0.0, swell: 0.01, wavelength: 12.0, clarity: 1.0, colour: Vec3::ZERO };
+    studio.shot.camera = looking(vec3(0.0, 3.0, 6.0), Vec3::ZERO);
+    studio.shot.lighting = Lighting { sea: Some(sea), ..darkness() };
+    let exposure = studio.expose(&[], 1);
+    assert_near(exposure.at(Vec3::Y).y, 2.0, 0.02);
+    assert!(exposure.at(Vec3::NEG_Y).y < 0.01);
 }
