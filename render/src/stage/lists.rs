@@ -12,10 +12,10 @@ use crate::shared::{
 
 pub(crate) const COUNTERS: usize = Counter::ALL.len();
 const COMMAND_BYTES: u64 = 16;
-/// Room for this many strokes of shadow for each cluster that could be seen, within these limits.
+/// Room for this many strokes of shadow for each cluster that could be seen, within limits.
 /// The scenery is listed first, so it is the crush of an impossible crowd that goes short.
 const CASTERS_PER_CLUSTER: u64 = 16;
-const CASTERS: [u64; 2] = [1 << 16, 1 << 21];
+const LEAST_CASTERS: u64 = 1 << 16;
 const RECEIVER_BYTES: u64 =
     4 * (CASCADES * CASCADE_TILES.pow(2) + 6 * SHADOW_LAMPS * CUBE_TILES.pow(2)) as u64;
 
@@ -40,7 +40,7 @@ impl Lists {
         let figures = room.figures as u64;
         let clusters = catalogue.scenery_clusters + figures * catalogue.figure_clusters;
         let visible = clusters.min(room.max_visible);
-        let casters = (clusters * CASTERS_PER_CLUSTER).clamp(CASTERS[0], CASTERS[1]);
+        let casters = (clusters * CASTERS_PER_CLUSTER).max(LEAST_CASTERS).min(room.max_casters);
         let strokes = (casters + (1 << PANE_BITS)) * size_of::<Stroke>() as u64;
         // A frame's changes pass through it first.
         let strokes = strokes.max(Parcel::table_bytes(room.spare).iter().sum());

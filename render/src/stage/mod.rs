@@ -27,6 +27,7 @@ pub(crate) struct Room {
     pub(crate) stream_memory: Memory,
     pub(crate) page_bits: u32,
     pub(crate) max_visible: u64,
+    pub(crate) max_casters: u64,
     pub(crate) spare: Spare,
 }
 
@@ -39,6 +40,7 @@ impl Room {
             stream_memory: Stream::best_memory(gpu, figures),
             page_bits: PAGE_BITS,
             max_visible,
+            max_casters: 1 << 21,
             spare: Spare::default(),
         }
     }

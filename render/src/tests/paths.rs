@@ -111,6 +111,31 @@ fn meshes_that_overflow_the_list_are_counted_and_drawn_as_impostors() {
 }
 
 #[test]
+fn shadows_that_overflow_either_of_their_lists_are_reported() {
+    use super::set::*;
+    let scenery = &Scenery::floor(chalk()).light(lamp(vec3(0.0, 9.0, -3.0), 50.0));
+    let kinds = &[Kind { shadow: Shadow::Grounded, figure: &ZOMBIE.0, atlas: Some(&ZOMBIE.1) }];
+    let effects = Effects { occlusion_culling: true, ..shadows::MAPS };
+    let options = Options { size: [16, 9], figures: 144, effects, ..OPTIONS };
+    let mut studio = Studio::of(Content { kinds, scenery }, options, |room| Room {
+        max_visible: 50,
+        max_casters: 100,
+        ..room
+    });
+    studio.shot.tiers.impostor = Some(0.1);
+    let mut shadows_are_lost = |figures: &[Instance]| {
+        let counts = studio.take(figures, None).1;
+        (counts.shortfall().is_some_and(|message| message.contains("shadows")), counts.casters)
+    };
+    let mut figures = horde(12, 0.4);
+    assert!(!shadows_are_lost(&figures[..2]).0);
+    assert!(shadows_are_lost(&figures[..60]).0);
+    // Under the floor they shade no receiver, so it is only the waiting that overflows.
+    figures.iter_mut().for_each(|figure| figure.position[1] = -2.2);
+    assert!(matches!(shadows_are_lost(&figures), (true, 0)));
+}
+
+#[test]
 fn the_whole_picture_draws_alike_on_a_device_without_wide_atomics() {
     use super::set::*;
     let glass = ae3d_data::Material { colour: [1.0, 1.0, 1.0, 0.3], blended: true, ..chalk() };
