@@ -3,12 +3,12 @@
 use ae3d_core::hint::prefetch;
 use glam::Vec3;
 use rustc_hash::FxHashSet;
-use thin_vec::ThinVec;
 
 use crate::body::Bodies;
 use crate::handles::{NONE, Slots};
 use crate::islands::Link;
 use crate::manifold::Manifold;
+use crate::manifolds::Manifolds;
 use crate::table::Table;
 use crate::watch::{Sighting, Watch};
 
@@ -30,29 +30,9 @@ pub(crate) struct Contact {
     ranks: [u32; 2],
     /// Its place among the watches, if it has one.
     watch: u32,
-    pub others: ThinVec<Manifold>,
-    /// The deepest manifold, inline because nearly every contact has no other. A contact that does
-    /// not touch never needs these lines of the cache.
-    pub first: Manifold,
 }
 
-const _: () = assert!(size_of::<Contact>() == 256, "a contact is four lines of the cache");
-
-impl Contact {
-    pub fn manifolds(&self) -> impl Iterator<Item = &Manifold> {
-        std::iter::once(&self.first).filter(|first| first.count() > 0).chain(&self.others)
-    }
-
-    #[inline]
-    pub fn manifold(&self, at: usize) -> &Manifold {
-        if at == 0 { &self.first } else { &self.others[at - 1] }
-    }
-
-    #[inline]
-    pub fn manifold_mut(&mut self, at: usize) -> &mut Manifold {
-        if at == 0 { &mut self.first } else { &mut self.others[at - 1] }
-    }
-}
+const _: () = assert!(size_of::<Contact>() == 64, "a contact is one line of the cache");
 
 /// Two shapes that are to have a contact. Manifolds are measured from the second body, which their
 /// points follow best if it is the smaller.
@@ -64,11 +44,13 @@ pub(crate) struct Pairing {
 }
 
 /// What planning needs to know of a contact, kept apart so that it need not read the contact.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Summary {
+    /// The row at which its manifolds start, and how many they are.
+    pub first: u32,
+    pub manifolds: u8,
     /// The points of the first manifold.
     pub points: u8,
-    pub has_others: bool,
     pub reports: bool,
 }
 
@@ -77,6 +59,7 @@ pub(crate) struct Contacts {
     pub slots: Slots,
     pub all: Table<Contact>,
     pub summaries: Table<Summary>,
+    pub manifolds: Manifolds,
     /// For the contacts that have a body awake.
     pub watches: Table<Watch>,
     pub sightings: Table<Sighting>,
@@ -100,7 +83,6 @@ impl Contacts {
         let id = self.slots.take().index;
         self.pairs.insert(key(shapes));
         let contact = Contact {
-            first: Manifold::EMPTY,
             shapes,
             bodies,
             axis: Vec3::ZERO,
@@ -108,11 +90,6 @@ impl Contacts {
             begun: false,
             parted: false,
             sensor,
-            others: self
-                .all
-                .get_mut(id as usize)
-                .map(|old| std::mem::take(&mut old.others))
-                .unwrap_or_default(),
             ranks: [
                 all_bodies.ties[bodies[0]].contacts.add(id),
                 all_bodies.ties[bodies[1]].contacts.add(id),
@@ -120,8 +97,20 @@ impl Contacts {
             watch: NONE,
         };
         self.all.put(id, contact);
-        self.summaries.put(id, Summary::default());
+        self.summaries.put(id, Summary { first: NONE, manifolds: 0, points: 0, reports: false });
         self.watch(id);
+    }
+
+    pub fn manifolds(&self, id: u32) -> impl Iterator<Item = &Manifold> {
+        let Manifolds { all, chains, .. } = &self.manifolds;
+        chains.from(self.summaries[id].first).map(|row| &all[row])
+    }
+
+    pub fn set_manifolds(&mut self, id: u32, manifolds: &[Manifold]) {
+        let summary = &mut self.summaries[id];
+        self.manifolds.release(summary.first);
+        (summary.first, summary.manifolds) =
+            (self.manifolds.store(manifolds), manifolds.len() as u8);
     }
 
     /// Starts fetching what changing some of the next contacts will touch, which other cores wrote last.
@@ -137,7 +126,7 @@ impl Contacts {
 
     pub fn remove(&mut self, all_bodies: &mut Bodies, id: u32) {
         self.unwatch(id);
-        self.all[id].others.clear();
+        self.set_manifolds(id, &[]);
         let Contact { shapes, bodies, ranks, .. } = self.all[id];
         for (body, rank) in bodies.into_iter().zip(ranks) {
             if let Some(&moved) = all_bodies.ties[body].contacts.pull(rank) {

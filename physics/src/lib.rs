@@ -42,6 +42,7 @@ mod collide;
 mod contact;
 mod islands;
 mod manifold;
+mod manifolds;
 mod narrow;
 mod solver;
 mod watch;

@@ -25,6 +25,7 @@ pub(crate) struct Material {
 
 /// Every vector is in the world's axes, and whatever comes in twos has the contact's first body first.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
 pub(crate) struct Manifold {
     /// The normal towards the second body, the number of points, and the [`Material`].
     pub head: Row,
@@ -40,7 +41,7 @@ pub(crate) struct Manifold {
 }
 
 impl Manifold {
-    pub const EMPTY: Self = Self {
+    const EMPTY: Self = Self {
         head: Row::ZERO,
         points: [Row::ZERO; 2],
         impulses: Row::ZERO,

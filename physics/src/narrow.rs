@@ -9,6 +9,7 @@ use crate::collide::{Collider, MARGIN, patches};
 use crate::contact::{Contact, Contacts, Summary};
 use crate::islands::Islands;
 use crate::manifold::{Manifold, Material};
+use crate::manifolds::Chains;
 use crate::pose::{Bounds, Pose};
 use crate::shape::{Mounted, Shapes};
 use crate::table::{Scattered, Table};
@@ -36,12 +37,28 @@ pub(crate) struct Scene<'a> {
     pub islands: &'a Islands,
 }
 
+/// The manifolds, of which each task keeps to those of its own contacts.
+#[derive(Clone, Copy)]
+struct Rows<'a> {
+    all: Scattered<'a, Manifold>,
+    chains: &'a Chains,
+}
+
+/// A contact that has come to have another number of manifolds.
+#[derive(Debug)]
+struct Recount {
+    contact: u32,
+    manifolds: usize,
+}
+
 /// What one task works in, and what it found.
 #[derive(Debug)]
 #[repr(align(128))]
 struct Task {
     collider: Collider,
+    /// The manifolds of each of `recounts`, which wait here for rows.
     fresh: Vec<Manifold>,
+    recounts: Vec<Recount>,
     changed: Vec<u32>,
 }
 
@@ -56,25 +73,38 @@ impl NarrowPhase {
     pub fn run(&mut self, pool: &Pool, isa: Isa, scene: Scene, contacts: &mut Contacts) {
         let claim = CHUNK * contacts.watches.len().div_ceil(CHUNK * MOST_TASKS).max(1);
         let count = contacts.watches.len().div_ceil(claim);
-        let task = || Task { collider: Collider::new(isa), fresh: Vec::new(), changed: Vec::new() };
+        let task = || Task {
+            collider: Collider::new(isa),
+            fresh: Vec::new(),
+            recounts: Vec::new(),
+            changed: Vec::new(),
+        };
         self.tasks.resize_with(count.max(self.tasks.len()), task);
         let tasks = Scattered::new(&mut self.tasks);
         let (all, summaries) =
             (Scattered::new(&mut contacts.all), Scattered::new(&mut contacts.summaries));
+        let rows = Rows {
+            all: Scattered::new(&mut contacts.manifolds.all),
+            chains: &contacts.manifolds.chains,
+        };
         let watched = (contacts.watches.as_mut_slice(), contacts.sightings.as_mut_slice());
         let run_chunk = |task: &mut Task, watches: &mut [Watch], sightings: &mut [Sighting]| {
             let mut expired = ArrayVec::new();
             wide!(isa, F => watch::expired::<F>(watches, sightings, scene.bodies, &mut expired));
             let expired = expired.iter().map(|&at| usize::from(at));
             for sighting in expired.clone().map(|at| &sightings[at]) {
-                let bytes = if sighting.was_touching() { size_of::<Contact>() } else { 1 };
-                all.prefetch(sighting.contact(), bytes);
+                all.prefetch(sighting.contact(), size_of::<Contact>());
+                if sighting.was_touching() {
+                    // SAFETY: a contact has one watch at most.
+                    let first = unsafe { summaries.get(sighting.contact()) }.first;
+                    rows.all.prefetch(first, size_of::<Manifold>());
+                }
             }
             for at in expired {
                 let id = sightings[at].contact();
                 // SAFETY: a contact has one watch at most.
                 let (contact, summary) = unsafe { (all.get_mut(id), summaries.get_mut(id)) };
-                task.update(scene, (&mut watches[at], &mut sightings[at]), contact, summary);
+                task.update(scene, (&mut watches[at], &mut sightings[at]), contact, summary, rows);
             }
         };
         pool.for_each_chunk(watched, claim, |start, (watches, sightings)| {
@@ -85,7 +115,15 @@ impl NarrowPhase {
                 run_chunk(task, watches, sightings);
             }
         });
-        self.tasks[..count].iter_mut().for_each(|task| self.changed.append(&mut task.changed));
+        for task in &mut self.tasks[..count] {
+            self.changed.append(&mut task.changed);
+            let mut start = 0;
+            for Recount { contact, manifolds } in task.recounts.drain(..) {
+                contacts.set_manifolds(contact, &task.fresh[start..][..manifolds]);
+                start += manifolds;
+            }
+            task.fresh.clear();
+        }
     }
 }
 
@@ -96,6 +134,7 @@ impl Task {
         (watch, sighting): (&mut Watch, &mut Sighting),
         contact: &mut Contact,
         summary: &mut Summary,
+        rows: Rows,
     ) {
         let Scene { bodies, shapes, proxies, islands } = scene;
         let is_new = sighting.is_none();
@@ -120,12 +159,10 @@ impl Task {
             slack +=
                 if self.collider.touches.is_empty() { recycle.min(0.5 * MARGIN) } else { recycle };
             if contact.touching || !self.collider.touches.is_empty() {
-                self.replace_manifolds(contact, [a, b], places);
-                let fresh = Summary {
-                    points: contact.first.count() as u8,
-                    has_others: !contact.others.is_empty(),
-                    reports: a.shape.reports || b.shape.reports,
-                };
+                let points =
+                    self.replace_manifolds(sighting.contact(), *summary, rows, [a, b], places);
+                let fresh =
+                    Summary { points, reports: a.shape.reports || b.shape.reports, ..*summary };
                 // Neighbouring summaries are other threads', so one that is the same is left unwritten.
                 if *summary != fresh {
                     *summary = fresh;
@@ -141,12 +178,15 @@ impl Task {
         }
     }
 
+    /// Returns the points of the first.
     fn replace_manifolds(
         &mut self,
-        contact: &mut Contact,
+        contact: u32,
+        old: Summary,
+        rows: Rows,
         [a, b]: [&Mounted; 2],
         places: [Pose; 2],
-    ) {
+    ) -> u8 {
         let material = Material {
             friction: (a.shape.friction * b.shape.friction).sqrt(),
             restitution: a.shape.restitution.max(b.shape.restitution),
@@ -154,12 +194,21 @@ impl Task {
                 * rolling_radius(a, b),
         };
         let manifold = |patch| Manifold::new(&patch, a.mount, places, material);
-        self.fresh.clear();
+        let start = self.fresh.len();
         self.fresh.extend(patches(&mut self.collider.touches).take(MAX_MANIFOLDS).map(manifold));
-        contact.manifolds().for_each(|old| old.bequeath(&mut self.fresh));
-        contact.first = self.fresh.first().copied().unwrap_or(Manifold::EMPTY);
-        contact.others.clear();
-        contact.others.extend(self.fresh.iter().skip(1).copied());
+        let fresh = &mut self.fresh[start..];
+        let own = || {
+            // SAFETY: a row is in the chain of one contact, and each borrow ends before the next.
+            rows.chains.from(old.first).map(|row| unsafe { rows.all.get_mut(row) })
+        };
+        own().for_each(|old| old.bequeath(fresh));
+        let points = fresh.first().map_or(0, Manifold::count) as u8;
+        if fresh.len() == usize::from(old.manifolds) {
+            own().zip(self.fresh.drain(start..)).for_each(|(row, fresh)| *row = fresh);
+        } else {
+            self.recounts.push(Recount { contact, manifolds: fresh.len() });
+        }
+        points
     }
 }
 

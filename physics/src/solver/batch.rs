@@ -151,7 +151,7 @@ impl<F: Wide> Bench<F> {
         let strikes = AtomicBool::new(false);
         for (bundles, schedule) in self.contacts.iter_mut().zip(&self.plan.contacts) {
             each!(crew, schedule, room(bundles, schedule), |at, bundle| {
-                schedule.prefetch(at + 1, shared.contacts);
+                schedule.prefetch(at + 1, shared.manifolds);
                 bundle.prepare(shared, &schedule.seated(at), lightness, velocities);
                 if bundle.strikes && !strikes.load(Relaxed) {
                     strikes.store(true, Relaxed);

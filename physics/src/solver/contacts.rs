@@ -139,8 +139,8 @@ impl<F: Wide> Bundle<F> {
         let mut manifolds = [None; LANES];
         (self.count, self.reports) = (0, false);
         for (manifold, one) in manifolds.iter_mut().zip(seated.iter().flatten()) {
-            // SAFETY: the contact is of this batch, which writes none until it has been solved.
-            *manifold = Some(unsafe { shared.contacts.get(one.id) }.manifold(one.manifold()));
+            // SAFETY: the manifold is of this batch, which writes none until it has been solved.
+            *manifold = Some(unsafe { shared.manifolds.get(one.id) });
             (self.count, self.reports) =
                 (self.count.max(one.class()), self.reports | one.reports());
         }
@@ -384,10 +384,8 @@ impl<F: Wide> Bundle<F> {
         for (lane, (impulses, one)) in
             F::scatter(impulses).into_iter().zip(seated.iter().flatten()).enumerate()
         {
-            // SAFETY: the manifolds of a contact share a body, so they are in different colours, and
-            // the bundles that are stored at the same time are of one.
-            let contact = unsafe { shared.contacts.get_mut(one.id) };
-            let manifold = contact.manifold_mut(one.manifold());
+            // SAFETY: a manifold has one seat.
+            let manifold = unsafe { shared.manifolds.get_mut(one.id) };
             manifold.impulses = impulses;
             if let Some(extras) = &extras {
                 manifold.extras[..4].copy_from_slice(&extras[lane][..4]);

@@ -28,8 +28,10 @@ use workshop::{Benches, Workshop};
 
 use crate::body::{Motion, Ties};
 use crate::broad::Proxy;
-use crate::contact::{Contact, Summary};
+use crate::contact::Summary;
 use crate::islands::Islands;
+use crate::manifold::Manifold;
+use crate::manifolds::Chains;
 use crate::shape::Shapes;
 use crate::table::{Scattered, Table};
 use crate::tree::Tree;
@@ -86,12 +88,13 @@ pub(crate) struct Shared<'a> {
     pub shapes: &'a Shapes,
     pub still: &'a Tree,
     pub summaries: &'a Table<Summary>,
+    pub chains: &'a Chains,
     pub rig_kinds: &'a Table<u8>,
     pub places: Scattered<'a, Row>,
     pub motions: Scattered<'a, Motion>,
     pub odometers: Scattered<'a, f64>,
     pub proxies: Scattered<'a, Proxy>,
-    pub contacts: Scattered<'a, Contact>,
+    pub manifolds: Scattered<'a, Manifold>,
     pub rigs: Scattered<'a, Rig>,
 }
 

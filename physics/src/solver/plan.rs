@@ -19,17 +19,18 @@ const CLASSES: usize = 8;
 /// is made, and a processor stalls on reading a word that it has just written byte by byte.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Constraint {
+    /// The joint's slot, or the manifold's row.
     pub id: u32,
     pub bodies: [u32; 2],
     pub slots: [Slot; 2],
-    /// The manifold's number, whether it reports, and its class, from the high bits down.
+    /// Whether it reports, above its class.
     details: u32,
 }
 
 impl Constraint {
     #[inline(always)]
-    fn new(link: Link, slots: [Slot; 2], class: u8, reports: bool, manifold: u32) -> Self {
-        let details = (manifold * 2 + u32::from(reports)) * CLASSES as u32 + u32::from(class);
+    fn new(link: Link, slots: [Slot; 2], class: u8, reports: bool) -> Self {
+        let details = u32::from(reports) * CLASSES as u32 + u32::from(class);
         Self { id: link.id, bodies: link.bodies, slots, details }
     }
 
@@ -40,12 +41,7 @@ impl Constraint {
 
     #[inline(always)]
     pub fn reports(&self) -> bool {
-        self.details as usize / CLASSES % 2 == 1
-    }
-
-    #[inline(always)]
-    pub fn manifold(&self) -> usize {
-        self.details as usize / CLASSES / 2
+        self.details as usize >= CLASSES
     }
 }
 
@@ -155,18 +151,20 @@ impl Plan {
             let slots_of =
                 |[a, b]: [u32; 2]| [Slot::new(first, members[a]), Slot::new(first, members[b])];
             joints.constraints.extend(island.links(Tie::Joint).iter().map(|&link| {
-                Constraint::new(link, slots_of(link.bodies), shared.rig_kinds[link.id], false, 0)
+                Constraint::new(link, slots_of(link.bodies), shared.rig_kinds[link.id], false)
             }));
             for &link in island.links(Tie::Contact) {
                 let (ends, summary) = (slots_of(link.bodies), shared.summaries[link.id]);
                 let is_anchored = !(ends[0].is_dynamic() & ends[1].is_dynamic());
                 let list = &mut contacts[usize::from(is_anchored)].constraints;
-                list.push(Constraint::new(link, ends, summary.points, summary.reports, 0));
-                if summary.has_others {
-                    // SAFETY: the contact is of this batch, which is not yet writing.
-                    let contact = unsafe { shared.contacts.get(link.id) };
-                    list.extend((1..).zip(&contact.others).map(|(at, other)| {
-                        Constraint::new(link, ends, other.count() as u8, summary.reports, at)
+                let constraint = |id, points| {
+                    Constraint::new(Link { id, ..link }, ends, points, summary.reports)
+                };
+                list.push(constraint(summary.first, summary.points));
+                if summary.manifolds > 1 {
+                    list.extend(shared.chains.from(summary.first).skip(1).map(|row| {
+                        // SAFETY: the manifold is of this batch, which is not yet writing.
+                        constraint(row, unsafe { shared.manifolds.get(row) }.count() as u8)
                     }));
                 }
             }

@@ -121,10 +121,13 @@ impl<'a> BodyRef<'a> {
 
     /// Where it touches other bodies, or is within 2 cm of them. Its own shape is the first of each.
     pub fn touching(self) -> impl Iterator<Item = Touching> + 'a {
-        self.world.bodies.ties[self.body].contacts.iter().flat_map(move |&contact| {
-            let contact = &self.world.contacts.all[contact];
-            let touches =
-                contact.manifolds().map(move |manifold| self.world.describe(contact, manifold));
+        self.world.bodies.ties[self.body].contacts.iter().flat_map(move |&id| {
+            let contact = &self.world.contacts.all[id];
+            let touches = self
+                .world
+                .contacts
+                .manifolds(id)
+                .map(move |manifold| self.world.describe(contact, manifold));
             touches.map(
                 move |touch| if contact.bodies[0] == self.body { touch } else { touch.reversed() },
             )

@@ -128,8 +128,9 @@ impl World {
         for link in islands.flat_map(|&island| self.islands.all[island].links(Tie::Contact)) {
             if self.contacts.summaries[link.id].reports {
                 let contact = &self.contacts.all[link.id];
-                let hardest = contact
-                    .manifolds()
+                let hardest = self
+                    .contacts
+                    .manifolds(link.id)
                     .max_by(|a, b| a.impact_speed().total_cmp(&b.impact_speed()));
                 if let Some(manifold) = hardest.filter(|manifold| manifold.impact_speed() > 0.0) {
                     let at = self.describe(contact, manifold);

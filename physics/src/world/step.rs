@@ -6,6 +6,7 @@ use super::World;
 use crate::broad::Home;
 use crate::contact::Pairing;
 use crate::islands::Tie;
+use crate::manifolds::Manifolds;
 use crate::narrow::Scene;
 use crate::solver::{Shared, Sweeper};
 use crate::table::Scattered;
@@ -110,12 +111,13 @@ impl World {
                 shapes: &self.shapes,
                 still: &self.broad.trees[Home::Still as usize],
                 summaries: &self.contacts.summaries,
+                chains: &self.contacts.manifolds.chains,
                 rig_kinds: &self.joints.kinds,
                 places: Scattered::new(&mut self.bodies.places),
                 motions: Scattered::new(&mut self.bodies.motions),
                 odometers: Scattered::new(&mut self.bodies.odometers),
                 proxies: Scattered::new(&mut self.broad.proxies),
-                contacts: Scattered::new(&mut self.contacts.all),
+                manifolds: Scattered::new(&mut self.contacts.manifolds.all),
                 rigs: Scattered::new(&mut self.joints.rigs),
             },
         );
@@ -177,12 +179,10 @@ impl World {
                 .iter()
                 .for_each(|link| self.joints.rigs[link.id].forget_impulses());
             for link in island.links(Tie::Contact) {
-                let contact = &mut self.contacts.all[link.id];
-                contact
-                    .others
-                    .iter_mut()
-                    .chain([&mut contact.first])
-                    .for_each(|one| one.forget_impulses());
+                let Manifolds { all, chains, .. } = &mut self.contacts.manifolds;
+                chains
+                    .from(self.contacts.summaries[link.id].first)
+                    .for_each(|row| all[row].forget_impulses());
             }
         }
     }

@@ -50,6 +50,18 @@ impl World {
         }
     }
 
+    /// A row in no chain would leak, and one in two would be raced for.
+    fn validate_manifolds(&self) {
+        let mut rows = std::collections::HashSet::new();
+        for id in self.contacts.slots.taken() {
+            let (contact, summary) = (&self.contacts.all[id], self.contacts.summaries[id]);
+            assert!(self.contacts.manifolds.chains.from(summary.first).all(|row| rows.insert(row)));
+            assert_eq!(self.contacts.manifolds(id).count(), usize::from(summary.manifolds));
+            assert_eq!(summary.manifolds > 0, contact.touching && !contact.sensor);
+        }
+        assert_eq!(rows.len(), self.contacts.manifolds.count());
+    }
+
     /// Every shape is in its fat box, and every two that overlap and may collide are known to touch.
     fn validate_contacts(&self) -> usize {
         let shapes = self.shapes.slots.taken().map(|shape| (shape, &self.shapes.all[shape]));
@@ -154,6 +166,7 @@ fn no_edit_between_any_two_phases_loses_a_contact_or_a_link() -> Result<(), Erro
                     edit(world, &mut dice, &mut bodies, &mut joints).ok();
                 }
                 world.validate_islands();
+                world.validate_manifolds();
             };
             meddle(&mut world, 1);
             world.find_pairs(&pool);
