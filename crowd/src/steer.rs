@@ -1,8 +1,8 @@
 //! Chooses the velocity that a figure wants, from its route, its neighbours and the walls.
 //!
-//! Neighbours turn a figure aside and slow it down, but never turn it back, so a blocked figure waits
-//! instead of bouncing. The speed follows Weidmann's relation (*Transporttechnik der Fussgänger*, 1993)
-//! for the density ahead.
+//! Neighbours turn a figure aside and slow it down, but turn it back only if they press on it all round, so
+//! a blocked figure waits instead of bouncing. The speed follows Weidmann's relation (*Transporttechnik der
+//! Fussgänger*, 1993) for the density ahead.
 
 use std::f32::consts::{FRAC_2_PI, FRAC_PI_2};
 
@@ -23,6 +23,10 @@ const SLOWING: f32 = 1.913;
 const STANDING_PACE: [f32; 2] = [0.04, 0.11];
 /// A lesser pace is none, so that a figure comes to rest instead of creeping ever more slowly.
 const CREEPING_PACE: f32 = 0.05;
+/// From where skins touch all round to where bodies do, figures begin to back out of a jam, and this is how
+/// hard. Shoves alone cannot loosen a deep one, so every blow would pack it tighter for good.
+const PRESSED_DENSITY: [f32; 2] = [6.5, 7.2];
+const BACKING_OUT: f32 = 6.0;
 /// Over these densities, which bodies cannot reach without overlap, queueing gives way to a crush.
 const CRUSH_DENSITY: [f32; 2] = [8.0, 16.0];
 /// The fraction of its speed at which a crush moves along.
@@ -137,13 +141,15 @@ pub(crate) fn steer<L: Lanes>(
         walking = Planar::select(route.wanders, (walking + spreading).limit(one), walking);
     }
 
-    let crushed = density.above(CRUSH_DENSITY[0]);
-    if crushed.any() {
+    let pressed = density.above(PRESSED_DENSITY[0]);
+    if pressed.any() {
         let downhill = felt.lean * ((route.firmness - 1.0) / (felt.weight + 1.0));
+        let urge = density.ramp(PRESSED_DENSITY[0], PRESSED_DENSITY[1]) * BACKING_OUT;
+        let backing = (walking + downhill * urge).limit(one);
         let crushing = (ahead * route.eagerness + downhill.scale(CRUSH_PRESSURE)).scale(CRUSH_PACE);
         let blend = density.ramp(CRUSH_DENSITY[0], CRUSH_DENSITY[1]);
         walking =
-            Planar::select(crushed, walking + (crushing.limit(one) - walking) * blend, walking);
+            Planar::select(pressed, backing + (crushing.limit(one) - backing) * blend, walking);
     }
     walking
 }

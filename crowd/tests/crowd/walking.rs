@@ -190,6 +190,19 @@ fn a_horde_queues_round_what_it_hunts() {
 }
 
 #[test]
+fn a_jam_that_is_pressed_together_loosens_and_does_not_collapse() {
+    let mut settings = ground([60.0; 2]);
+    send(&mut settings, 1440, Rect::new([0.0; 2], [12.0; 2]), Goal::fixed([0.0; 2]));
+    let mut run = Run::new(&settings);
+    run.wait(20);
+    let overlapping = run.nearer_than(0.32);
+    assert!(overlapping < 0.01, "{overlapping} of them overlap");
+
+    run.wait(40);
+    run.watch(1, |before, after| assert!(distance(after, place(before)) * 60.0 < 0.1, "{after:?}"));
+}
+
+#[test]
 fn an_impossible_crush_keeps_moving_and_keeps_off_what_it_hunts() {
     let mut settings = ground([100.0, 8.0]);
     send(&mut settings, 20_000, Rect::new([-9.0, 0.0], [9.6, 5.6]), Goal::hunted([0.0; 2]));
