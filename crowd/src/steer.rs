@@ -23,12 +23,15 @@ const SLOWING: f32 = 1.913;
 const STANDING_PACE: [f32; 2] = [0.04, 0.11];
 /// A lesser pace is none, so that a figure comes to rest instead of creeping ever more slowly.
 const CREEPING_PACE: f32 = 0.05;
-/// From where skins touch all round to where bodies do, figures begin to back out of a jam, and this is how
-/// hard. Shoves alone cannot loosen a deep one, so every blow would pack it tighter for good.
-const PRESSED_DENSITY: [f32; 2] = [6.5, 7.2];
-const BACKING_OUT: f32 = 6.0;
-/// Over these densities, which bodies cannot reach without overlap, queueing gives way to a crush.
-const CRUSH_DENSITY: [f32; 2] = [8.0, 16.0];
+/// From a little over a jam's density to where bodies touch all round, figures begin to back out, and this is
+/// how hard. Shoves alone cannot loosen a deep jam, so every blow would pack it tighter for good.
+const PRESSED_DENSITY: [f32; 2] = [6.0, 7.0];
+const BACKING_OUT: f32 = 16.0;
+/// Bodies cannot reach this density without overlap.
+const OVERCROWDED_DENSITY: f32 = 8.0;
+/// Over these densities, queueing gives way to a crush. A crush thickens as it nears its goal, so they lie
+/// well above the 11 or so that endless blows make of a jam.
+const CRUSH_DENSITY: [f32; 2] = [16.0, 32.0];
 /// The fraction of its speed at which a crush moves along.
 const CRUSH_PACE: f32 = 0.6;
 /// How hard a crush spreads. At its edge this is a little less than a figure's own will.
@@ -92,10 +95,10 @@ fn density_of<L: Lanes>(weight: L::F) -> L::F {
     (weight + weight.ramp(0.0, COMPANY_WEIGHT) * OWN_WEIGHT) * FRAC_2_PI
 }
 
-/// How many times denser than a jam the crowd around a figure is, or 1 if it is less dense.
+/// How many times too dense for its bodies the crowd around a figure is, or 1 if they fit.
 #[inline(always)]
 pub(crate) fn overcrowding<L: Lanes>(felt: &Felt<L>) -> L::F {
-    (density(felt) * (1.0 / CRUSH_DENSITY[0])).at_least(1.0)
+    (density(felt) * (1.0 / OVERCROWDED_DENSITY)).at_least(1.0)
 }
 
 /// The wanted velocity, as a fraction of the figure's speed on open ground.

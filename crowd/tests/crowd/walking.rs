@@ -203,6 +203,27 @@ fn a_jam_that_is_pressed_together_loosens_and_does_not_collapse() {
 }
 
 #[test]
+fn blows_without_end_do_not_pack_a_jam_into_a_crush() {
+    const BLAST_METRES: f32 = 3.0;
+    let mut settings = ground([60.0, 6.0]);
+    let everywhere = settings.ground;
+    send(&mut settings, 1400, everywhere, Goal::fixed([0.0; 2]));
+    let mut run = Run::new(&settings);
+    for blast in [[-9.0, 0.0], [9.0, 0.0]].into_iter().cycle().take(60) {
+        let thrown: Vec<Figure> = run.crowd.within(blast, BLAST_METRES).collect();
+        for figure in thrown {
+            let [x, z] = place(&figure);
+            let landing = [x + BLAST_METRES.copysign(x - blast[0]), z];
+            run.crowd.teleport(figure.id, run.crowd.nearest_room(0, landing).unwrap()).unwrap();
+        }
+        run.wait(3);
+    }
+    let near = |figure: Figure| run.crowd.within(place(&figure), 1.0).count();
+    let densest = run.crowd.figures().map(near).max().unwrap() as f32 / PI;
+    assert!(densest < 12.0, "{densest} figures a square metre");
+}
+
+#[test]
 fn an_impossible_crush_keeps_moving_and_keeps_off_what_it_hunts() {
     let mut settings = ground([100.0, 8.0]);
     send(&mut settings, 20_000, Rect::new([-9.0, 0.0], [9.6, 5.6]), Goal::hunted([0.0; 2]));
