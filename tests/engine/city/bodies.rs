@@ -152,8 +152,15 @@ fn mayhem_has_one_hash_with_no_jump_and_no_body_through_the_ground() {
             physics.bodies().find(|body| body.kind() == BodyKind::Dynamic && body.centre().y < 0.0);
         assert_eq!(sunk.map(|body| body.centre()), None);
     };
+    struct LastCount(u64);
+    let count = |crowd: &Crowd, LastCount(last): &mut LastCount| {
+        let counters = crowd.counters();
+        assert_eq!(counters.separated, std::mem::replace(last, counters.figures));
+    };
     let reports = [1, 2, 7].map(|jobs| {
-        let app = App::new("mayhem").tick_graph(move |graph| graph.job("check", check));
+        let app = App::new("mayhem")
+            .resource(LastCount(20_000))
+            .tick_graph(move |graph| graph.job("check", check).job("count", count));
         app.run(&settings(&format!("mayhem --frames={ticks} --jobs={jobs}"))).unwrap()
     });
     let run = Finished { stdout: reports[0].to_string(), stderr: String::new() };
