@@ -10,6 +10,9 @@ use super::shared::Shared;
 use crate::sync::thread;
 use crate::{Error, Pool};
 
+/// Unoptimised, a kernel keeps every temporary on the stack, and the crowd's step takes 3.6 MiB of it.
+const STACK_BYTES: usize = 8 << 20;
+
 /// Long enough to bridge the gap between two passes of a frame, short enough to idle for free.
 const SPIN: Duration = Duration::from_micros(300);
 /// With more threads than cores, one that spins keeps another from working.
@@ -96,7 +99,8 @@ impl Pool {
                 }
                 shared.serve(index);
             };
-            let worker = thread::Builder::new().name(format!("ae3d worker {index}"));
+            let worker =
+                thread::Builder::new().name(format!("ae3d worker {index}")).stack_size(STACK_BYTES);
             pool.workers.push(worker.spawn(serve).map_err(Error::Spawn)?);
         }
         drop(report);

@@ -8,6 +8,23 @@ use std::time::Duration;
 use ae3d_jobs::{Graph, Pool, Resources};
 
 #[test]
+fn a_worker_has_the_stack_for_an_unoptimised_kernel() {
+    #[inline(never)]
+    fn kernel() -> usize {
+        std::hint::black_box(&[std::hint::black_box(0_u8); 4 << 20]).len()
+    }
+    let (caller, both) = (std::thread::current().id(), Arc::new(std::sync::Barrier::new(2)));
+    let graph = ["one", "other"].into_iter().fold(Graph::builder("deep"), |graph, name| {
+        let both = Arc::clone(&both);
+        graph.job(name, move || {
+            both.wait();
+            assert!(std::thread::current().id() == caller || kernel() == 4 << 20);
+        })
+    });
+    graph.build().unwrap().run(&Pool::new(2).unwrap(), &mut Resources::new()).unwrap();
+}
+
+#[test]
 fn too_many_threads_are_refused() {
     let error = Pool::new(Pool::MAX_THREADS + 1).unwrap_err();
     assert_eq!(error.to_string(), "a pool has at most 1024 threads, not 1025");
