@@ -38,7 +38,7 @@ pub fn heading<L: Lanes>(vector: GroundVec<L>) -> L::F {
     // Abramowitz and Stegun, 4.4.47: the arctangent over the first eighth of a turn.
     const ARCTANGENT: [f32; 5] = [0.999_866, -0.330_299_5, 0.180_141, -0.085_133, 0.020_835_1];
     let (x, z) = (vector.x.abs(), vector.z.abs());
-    let tangent = x.min(z) / x.max(z).at_least(f32::MIN_POSITIVE);
+    let tangent = x.min(z) * reciprocal::<L>(x.max(z).at_least(1e-30));
     let eighth = tangent * polynomial::<L, 5>(tangent * tangent, ARCTANGENT) * (1.0 / TAU);
     let quarter = z.lt(x).select(-eighth + 0.25, eighth);
     let half = vector.z.below(0.0).select(-quarter + 0.5, quarter);
@@ -63,6 +63,23 @@ pub fn exp<L: Lanes>(x: L::F) -> L::F {
 pub fn inverse_sqrt<L: Lanes>(x: L::F) -> L::F {
     let guess = (x.lanes().word(0x5f37_5a86) - (x.as_words() >> 1)).as_floats();
     guess * (x * -0.5 * guess * guess + 1.5)
+}
+
+/// The same to within 5e-6, by a second step. It is never too great.
+#[inline(always)]
+pub fn fine_inverse_sqrt<L: Lanes>(x: L::F) -> L::F {
+    let guess = inverse_sqrt::<L>(x);
+    guess * (x * -0.5 * guess * guess + 1.5)
+}
+
+/// One over a number from 1e-30 to 1e30, to within 2e-7: a negated exponent and three steps of Newton's method.
+#[inline(always)]
+pub fn reciprocal<L: Lanes>(x: L::F) -> L::F {
+    let mut guess = (x.lanes().word(0x7ef3_11c7) - x.as_words()).as_floats();
+    for _ in 0..3 {
+        guess = guess * (-(x * guess) + 2.0);
+    }
+    guess
 }
 
 #[cfg(test)]
@@ -107,5 +124,14 @@ mod tests {
             assert!((inverse_sqrt::<Scalar>(x) * x.sqrt() - 1.0).abs() < 2e-3, "{x}");
         }
         assert!(inverse_sqrt::<Scalar>(0.0).is_finite());
+    }
+
+    #[test]
+    fn the_fine_root_and_the_reciprocal_are_close_at_every_magnitude() {
+        for x in sweep(-30.0, 30.0).map(|power| 10_f32.powf(power)) {
+            assert!((fine_inverse_sqrt::<Scalar>(x) * x.sqrt() - 1.0).abs() < 6e-6, "{x}");
+            assert!((reciprocal::<Scalar>(x) * x - 1.0).abs() < 3e-7, "{x}");
+        }
+        assert!(fine_inverse_sqrt::<Scalar>(0.0).is_finite());
     }
 }

@@ -16,7 +16,7 @@ use crate::id::FigureId;
 use crate::navigate::Navigation;
 use crate::neighbours::NeighbourColumns;
 use crate::spawn::spawn;
-use crate::{Error, Event, Jump, MemoryNeeds, Settings, validate};
+use crate::{Error, Event, Jump, MemoryNeeds, Obstacle, Settings, validate};
 
 /// Figures on their ground, and all that it takes to move them.
 ///
@@ -38,6 +38,8 @@ pub struct Crowd {
     pub(crate) audit: JumpAudit,
     /// The id to try first for the next figure.
     pub(crate) next_id: FigureId,
+    pub(crate) obstacles: Vec<Option<Obstacle>>,
+    pub(crate) changed_obstacles: Vec<usize>,
     stranded: Vec<usize>,
 }
 
@@ -95,6 +97,8 @@ impl Crowd {
             chunk_events: chunks.map(|_| ChunkEvents::new(has_targets).into()).collect(),
             audit: JumpAudit::default(),
             next_id: FigureId(count as u32),
+            obstacles: settings.obstacles.iter().cloned().map(Some).collect(),
+            changed_obstacles: Vec::new(),
             stranded: spawned.stranded,
             context,
         })

@@ -239,10 +239,26 @@ impl Crowd {
         self.place_obstacle(index, obstacle)
     }
 
+    /// An obstacle as it now is, unless it has been taken away.
+    pub fn obstacle(&self, index: usize) -> Option<&Obstacle> {
+        self.obstacles.get(index)?.as_ref()
+    }
+
+    /// The index of each obstacle that has been added, changed or taken away since the last call.
+    #[doc(hidden)]
+    pub fn take_changed_obstacles(&mut self) -> impl Iterator<Item = usize> {
+        self.changed_obstacles.drain(..)
+    }
+
     fn place_obstacle(&mut self, index: usize, obstacle: Option<&Obstacle>) -> Result<(), Error> {
         self.between_ticks()?;
         if let Some(obstacle) = obstacle {
             validate::obstacle(index, obstacle)?;
+        }
+        self.obstacles.resize(self.obstacles.len().max(index + 1), None);
+        self.obstacles[index] = obstacle.cloned();
+        if !self.changed_obstacles.contains(&index) {
+            self.changed_obstacles.push(index);
         }
         let outline = obstacle.map(Outline::new);
         let reach = outline.as_ref().map(|it| it.bounds.grown(self.context.sight_metres()));

@@ -4,6 +4,7 @@ use std::f32::consts::FRAC_2_PI;
 
 use ae3d_core::column::AlignedColumn;
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Words};
+use ae3d_core::math::reciprocal;
 
 use crate::columns::{ID_BITS, prefetch_ahead};
 use crate::context::PassContext;
@@ -43,7 +44,7 @@ impl<L: Lanes> NeighbourSums<L> {
     pub fn store(&self, [push, weight, lean]: &mut [&mut [u32]; 3], at: usize) {
         let lanes = self.weight.lanes();
         // The lean is no longer than the weight, so their ratio packs at any density.
-        let mean_lean = self.lean * (lanes.float(1.0) / (self.weight + 1.0));
+        let mean_lean = self.lean * reciprocal::<L>(self.weight + 1.0);
         lanes.store(push, at, self.push.pack(PUSH_UNIT_METRES));
         let strangers = (self.strangers.at_most(1.0) * STRANGERS as f32).truncate();
         lanes.store(weight, at, (self.weight.as_words() & !STRANGERS) | strangers);

@@ -7,7 +7,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use ae3d_core::lanes::{Floats, GroundVec, Isa, Lanes, Mask, Scalar, Words};
-use ae3d_core::math::inverse_sqrt;
+use ae3d_core::math::{inverse_sqrt, reciprocal};
 use ae3d_core::random::Random;
 use ae3d_core::with_lanes;
 use ae3d_jobs::Pool;
@@ -163,7 +163,8 @@ impl SeparatePass<'_> {
             let radius = groups.radius.get(lanes, group);
             let mean = (own.radius + radius) * 0.5;
             pair = PairRanges::new(mean);
-            bulk = stride * (radius * radius / (mean * mean));
+            bulk = stride
+                * (radius * radius * pair.inverse_sight_squared * (SIGHT_RADII * SIGHT_RADII));
         }
         let weight = own.accumulate(seen, pair, bulk);
 
@@ -387,7 +388,7 @@ impl<L: Lanes> PairRanges<L> {
     fn new(mean_radius: L::F) -> Self {
         let contact = mean_radius * (2.0 * CONTACT_RADII);
         let sight = mean_radius * SIGHT_RADII;
-        Self { contact, inverse_sight_squared: sight.splat(1.0) / (sight * sight) }
+        Self { contact, inverse_sight_squared: reciprocal::<L>(sight * sight) }
     }
 }
 
@@ -466,7 +467,7 @@ impl<L: Lanes> NeighbourAccumulator<L> {
         let seconds = offset.dot(closing) * inverse_speed * inverse_speed;
         let miss = offset - closing * seconds - closing.right().scale(HEAD_ON_SECONDS);
         let inverse_miss = inverse_sqrt::<L>(miss.dot(miss));
-        let contacts = miss.dot(miss) * inverse_miss / contact;
+        let contacts = miss.dot(miss) * inverse_miss * reciprocal::<L>(contact);
         let speed = (closing.dot(closing) * inverse_speed).at_most(DODGED_SPEED);
         let urgency = contacts.ramp(DODGED_CONTACTS[0], DODGED_CONTACTS[1])
             * seconds.ramp(FORESIGHT_SECONDS, 0.0)

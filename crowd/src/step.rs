@@ -10,7 +10,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Words};
-use ae3d_core::math::{exp, heading};
+use ae3d_core::math::{exp, heading, reciprocal};
 use ae3d_core::random::{self, Random};
 use ae3d_core::with_lanes;
 use ae3d_jobs::Pool;
@@ -246,7 +246,7 @@ impl<'a> StepPass<'a> {
 
         let lanes = ground.lanes();
         let gait = state_tables.gait(lanes, *state_row, *hash);
-        let walked = step.length() / random::scale::<L>(*hash);
+        let walked = step.length() * reciprocal::<L>(random::scale::<L>(*hash));
         let loops = walked * state_tables.gaits.loops_per_metre.get(lanes, gait)
             + state_tables.gaits.loops_per_second.get(lanes, gait) * *tick_seconds;
         let phase = figure.phase + (loops.at_most(MAX_LOOPS_PER_TICK) * FULL_TURN).round();
@@ -283,7 +283,7 @@ fn follow(seconds: f32, lag_seconds: f32) -> f32 {
 fn shoved<L: Lanes>(sums: &NeighbourSums<L>, skin: L::F, seconds: f32) -> GroundVec<L> {
     let push = sums.push.length();
     let distance = ((push - skin).at_least(0.0) * YIELD).at_most(MAX_SHOVE_SPEED * seconds);
-    sums.push * (distance / (push.max(skin) * overcrowding(sums)))
+    sums.push * (distance * reciprocal::<L>(push.max(skin) * overcrowding(sums)))
 }
 
 /// How many times too dense for its bodies the crowd around a figure is, or 1 if they fit.
@@ -309,7 +309,7 @@ fn steer<L: Lanes>(
     // those of the forward half of a cosine are as 1 to π/2.
     let density = density(sums);
     let density_ahead = density_of::<L>(sums.weight + sums.lean.dot(ahead) * FRAC_PI_2);
-    let room = one / density_ahead.at_least(0.01) - 1.0 / JAM_DENSITY;
+    let room = reciprocal::<L>(density_ahead.at_least(0.01)) - 1.0 / JAM_DENSITY;
     let pace = (one - exp::<L>(room * -SLOWING)).at_least(0.0);
 
     // A route knows which way to pass a wall. Only a wanderer has to choose.
@@ -321,7 +321,7 @@ fn steer<L: Lanes>(
     let (heading, _) = (ahead + right * veer).direction_and_length();
 
     // Nobody leans on a body that they touch.
-    let unblocked = (one + sums.push.dot(heading) / skin).clamp(0.0, 1.0);
+    let unblocked = (one + sums.push.dot(heading) * reciprocal::<L>(skin)).clamp(0.0, 1.0);
     let pace = pace * unblocked * pace.ramp(STANDING_PACE[0], STANDING_PACE[1]);
     let pace = route.wanders.select(pace.at_least(WANDER_PACE), pace);
     let pace = pace * route.eagerness;
@@ -339,7 +339,7 @@ fn steer<L: Lanes>(
 
     let pressed = density.above(PRESSED_DENSITY[0]);
     if pressed.any() {
-        let downhill = sums.lean * ((route.firmness - 1.0) / (sums.weight + 1.0));
+        let downhill = sums.lean * ((route.firmness - 1.0) * reciprocal::<L>(sums.weight + 1.0));
         let urge = density.ramp(PRESSED_DENSITY[0], PRESSED_DENSITY[1]) * BACKING_OUT;
         let backing = (walking + downhill * urge).limit(one);
         let crushing = (ahead * route.eagerness + downhill.scale(CRUSH_PRESSURE)).scale(CRUSH_PACE);

@@ -1,6 +1,6 @@
 //! Two vectors that go through every operation side by side.
 
-use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Shl, Shr, Sub};
 
 use super::scalar::inlined;
 use super::{Element, Floats, Lanes, Mask, Words};
@@ -37,7 +37,7 @@ macro_rules! forward {
         }
     )*};
 }
-forward!(Add add, Sub sub, Mul mul, Div div, BitAnd bitand, BitOr bitor, BitXor bitxor);
+forward!(Add add, Sub sub, Mul mul, BitAnd bitand, BitOr bitor, BitXor bitxor);
 forward!(with f32: Add add, Sub sub, Mul mul);
 forward!(with u32: Add add, Sub sub, Mul mul, BitAnd bitand, BitOr bitor, BitXor bitxor);
 forward!(with u32: Shl shl, Shr shr);
@@ -125,7 +125,6 @@ impl<L: Lanes> Floats<DoubledLanes<L>> for DoubledVector<L::F> {
         fn splat(self, value: f32) -> Self = Self(self.0.splat(value), self.0.splat(value));
         fn as_words(self) -> DoubledVector<L::U> = each!(self.as_words());
         fn truncate(self) -> DoubledVector<L::U> = each!(self.truncate());
-        fn sqrt(self) -> Self = each!(self.sqrt());
         fn abs(self) -> Self = each!(self.abs());
         fn lt(self, other: Self) -> DoubledVector<L::M> = each!(self.lt(other));
         fn min(self, other: Self) -> Self = each!(self.min(other));

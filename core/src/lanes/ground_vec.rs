@@ -3,6 +3,7 @@
 use std::ops::{Add, Mul, Sub};
 
 use super::{Floats, Lanes, Mask, Words};
+use crate::math::fine_inverse_sqrt;
 
 /// A point or a direction on the ground, in each lane.
 #[derive(Clone, Copy)]
@@ -32,23 +33,25 @@ impl<L: Lanes> GroundVec<L> {
         self.x * other.x + self.z * other.z
     }
 
-    /// The length.
+    /// The length, to within five millionths.
     #[inline(always)]
     pub fn length(self) -> L::F {
-        self.dot(self).sqrt()
+        let squared = self.dot(self);
+        squared * fine_inverse_sqrt::<L>(squared)
     }
 
     /// The unit vector and the length. The zero vector stays zero.
     #[inline(always)]
     pub fn direction_and_length(self) -> (Self, L::F) {
-        let length = self.length();
-        (self * (length.splat(1.0) / length.at_least(1e-12)), length)
+        let squared = self.dot(self);
+        let inverse = fine_inverse_sqrt::<L>(squared);
+        (self * inverse, squared * inverse)
     }
 
     /// Shortened to `limit`, where it is longer.
     #[inline(always)]
     pub fn limit(self, limit: L::F) -> Self {
-        self * (limit / self.length().at_least(1e-12)).at_most(1.0)
+        self * (limit * fine_inverse_sqrt::<L>(self.dot(self))).at_most(1.0)
     }
 
     /// Multiplied by one factor in every lane.

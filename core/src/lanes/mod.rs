@@ -3,7 +3,8 @@
 //! A kernel is written once, generic over [`Lanes`], and [`with_lanes!`](crate::with_lanes) runs it
 //! at the widest width that the processor has, or one lane at a time as the scalar reference. Every
 //! operation here is exactly rounded and works lane by lane, so a kernel gives the same bits at every
-//! width. That is why there is no fused multiply-add and no approximate reciprocal.
+//! width. That is why there is no fused multiply-add and no approximate reciprocal. Nor is there a division or a
+//! square root, whose bits differ on GPUs: [`math`](crate::math) makes both of multiplies.
 //!
 //! A kernel, and all that it calls with lanes, must be `#[inline(always)]` and must keep lanes out of
 //! closures: code that is not inlined into the dispatch is compiled without the wider instructions.
@@ -14,7 +15,7 @@ mod ground_vec;
 mod scalar;
 mod vector;
 
-use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Shl, Shr, Sub};
 
 use bytemuck::Pod;
 pub use doubled::DoubledLanes;
@@ -187,9 +188,7 @@ pub trait Bitwise<Rhs>:
 impl<T: BitAnd<R, Output = T> + BitOr<R, Output = T> + BitXor<R, Output = T>, R> Bitwise<R> for T {}
 
 /// A vector of `f32`.
-pub trait Floats<L: Lanes>:
-    Copy + Arithmetic<Self> + Arithmetic<f32> + Div<Output = Self> + Neg<Output = Self>
-{
+pub trait Floats<L: Lanes>: Copy + Arithmetic<Self> + Arithmetic<f32> + Neg<Output = Self> {
     /// The instruction set.
     fn lanes(self) -> L;
     /// Another vector of this type, with `value` in every lane.
@@ -198,8 +197,6 @@ pub trait Floats<L: Lanes>:
     fn as_words(self) -> L::U;
     /// Rounds towards zero into two's complement. The value must fit an `i32`.
     fn truncate(self) -> L::U;
-    /// The square root.
-    fn sqrt(self) -> Self;
     /// The magnitude.
     fn abs(self) -> Self;
     /// Where `self < other`.

@@ -83,7 +83,6 @@ impl Floats<Scalar> for f32 {
         fn splat(self, value: f32) -> f32 = value;
         fn as_words(self) -> Word = Word(self.to_bits());
         fn truncate(self) -> Word = Word(self as i32 as u32);
-        fn sqrt(self) -> f32 = f32::sqrt(self);
         fn abs(self) -> f32 = f32::abs(self);
         fn lt(self, other: f32) -> bool = self < other;
         fn min(self, other: f32) -> f32 = if self < other { self } else { other };

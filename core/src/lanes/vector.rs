@@ -1,6 +1,6 @@
 //! The processor's own vectors, through `fearless_simd`.
 
-use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Shl, Shr, Sub};
 
 use fearless_simd::prelude::*;
 
@@ -38,7 +38,7 @@ macro_rules! forward {
         }
     )*};
 }
-forward!(F32s: Add add, Sub sub, Mul mul, Div div);
+forward!(F32s: Add add, Sub sub, Mul mul);
 forward!(F32s with f32: Add add, Sub sub, Mul mul);
 forward!(U32s: Add add, Sub sub, Mul mul, BitAnd bitand, BitOr bitor, BitXor bitxor);
 forward!(U32s with u32: Add add, Sub sub, Mul mul, BitAnd bitand, BitOr bitor, BitXor bitxor);
@@ -140,7 +140,6 @@ impl<S: Simd> Floats<Vector<S>> for F32s<S> {
         fn splat(self, value: f32) -> Self = Self(S::f32s::splat(self.0.token(), value));
         fn as_words(self) -> U32s<S> = U32s(self.0.bitcast());
         fn truncate(self) -> U32s<S> = U32s(self.0.to_int::<S::i32s>().bitcast());
-        fn sqrt(self) -> Self = Self(self.0.sqrt());
         fn abs(self) -> Self = Self(self.0.abs());
         fn lt(self, other: Self) -> Bools<S> = Bools(self.0.simd_lt(other.0));
 
