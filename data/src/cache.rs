@@ -19,7 +19,9 @@ use self::folder::CacheFolder;
 use crate::import::{Dependency, ImportContext};
 use crate::input::{InputLog, absolute};
 use crate::pack::{PackReader, PackWriter};
-use crate::{DataError, Figure, FigureOptions, Loaded, Mesh, Model};
+use crate::{
+    DataError, Fault, Figure, FigureOptions, HeightImage, Loaded, Mesh, Model, PartFilter, Progress,
+};
 
 /// The last two bytes are the version of the entry's layout.
 const MAGIC: [u8; 8] = *b"ae3dca02";
@@ -105,12 +107,38 @@ impl Cache {
     /// [`Mesh::load`] and then [`Model::build`], through the cache.
     #[doc(hidden)]
     pub fn model(&self, path: &Path, pool: &Pool) -> Result<Loaded<Model>, DataError> {
-        let key = |name: PathNaming| format!("model {:?}", name(path));
+        let whole = self.model_parts(path, &PartFilter::default(), &Progress::default(), pool)?;
+        whole.ok_or_else(|| Fault::empty().in_file(path))
+    }
+
+    /// The same for some of a model's parts. It gives nothing if the filter leaves none.
+    #[doc(hidden)]
+    pub fn model_parts(
+        &self,
+        path: &Path,
+        parts: &PartFilter,
+        progress: &Progress,
+        pool: &Pool,
+    ) -> Result<Option<Loaded<Model>>, DataError> {
+        let key = |name: PathNaming| format!("model {:?} {parts:?}", name(path));
         self.get_or_make(key, pool, |import| {
-            let Loaded { value: mesh, warnings } = Mesh::import(path, import)?;
+            let Loaded { value: mut mesh, warnings } = Mesh::import(path, import)?;
+            if *parts != PartFilter::default() {
+                parts.apply(&mut mesh, &path.display().to_string())?;
+            }
+            if mesh.parts.is_empty() {
+                return Ok(None);
+            }
             Model::require_memory(&mesh).map_err(|fault| fault.in_file(path))?;
-            Ok(Loaded { value: Model::build(mesh, pool), warnings })
+            Ok(Some(Loaded { value: Model::build_with_progress(mesh, progress, pool), warnings }))
         })
+    }
+
+    /// A grey PNG. An entry would be larger and no quicker to read, so only the pack and the log take part.
+    #[doc(hidden)]
+    pub fn height_image(&self, path: &Path, pool: &Pool) -> Result<HeightImage, DataError> {
+        HeightImage::import(path, &mut self.import_context(pool))
+            .map_err(|fault| fault.in_file(path))
     }
 
     /// An asset that is made from `source`, and from nothing else that `recipe` does not spell out.
@@ -148,15 +176,20 @@ impl Cache {
         }
     }
 
+    fn import_context<'a>(&'a self, pool: &'a Pool) -> ImportContext<'a> {
+        let mut import = ImportContext::new(pool);
+        import.pack = self.pack.as_ref();
+        import.log = self.log.as_ref();
+        import
+    }
+
     fn get_or_make<T: Serialize + DeserializeOwned, E>(
         &self,
         key: impl Fn(PathNaming) -> String,
         pool: &Pool,
         make: impl FnOnce(&mut ImportContext) -> Result<T, E>,
     ) -> Result<T, E> {
-        let mut import = ImportContext::new(pool);
-        import.pack = self.pack.as_ref();
-        import.log = self.log.as_ref();
+        let mut import = self.import_context(pool);
         match &self.pack {
             None => {}
             Some(PackAccess::Read(pack)) => match pack.baked(&key(&|path| pack.name(path))) {

@@ -29,8 +29,8 @@ pub enum DataError {
         /// The clips that there are.
         known: Vec<String>,
     },
-    /// A part was to be hidden that is not there.
-    #[error("{model} has no part \"{name}\" to hide; {}", list("parts", known))]
+    /// A part was named that is not there.
+    #[error("{model} has no part \"{name}\"; {}", list("parts", known))]
     UnknownPart {
         /// The file or built-in figure that was searched.
         model: String,

@@ -90,6 +90,18 @@ impl<'a> ImportContext<'a> {
         Ok(resource.bytes)
     }
 
+    /// What `decode` makes of a file that the user named. No pack holds one that it refuses.
+    pub(crate) fn read_as<T>(
+        &mut self,
+        path: &Path,
+        decode: impl FnOnce(&[u8]) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let resource = self.fetch(FileRequest::named(path))?;
+        let decoded = decode(&resource.bytes)?;
+        self.accept(&resource, resource.bytes.len());
+        Ok(decoded)
+    }
+
     /// A file that `model` refers to. No pack holds it until it is [accepted](Self::accept).
     pub(crate) fn read_companion(&mut self, model: &Path, name: &str) -> Result<Resource, Fault> {
         self.fetch(FileRequest::companion(model, name))

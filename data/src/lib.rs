@@ -9,6 +9,7 @@ mod figure;
 mod footprint;
 mod formats;
 mod gltf;
+mod height_grid;
 mod import;
 #[doc(hidden)]
 pub mod input;
@@ -24,8 +25,10 @@ mod obj;
 pub mod output;
 #[doc(hidden)]
 pub mod pack;
+mod parts;
 #[doc(hidden)]
 pub mod patch;
+mod progress;
 mod rig;
 mod scenery;
 #[doc(hidden)]
@@ -40,6 +43,8 @@ pub use figure::{BakedClip, ClipRequest, Figure, FigureOptions};
 pub use figure::{Bone, JointMatrix, Pose, PoseBank, joint_matrix, mix};
 #[doc(hidden)]
 pub use footprint::{HeightMap, Rings};
+#[doc(hidden)]
+pub use height_grid::{HeightGrid, HeightImage};
 pub use inspect::Inspection;
 #[doc(hidden)]
 pub use loaded::Loaded;
@@ -48,6 +53,12 @@ pub use memory::OutOfMemory;
 pub use mesh::{Mesh, Part};
 #[doc(hidden)]
 pub use model::{Cluster, Lod, Material, Model, Vertex};
+#[doc(hidden)]
+pub use obj::polygon::triangulate_outline;
+#[doc(hidden)]
+pub use parts::PartFilter;
+#[doc(hidden)]
+pub use progress::Progress;
 pub use rig::ClipInfo;
 #[doc(hidden)]
 pub use scenery::{Cone, Light, Prop, Scenery};

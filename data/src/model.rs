@@ -3,6 +3,7 @@
 mod attribute_transfer;
 mod build;
 mod bvh;
+mod dense;
 mod lod_fit;
 mod lod_repair;
 mod simplify;
@@ -31,6 +32,9 @@ pub struct Model {
     pub textures: Vec<Arc<RgbaImage>>,
     /// The box around every vertex, and in a figure every skinned vertex of every baked frame.
     pub bounds: Aabb,
+    /// Whether it is a piece of a height grid, whose vertices the device can keep in a quarter of the room. Each
+    /// is white and faces up, its x and z are whole numbers under 65,536, and its texture is projected from above.
+    pub is_grid: bool,
 }
 
 /// A mesh vertex, with its skinning attributes.

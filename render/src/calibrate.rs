@@ -144,6 +144,7 @@ fn patch_model() -> Model {
     let cluster =
         Cluster { material: 0, vertices: (0..vertices.len() as u32).collect(), triangles };
     Model {
+        is_grid: false,
         bounds: Aabb::around(vertices.iter().map(|vertex| vertex.position)),
         vertices,
         levels: vec![Lod { error: 0.0, clusters: vec![cluster] }],

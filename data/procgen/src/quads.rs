@@ -199,6 +199,7 @@ impl QuadMeshBuilder {
             levels,
             materials,
             textures,
+            is_grid: false,
         }
     }
 }

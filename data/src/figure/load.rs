@@ -7,14 +7,16 @@ use ae3d_jobs::Pool;
 use glam::{Affine3A, Vec3};
 
 use super::names::{
-    find_clip, find_idle, find_like, find_rising, find_walk, goes_sideways, hide_parts, is_gait,
+    find_clip, find_idle, find_like, find_rising, find_walk, goes_sideways, is_gait,
 };
 use super::placement::{FigurePlacement, mean};
 use super::pose_bank::{InPlaceClip, RagdollRig};
 use super::sampled_clip::{SampledClip, VertexSubset, VertexTrajectories, horizontal};
 use crate::import::ImportContext;
 use crate::rig::{Joint, Retarget, Rig, SourceModel};
-use crate::{Bone, ClipRequest, DataError, Fault, Figure, FigureOptions, Model, formats};
+use crate::{
+    Bone, ClipRequest, DataError, Fault, Figure, FigureOptions, Model, PartFilter, formats,
+};
 
 impl Figure {
     /// Loads a glTF, GLB, FBX or OBJ file and bakes the clips that `options` ask for.
@@ -32,7 +34,8 @@ impl Figure {
     ) -> Result<Self, DataError> {
         options.check()?;
         let mut source = formats::open(path, import)?;
-        hide_parts(&mut source.rig.mesh, &options.hidden, &path.display().to_string())?;
+        let parts = PartFilter { only: None, hidden: options.hidden.clone() };
+        parts.apply(&mut source.rig.mesh, &path.display().to_string())?;
         let nothing = || Fault::empty().in_file(path);
         if source.rig.mesh.parts.is_empty() {
             return Err(nothing());

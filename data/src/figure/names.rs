@@ -1,7 +1,6 @@
-//! Finding clips and parts by the names that people type.
+//! Finding clips by the names that people type.
 
 use crate::text::fold;
-use crate::{DataError, Mesh};
 
 /// Marks a clip that does not simply go forwards.
 const SIDEWAYS: [&str; 8] = ["back", "strafe", "left", "right", "turn", "side", "stop", "start"];
@@ -79,39 +78,6 @@ pub(super) fn goes_sideways(name: &str) -> bool {
     SIDEWAYS.iter().any(|word| has_word(name, word))
 }
 
-/// Removes the parts that `patterns` name. Each must name some.
-pub(crate) fn hide_parts(
-    mesh: &mut Mesh,
-    patterns: &[String],
-    model: &str,
-) -> Result<(), DataError> {
-    let names = |pattern: &String, name: &str| matches(&fold(pattern), &fold(name));
-    if let Some(name) =
-        patterns.iter().find(|p| !mesh.parts.iter().any(|part| names(p, &part.name)))
-    {
-        let mut known: Vec<String> = mesh.parts.iter().map(|part| part.name.clone()).collect();
-        known.sort();
-        known.dedup();
-        return Err(DataError::UnknownPart { model: model.to_owned(), name: name.clone(), known });
-    }
-    mesh.parts
-        .retain(|part| !part.indices.is_empty() && !patterns.iter().any(|p| names(p, &part.name)));
-    mesh.drop_unused();
-    Ok(())
-}
-
-/// Whether `name` fits a pattern in which `*` stands for any text.
-fn matches(pattern: &str, name: &str) -> bool {
-    let Some((head, rest)) = pattern.split_once('*') else { return pattern == name };
-    let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = name.strip_prefix(head).and_then(|name| name.strip_suffix(tail));
-    between
-        .and_then(|text| {
-            middle.split('*').try_fold(text, |text, piece| Some(text.split_once(piece)?.1))
-        })
-        .is_some()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -135,11 +101,5 @@ mod tests {
     fn getting_up_is_from_the_ground_and_not_from_a_chair() {
         assert_eq!(find_rising(&["Sit_Chair_StandUp", "Walk", "Rig|Lie_StandUp"]), Some(2));
         assert_eq!(find_rising(&["Pick_Up", "Stand"]), None);
-    }
-
-    #[test]
-    fn a_star_stands_for_any_text() {
-        assert!(matches("*shield", "round_shield") && matches("1h*sword*", "1h_sword_offhand"));
-        assert!(!matches("shield", "round_shield") && !matches("ab*ba", "aba"));
     }
 }

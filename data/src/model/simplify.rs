@@ -16,7 +16,7 @@ use crate::mesh::area_vector;
 /// Below this a level saves nothing: it fits one cluster.
 const LAST_TRIANGLES: usize = 100;
 /// A level is kept if it has at most this share of the one before.
-const WORTHWHILE: f32 = 0.75;
+pub(super) const WORTHWHILE: f32 = 0.75;
 /// Below this it is cheap, and worth while, to try snapping as well as collapsing.
 const FEW_TRIANGLES: usize = 500;
 /// A rougher means of simplifying is used only if it leaves this many times less error.
@@ -30,6 +30,10 @@ const ATTRIBUTES: usize = 10;
 /// The costs of a change of normal, colour, tint and joints, relative to a change of position.
 /// Without the last, a leg that is straight in the bind pose would lose its knee.
 const WEIGHTS: [f32; ATTRIBUTES] = [0.2, 0.2, 0.2, 0.4, 0.4, 0.4, 0.3, 0.3, 0.3, 0.3];
+/// A tile loses only details a few triangles wide, and its weights are relative to its whole size.
+const TILE_WEIGHT: f32 = 0.02;
+/// A tile's error is measured at one corner in so many, which is about every other vertex.
+const TILE_CORNERS_PER_SAMPLE: usize = 13;
 
 /// A mesh simplifier: the positions, attributes and seam locks that meshoptimizer reads.
 pub(super) struct Simplifier<'a> {
@@ -64,7 +68,7 @@ impl<'a> Simplifier<'a> {
         }
     }
 
-    fn new(surface: &'a WeldedMesh) -> Self {
+    pub(super) fn new(surface: &'a WeldedMesh) -> Self {
         let positions: Vec<Vec3> = surface.vertices.iter().map(|vertex| vertex.position).collect();
         let mut seams = vec![SimplifyVertex::None; positions.len()];
         for (vertex, twin) in surface.position_remap.iter().map(|&twin| twin as usize).enumerate() {
@@ -104,11 +108,53 @@ impl<'a> Simplifier<'a> {
                 best = snapped;
             }
         }
+        self.triangles(&best)
+    }
+
+    /// Simplifies a small part of the mesh, and leaves its border as it is so that it still meets its neighbours.
+    /// It also gives the distance by which that strays from the tile.
+    pub(super) fn reduce_tile(&self, tile: &[Triangle], target: usize) -> (Vec<Triangle>, f32) {
+        // A triangle with two corners in one place would pair up with an edge of the border, and so unlock it.
+        let is_proper = |corners: &[u32; 3]| {
+            let [a, b, c] = corners.map(|corner| self.surface.position_remap[corner as usize]);
+            a != b && b != c && c != a
+        };
+        let indices: Vec<u32> =
+            tile.iter().map(|triangle| triangle.corners).filter(is_proper).flatten().collect();
+        let Some(&first) = indices.first() else { return (Vec::new(), 0.0) };
+
+        // meshoptimizer spends no time on an attribute that has no weight.
+        let first = self.attributes[first as usize];
+        let weights: [f32; ATTRIBUTES] = std::array::from_fn(|which| {
+            let differs = |&index: &u32| self.attributes[index as usize][which] != first[which];
+            if indices.iter().any(differs) { WEIGHTS[which] * TILE_WEIGHT } else { 0.0 }
+        });
+        let result = meshopt::simplify_with_attributes_and_locks(
+            &indices,
+            &vertex_adapter(&self.positions),
+            self.attributes.as_flattened(),
+            &weights,
+            size_of::<[f32; ATTRIBUTES]>(),
+            &self.seams,
+            target * 3,
+            f32::MAX,
+            SimplifyOptions::Permissive | SimplifyOptions::LockBorder | SimplifyOptions::Sparse,
+            None,
+        );
+        if result.is_empty() {
+            return (tile.to_vec(), 0.0);
+        }
+
+        let samples: Vec<u32> = indices.into_iter().step_by(TILE_CORNERS_PER_SAMPLE).collect();
+        (self.triangles(&result), self.loss(&samples, &result))
+    }
+
+    fn triangles(&self, indices: &[u32]) -> Vec<Triangle> {
         let triangle = |&corners: &[u32; 3]| {
             let [a, b, c] = corners.map(|corner| self.surface.parts[corner as usize]);
             Triangle { corners, part: if b == c { b } else { a } }
         };
-        best.as_chunks().0.iter().map(triangle).collect()
+        indices.as_chunks().0.iter().map(triangle).collect()
     }
 
     /// The one-sided Hausdorff distance from the corners of `source` to the triangles of `result`.
@@ -158,7 +204,11 @@ fn attributes(vertex: &Vertex) -> [f32; ATTRIBUTES] {
 }
 
 /// Gives a part that has collapsed to nothing its largest triangle back.
-fn restore_lost_parts(surface: &WeldedMesh, previous: &[Triangle], level: &mut Vec<Triangle>) {
+pub(super) fn restore_lost_parts(
+    surface: &WeldedMesh,
+    previous: &[Triangle],
+    level: &mut Vec<Triangle>,
+) {
     let area = |triangle: &Triangle| area_vector(surface.corners(triangle)).length_squared();
     let mut lost = BTreeMap::new();
     for triangle in previous {

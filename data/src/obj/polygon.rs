@@ -39,6 +39,17 @@ pub(crate) fn triangulate(
     Ok(())
 }
 
+/// The triangles of a polygon of `[x, z]` corners. One that has too many corners to cut gives none.
+pub fn triangulate_outline(corners: &[[f32; 2]]) -> Vec<[Vec2; 3]> {
+    let points: Vec<Vec3> = corners.iter().map(|&[x, z]| Vec3::new(x, 0.0, z)).collect();
+    let mut triangles = Vec::new();
+    if points.len() >= 3 {
+        let emit = |triangle: [usize; 3]| triangles.push(triangle.map(|it| corners[it].into()));
+        _ = triangulate(&points, area_vector(&points), emit);
+    }
+    triangles
+}
+
 fn clip_ears(points: &[Vec2], mut emit: impl FnMut([usize; 3])) {
     let mut ring: Vec<usize> = (0..points.len()).collect();
     let mut at = 0;

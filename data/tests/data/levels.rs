@@ -76,6 +76,34 @@ fn a_levels_error_is_how_far_it_really_strays() {
 }
 
 #[test]
+fn a_dense_mesh_is_whole_and_closed_at_every_level_and_strays_no_further_than_it_says() {
+    let mesh = ball(260);
+    let triangles = mesh.triangle_count();
+    let model = Model::build(mesh, &POOL);
+    assert_halves_to_about_a_hundred(&model);
+    assert_eq!(model.levels[0].triangle_count(), triangles);
+    assert!(model.levels[0].clusters.len() < triangles / 120);
+
+    for level in &model.levels[1..] {
+        // The faces of a closed surface cancel, which they would not with a gap between two tiles.
+        let mut facing = glam::DVec3::ZERO;
+        let mut strays = 0.0_f32;
+        for (_, corners) in faces(&model, level) {
+            let corners = corners.map(|corner| corner.position);
+            facing += area(corners).as_dvec3();
+            strays = strays.max((corners.iter().sum::<Vec3>().length() / 3.0 - 1.0).abs());
+        }
+        assert!(facing.length() < 1e-5, "{facing} of {} triangles", level.triangle_count());
+        // The errors of the steps that lead to it are summed, which errs on the safe side.
+        assert!(
+            (0.85 * strays..3.0 * strays).contains(&(level.error + 1e-4)),
+            "{} for {strays}",
+            level.error
+        );
+    }
+}
+
+#[test]
 fn a_coarse_level_keeps_the_models_bulk() {
     let model = Model::build(ball(48), &POOL);
     let cone = |(_, corners): (u32, [Vertex; 3])| {
