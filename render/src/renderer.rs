@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use ae3d_core::instance::Instance;
 use ae3d_gpu::{
-    Commands, DeviceClock, Gpu, GpuError, GpuTimer, MappedBuffer, MemoryLocation, Presenter,
-    Result, Submitter,
+    Buffer, Commands, DeviceClock, Gpu, GpuError, GpuTimer, MappedBuffer, MemoryLocation,
+    Presenter, RAY_INSTANCE_BYTES, Result, Submitter,
 };
 use ae3d_jobs::Pool;
 use image::RgbaImage;
@@ -17,7 +17,7 @@ use crate::cpu_sort::CpuSort;
 use crate::effects::Effects;
 use crate::frame_constants::{FrameHistory, RasterSplit};
 use crate::frame_inputs::FrameInputs;
-use crate::layout::FrameConstants;
+use crate::layout::{FrameConstants, PropRecord};
 use crate::passes::{FrameContext, Pass, Passes, TIMESTAMPS};
 use crate::resources::{COUNTERS, FRAMES_IN_FLIGHT, GpuResources, ResourceLimits};
 use crate::shadow_plan::ShadowPlan;
@@ -222,6 +222,28 @@ impl Renderer {
             host_tables: &mut self.resources.content.host_tables,
             capacity: self.options.dynamic,
         }
+    }
+
+    /// Takes some of the scenery's props out of the picture, its shadows and its rays. It waits for the device.
+    pub fn remove_scenery(&mut self, props: &[u32]) -> Result<()> {
+        let record = |table: &Buffer, bytes: u64, index: u32| {
+            table.clone().slice(u64::from(index) * bytes..u64::from(index + 1) * bytes)
+        };
+        let GpuResources { content, ray_structures, .. } = &self.resources;
+        self.gpu.run_now(|commands| {
+            for &prop in props {
+                commands.zero(&record(&content.props, size_of::<PropRecord>() as u64, prop));
+            }
+            if let Some(rays) = ray_structures {
+                for &prop in props {
+                    commands.zero(&record(&rays.scenery_instances, RAY_INSTANCE_BYTES, prop));
+                }
+                commands.barrier();
+                commands.build_acceleration_structure(&rays.scenery);
+            }
+        })?;
+        self.shadow_plan = ShadowPlan::default();
+        Ok(())
     }
 
     /// Changes the effects, if that needs no other memory or pipelines. It says whether it did.

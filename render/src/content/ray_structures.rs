@@ -20,8 +20,10 @@ const EVERY_RAY: u32 = 0xff << 24;
 
 /// The acceleration structures of the scenery and of the crowd.
 pub(crate) struct RayStructures {
-    /// The scenery's TLAS, which is built once.
-    pub(crate) scenery: AccelerationStructure,
+    /// The scenery's TLAS, which is built again only when a prop is removed.
+    pub(crate) scenery: AccelerationStructureBuild,
+    /// An instance for each of the scenery's props. That of one which stops no ray is all zeros.
+    pub(crate) scenery_instances: Buffer,
     /// The crowd's TLAS, which is built in every frame from `instances`.
     pub(crate) crowd: AccelerationStructureBuild,
     pub(crate) instances: Buffer,
@@ -66,7 +68,8 @@ impl RayStructures {
         let bytes = u64::from(budget) * RAY_INSTANCE_BYTES;
         let instances = gpu.storage_buffer("the budget of traced figures", bytes)?;
         Ok(Self {
-            scenery: scenery.structure,
+            scenery,
+            scenery_instances: prop_buffer,
             crowd: AccelerationStructureBuild::top_level(gpu, &instances, budget)?,
             instances,
             blas_addresses: gpu.upload("the table of shapes", &blas_addresses)?,
@@ -84,7 +87,7 @@ fn traced_lod(figure: &Figure) -> &Lod {
     levels.iter().rfind(|level| level.error <= figure.height * ERROR_SHARE).unwrap_or(&levels[0])
 }
 
-/// The instances of the props that stop rays. Each model's BLAS is added to `builds`.
+/// The instance of each prop. Each model's BLAS is added to `builds`.
 fn prop_instances(
     gpu: &Gpu,
     scenery: &Scenery,
@@ -110,6 +113,8 @@ fn prop_instances(
         {
             let rows = joint_matrix(prop.transform);
             instances.push(RayInstance { rows, index_mask: EVERY_RAY, offset_flags: 0, blas });
+        } else {
+            instances.push(RayInstance::default());
         }
     }
     Ok(instances)

@@ -9,8 +9,9 @@ use super::bounds::{clip_bounds, transformed};
 use super::materials::TextureLayers;
 use super::{Content, DynamicCapacity, FigureKind, HostTables, ShadowCasting};
 use crate::layout::{
-    BoundsRecord, CellRecord, ClipRecord, ClusterRecord, KindRecord, LightRecord, LodRecord,
-    MaterialRecord, ModelRecord, NO_CLUSTER, NO_LAMP, PropRecord, VertexRecord,
+    BoundsRecord, CellRecord, ClipRecord, ClusterRecord, GRID_VERTEX, GridVertexRecord, KindRecord,
+    LightRecord, LodRecord, MaterialRecord, ModelRecord, NO_CLUSTER, NO_LAMP, PropRecord,
+    VertexRecord,
 };
 
 /// An error past this share of a figure's height reshapes its limbs, which changes a whole crowd's
@@ -29,6 +30,7 @@ pub(super) struct TableBuilder<'a> {
     pub(super) clusters: Vec<ClusterRecord>,
     /// Each cluster has its own run of vertices, which spares the shaders an indirection.
     pub(super) vertices: Vec<VertexRecord>,
+    pub(super) grid_vertices: Vec<GridVertexRecord>,
     pub(super) triangles: Vec<u32>,
     pub(super) materials: Vec<MaterialRecord>,
     pub(super) clips: Vec<ClipRecord>,
@@ -147,11 +149,19 @@ impl<'a> TableBuilder<'a> {
         let bounds = Aabb::around(vertices().map(|vertex| vertex.position));
         let sphere = bounds.sphere();
         let edges_squared: f32 = cluster.triangles.iter().map(longest_squared).sum();
+        let first_vertex;
+        if model.is_grid {
+            first_vertex = GRID_VERTEX | self.grid_vertices.len() as u32;
+            self.grid_vertices.extend(vertices().map(grid_vertex_record));
+        } else {
+            first_vertex = self.vertices.len() as u32;
+            self.vertices.extend(vertices().map(vertex_record));
+        }
         self.clusters.push(ClusterRecord {
             centre: sphere.centre.into(),
             radius: sphere.radius,
             half_size: (bounds.size() / 2.0).into(),
-            first_vertex: self.vertices.len() as u32,
+            first_vertex,
             vertex_count: cluster.vertices.len() as u32,
             first_triangle: self.triangles.len() as u32,
             triangle_count: cluster.triangles.len() as u32,
@@ -160,7 +170,6 @@ impl<'a> TableBuilder<'a> {
             edge_metres: (edges_squared / cluster.triangles.len() as f32).sqrt(),
             ..Default::default()
         });
-        self.vertices.extend(vertices().map(vertex_record));
         self.triangles
             .extend(cluster.triangles.iter().map(|&[a, b, c]| u32::from_le_bytes([a, b, c, 0])));
     }
@@ -220,12 +229,20 @@ impl<'a> TableBuilder<'a> {
     }
 }
 
+fn snorm16(value: f32) -> i16 {
+    (value * f32::from(i16::MAX)).round() as i16
+}
+
+fn grid_vertex_record(&Vertex { position, normal, .. }: &Vertex) -> GridVertexRecord {
+    GridVertexRecord {
+        point: bytemuck::cast([position.x as u16, position.z as u16]),
+        height: position.y,
+        normal: bytemuck::cast([normal.x, normal.z].map(snorm16)),
+    }
+}
+
 fn vertex_record(vertex: &Vertex) -> VertexRecord {
-    let normal = vertex
-        .normal
-        .extend(0.0)
-        .to_array()
-        .map(|part| (part * f32::from(i16::MAX)).round() as i16);
+    let normal = vertex.normal.extend(0.0).to_array().map(snorm16);
     VertexRecord {
         position: vertex.position.into(),
         weights: u32::from_le_bytes(vertex.weights),

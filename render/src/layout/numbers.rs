@@ -15,6 +15,10 @@ constants! {
     const FADE_IN: u32 = 128;
     /// Two tiers cross-fade over this fraction of the distance at which they meet.
     const FADE_BAND: f32 = 0.08;
+    /// A vertex whose index has this bit is among those of height grids.
+    const GRID_VERTEX: u32 = 0x8000_0000;
+    /// A height grid's texture repeats after this distance, as level ground's does.
+    const GRID_TEXTURE_METRES: f32 = 6.4;
     /// A cluster that names no geometry: its figure did not fit in the list.
     const NO_CLUSTER: u32 = 0xff_ffff;
     /// An impostor whose bounding sphere is a smaller radius than this takes a single thread.
@@ -66,6 +70,7 @@ enumerations! {
         Lods,
         Clusters,
         Vertices,
+        GridVertices,
         Triangles,
         Materials,
         Clips,

@@ -242,6 +242,15 @@ structures! {
         tint: f32,
     }
 
+    /// A vertex of a height grid. At a whole `VertexRecord` each, a large grid would not fit one binding.
+    struct GridVertexRecord {
+        /// Its x and z, in 16 bits each.
+        point: u32,
+        height: f32,
+        /// The x and z of its normal, which faces up.
+        normal: u32,
+    }
+
     /// A metallic-roughness material.
     struct MaterialRecord {
         colour: [f32; 4],

@@ -46,10 +46,14 @@ fn pull(list: u32, number: u32) -> Cutout {
         return Cutout(NOWHERE, vec3u(), vec3f());
     }
     let vertex = cluster.first_vertex + corners_of(cluster, triangle)[number % 3u];
+    var uv_alpha = vec3(0.0, 0.0, 1.0);
+    if vertex < GRID_VERTEX {
+        uv_alpha = vec3(vertices[vertex].uv, unpack4x8unorm(vertices[vertex].colour).a);
+    }
     return Cutout(
         to_clip(vertex_position(owner_at(entry.x), vertex)),
         vec3((index << TRIANGLE_BITS) | triangle, entry.y >> INDEX_BITS, cluster.material),
-        vec3(vertices[vertex].uv, unpack4x8unorm(vertices[vertex].colour).a),
+        uv_alpha,
     );
 }
 

@@ -153,6 +153,7 @@ impl GpuResources {
             Binding::Lods => buffer(&content.lods),
             Binding::Clusters => buffer(&content.clusters),
             Binding::Vertices => buffer(&content.vertices),
+            Binding::GridVertices => buffer(&content.grid_vertices),
             Binding::Triangles => buffer(&content.triangles),
             Binding::Materials => buffer(&content.materials),
             Binding::Clips => buffer(&content.clips),
@@ -203,7 +204,9 @@ impl GpuResources {
             Binding::Picture => image(&targets.picture),
             Binding::Overlay => buffer(&lists.overlay),
             Binding::Glyphs => buffer(&lists.glyphs),
-            Binding::SceneryTlas => Resource::AccelerationStructure(rays?.scenery.clone()),
+            Binding::SceneryTlas => {
+                Resource::AccelerationStructure(rays?.scenery.structure.clone())
+            }
             Binding::CrowdTlas => Resource::AccelerationStructure(rays?.crowd.structure.clone()),
             Binding::RayInstances => buffer(&rays?.instances),
             Binding::BlasAddresses => buffer(&rays?.blas_addresses),

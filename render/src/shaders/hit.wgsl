@@ -45,7 +45,18 @@ struct SkinnedVertex {
     garment_weights: vec3f,
 }
 
+fn grid_vertex(owner: Owner, index: u32) -> SkinnedVertex {
+    let lean = unpack2x16snorm(grid_vertices[index - GRID_VERTEX].normal);
+    let normal = vec3(lean.x, sqrt(saturate(1.0 - dot(lean, lean))), lean.y);
+    let spacing = vec2(owner.transform[0].x, -owner.transform[2].z);
+    let uv = own_position(index).xz * spacing / GRID_TEXTURE_METRES;
+    return SkinnedVertex(vertex_position(owner, index), normal, 0.0, uv, vec4(1.0), vec3(0.0));
+}
+
 fn skinned_vertex(owner: Owner, index: u32) -> SkinnedVertex {
+    if index >= GRID_VERTEX {
+        return grid_vertex(owner, index);
+    }
     let vertex = vertices[index];
     let skin = skin_matrix(owner, index);
     let normal = vec3(unpack2x16snorm(vertex.normal.x), unpack2x16snorm(vertex.normal.y).x);

@@ -2,6 +2,7 @@
 //use stream tables
 
 @group(1) @binding(BINDING_VERTICES) var<storage> vertices: array<VertexRecord>;
+@group(1) @binding(BINDING_GRID_VERTICES) var<storage> grid_vertices: array<GridVertexRecord>;
 @group(1) @binding(BINDING_TRIANGLES) var<storage> triangles: array<u32>;
 @group(1) @binding(BINDING_MATRICES) var<storage> matrices: array<mat3x4f>;
 // Each entry is an owner, then a cluster under its fade.
@@ -69,8 +70,17 @@ fn skin_matrix(owner: Owner, vertex: u32) -> mat3x4f {
     return skin;
 }
 
+// A vertex's position in its model.
+fn own_position(vertex: u32) -> vec3f {
+    if vertex >= GRID_VERTEX {
+        let record = grid_vertices[vertex - GRID_VERTEX];
+        return vec3(f32(record.point & 0xffffu), record.height, f32(record.point >> 16u));
+    }
+    return vertices[vertex].position;
+}
+
 fn moved_by(owner: Owner, skin: mat3x4f, vertex: u32) -> vec3f {
-    return vec4(vec4(vertices[vertex].position, 1.0) * skin, 1.0) * owner.transform;
+    return vec4(vec4(own_position(vertex), 1.0) * skin, 1.0) * owner.transform;
 }
 
 fn vertex_position(owner: Owner, vertex: u32) -> vec3f {
