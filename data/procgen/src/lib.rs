@@ -1,4 +1,4 @@
-//! Generated surroundings: open ground, a street, or a grid of streets.
+//! Generated surroundings: open ground, terrain, a street, or a grid of streets.
 //!
 //! A handful of models, placed many times, so that a city for millions costs a list of transforms.
 //! It is internal: a scene's `[city]`, `[street]`, `[props]` and `[cars]` use it.
@@ -15,6 +15,7 @@ mod quads;
 mod roof;
 mod streets;
 mod surfaces;
+mod terrain;
 mod textures;
 mod windows;
 
@@ -32,8 +33,8 @@ pub use streets::Street;
 /// A hash of this crate's source.
 pub const FINGERPRINT: &str = env!("SOURCE_FINGERPRINT");
 
-/// The first model of every town.
-const CUBE: u32 = 0;
+/// The first model of every town: a unit cube with a corner at the origin.
+pub const CUBE: u32 = 0;
 const WHITE: [u8; 3] = [255; 3];
 /// The ground is tiled, because one vast quad would be too coarse for its texture's coordinates.
 const GROUND_TILE_METRES: f32 = 64.0;
