@@ -35,6 +35,7 @@ mod app;
 
 pub mod assets;
 mod error;
+mod loading_bar;
 
 pub use ae3d_core::{Aabb, Frustum, Sphere, cull};
 pub use ae3d_crowd as crowd;
@@ -46,8 +47,10 @@ pub use app::{App, Hud, Input, Key, Picture, Report, settings, settings::Setting
 pub use build::{Scene, SceneOptions};
 pub use error::{Error, ErrorKind, JobResult};
 pub use glam;
+#[doc(hidden)]
+pub use loading_bar::loading_bar;
 pub use sim::{
-    Explosion, Impacts, Posture, Props, Ragdoll, Ragdolls, Ray, Simulation, Strike, Time,
+    Doors, Explosion, Impacts, Posture, Props, Ragdoll, Ragdolls, Ray, Simulation, Strike, Time,
 };
 pub use stage::camera::Camera;
 

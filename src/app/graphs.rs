@@ -29,7 +29,7 @@ pub(crate) fn tick(options: TickOptions) -> GraphBuilder {
             .after("solve")
             .before("handover");
     }
-    graph.job("fireballs", Fireballs::burn)
+    graph.job("follow_obstacles", Stage::follow_obstacles).job("fireballs", Fireballs::burn)
 }
 
 /// The start of a frame, to which a program's own jobs are added.

@@ -39,7 +39,7 @@ use self::program::{Notices, Program};
 pub use self::report::{Picture, Report};
 use self::settings::{CommandLineAction, Settings};
 use self::startup::Startup;
-use crate::{Error, Scene};
+use crate::{Error, Scene, loading_bar};
 
 /// Adds a program's jobs to one of the graphs.
 type Extension = Box<dyn FnOnce(GraphBuilder) -> GraphBuilder>;
@@ -143,7 +143,8 @@ impl App {
     }
 
     /// Is the whole of a program's `main`: it reads the flags and the `AE3D_` variables, runs,
-    /// prints the perf lines or the error, and gives the exit code. Ctrl-C ends the run as Esc does.
+    /// prints the perf lines or the error, and gives the exit code. Ctrl-C ends the run as Esc does, and a slow
+    /// load shows a progress bar on a terminal.
     pub fn main(self) -> ExitCode {
         self.main_with(std::env::args_os().skip(1))
     }
@@ -201,11 +202,14 @@ impl App {
     fn start(self, settings: &Settings) -> Result<Startup, Error> {
         let began = Instant::now();
         settings.check()?;
-        let scene = match (&settings.scene, self.scene) {
+        let mut scene = match (&settings.scene, self.scene) {
             (Some(named), _) => Scene::open(named)?,
             (None, Some(scene)) => scene,
             (None, None) => Scene::open("city")?,
         };
+        if self.is_main && !scene.has_progress_listener() {
+            scene = scene.on_progress(loading_bar());
+        }
 
         let start = extended(Graph::builder("start"), self.start_extensions);
         let tick = extended(graphs::tick(settings.options.tick_options()), self.tick_extensions);

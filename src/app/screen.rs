@@ -192,7 +192,7 @@ impl Screen {
         fireballs: &Fireballs,
         timing: &FrameTiming,
         time: &Time,
-    ) {
+    ) -> Result<(), GpuError> {
         // The actors' palettes follow the ragdolls'.
         let first_row = palette_rows(ragdolls);
         let mut figures = self.packed;
@@ -201,7 +201,11 @@ impl Screen {
             stage.pack(pool, timing.lag(), time.delta(), first_row, &mut self.stream()[figures..]);
         self.packed = figures;
 
-        let Some(device) = &mut self.device else { return };
+        let Some(device) = &mut self.device else { return Ok(()) };
+        let removed = stage.take_removed_scenery();
+        if !removed.is_empty() {
+            device.renderer.remove_scenery(removed)?;
+        }
         let mut changes = device.renderer.changes();
         send::changes(stage, pool, first_row, &mut changes);
         changes.palettes(pool, palettes.take_unsent(ragdolls));
@@ -217,6 +221,7 @@ impl Screen {
             figures,
             fires: fireballs.flames(timing.lag()).map(|flame| flame.map(send::fire)),
         });
+        Ok(())
     }
 
     /// Submits the frame that is due, if one is.

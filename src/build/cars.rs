@@ -28,7 +28,11 @@ pub(super) fn add(
     }
     for node in context.scene.nodes().cars.values() {
         let at = Vec3::new(node.at[0], static_world.ground_height(node.at.into()), node.at[1]);
-        let pose = Pose::new(at, yawed(node.yaw.to_radians()));
+        let mut turn = yawed(node.yaw.to_radians());
+        if let Some(tilt) = static_world.tilt(node.at.into(), SHAPE.hub.z.abs()) {
+            turn = tilt * turn;
+        }
+        let pose = Pose::new(at, turn);
         let route = node.path.as_ref().map(|path| CarRoute {
             points: path.iter().copied().map(Vec2::from).collect(),
             speed: node.speed.unwrap_or(SPEED),

@@ -3,8 +3,10 @@
 mod behaviours;
 pub(crate) mod cars;
 mod crowds;
+mod doors;
 mod figures;
 mod memory;
+mod obstacles;
 mod options;
 mod pack;
 mod props;
@@ -19,7 +21,7 @@ mod visuals;
 pub(crate) use ae3d_data::{Figure, JointMatrix, Model, Prop, Scenery, joint_matrix, mix};
 pub(crate) use ae3d_impostor::Atlas;
 
-use ae3d_data::Cache;
+use ae3d_data::{Cache, Progress};
 use ae3d_jobs::Pool;
 
 use self::figures::CrowdFigures;
@@ -29,6 +31,7 @@ pub use self::scene::Scene;
 use self::static_world::StaticWorld;
 pub(crate) use self::viewpoint::Viewpoint;
 pub use self::visuals::{BodyVisual, Visuals};
+pub(crate) use self::visuals::{DoorVisual, ObstacleVisual, ObstacleVisuals};
 use crate::Error;
 use crate::sim::crowd::{Crowd, MemoryNeeds};
 use crate::sim::{BodyBuilder, Impacts, RagdollSettings, Ragdolls, Simulation, SimulationState};
@@ -78,11 +81,14 @@ impl Scene {
         }
 
         let mut warnings = Vec::new();
+        let progress = self.progress.clone().unwrap_or_default();
         let built = assemble(
             &BuildContext { scene: self, options, cache: &cache, pool },
             drawing,
+            &progress,
             &mut warnings,
         );
+        progress.report(1.0);
         if let Some(pack) = pack {
             pack.finish().map_err(|error| self.file.error(error))?;
             if pack.has_missed() && options.figure.is_none() && options.anim.is_none() {
@@ -99,9 +105,11 @@ impl Scene {
     }
 }
 
+/// The shares of `progress` are those of a scene with a large model, since no other takes long.
 fn assemble(
     context: &BuildContext,
     drawing: DrawOptions,
+    progress: &Progress,
     warnings: &mut Vec<String>,
 ) -> Result<(SimulationState, Visuals), Error> {
     let BuildContext { scene, options, pool, .. } = *context;
@@ -109,24 +117,30 @@ fn assemble(
     memory::check_figures(counts.iter().sum())?;
 
     // The figures come first, since their width decides how much ground a density needs.
+    progress.begin("the figures", 0.0..0.1);
     let figures = CrowdFigures::load(context, drawing.impostors, warnings)?;
     let bulk = counts.iter().enumerate().map(|(crowd, &count)| count as f32 * figures.bulk(crowd));
+    progress.begin("the ground", 0.1..0.15);
     let mut static_world = StaticWorld::generate(context, bulk.sum())?;
-    scenery::add(context, &mut static_world, warnings)?;
+    scenery::add(context, &mut static_world, &progress.begin("the scenery", 0.15..0.7), warnings)?;
 
     // The bodies, some of which are obstacles to the crowd.
+    progress.begin("the bodies", 0.7..0.85);
     let tick_seconds = 1.0 / static_world.settings.ticks_per_second;
     let mut bodies = BodyBuilder::new(tick_seconds, options.scalar)?;
-    if options.physics {
-        static_world.add_static_bodies(&mut bodies, pool)?;
-    }
+    let static_bodies =
+        options.physics.then(|| static_world.add_static_bodies(&mut bodies, pool)).transpose()?;
+    let (obstacles, obstacle_visuals) =
+        obstacles::followers(context, &mut static_world, static_bodies.as_ref());
+    let (doors, door_visuals) = doors::add(context, &mut static_world, &mut bodies)?;
     let mut body_visuals = props::add(context, &mut static_world, &mut bodies, warnings)?;
     body_visuals.extend(cars::add(context, &mut static_world, &mut bodies)?);
     let spark = static_world.add_model(ae3d_procgen::ember());
+    let viewpoint = Viewpoint::choose(scene.nodes(), options, drawing.aspect, &static_world)?;
     let StaticWorld { town, mut settings, spawn, .. } = static_world;
 
     // The crowd, which may hunt the camera.
-    let viewpoint = Viewpoint::choose(scene.nodes(), options, drawing.aspect, spawn)?;
+    progress.begin("the crowd", 0.85..1.0);
     crowds::add_goals(scene, viewpoint.eye, &mut settings);
     crowds::add_groups(context, &figures, &counts, spawn, &mut settings);
     let explain = |error| crowds::explain(scene, &error);
@@ -148,10 +162,21 @@ fn assemble(
         ragdolls: Ragdolls::new(&kinds, ragdolls, options.seed, tick_seconds),
         props,
         cars,
+        doors,
+        obstacles,
         impacts: Impacts::default(),
         script: script::of(scene.nodes(), options, viewpoint.eye, settings.ticks_per_second),
     };
 
     let figures = figures.kinds.into_iter().map(|kind| (kind.figure, kind.atlas)).collect();
-    Ok((state, Visuals { scenery: town.scenery, figures, bodies: body_visuals, spark, viewpoint }))
+    let visuals = Visuals {
+        scenery: town.scenery,
+        figures,
+        bodies: body_visuals,
+        obstacles: obstacle_visuals,
+        doors: door_visuals,
+        spark,
+        viewpoint,
+    };
+    Ok((state, visuals))
 }

@@ -124,7 +124,13 @@ fn own_props(
         let origin = Pose::new(Vec3::new(node.at[0], node.lift - bounds.min.y, node.at[1]), turn);
         for within in stack_places(node.stack.unwrap_or([1; 3]), bounds) {
             let mut at = origin * within;
-            at.y += static_world.ground_height(Vec2::new(at.x, at.z));
+            let foot = Vec2::new(at.x, at.z);
+            let mut turn = turn;
+            if let Some(tilt) = static_world.tilt(foot, metres / 2.0) {
+                at = at.with_y(0.0) + tilt * (Vec3::Y * at.y);
+                turn = tilt * turn;
+            }
+            at.y += static_world.ground_height(foot);
             let transform = Affine3A::from_scale_rotation_translation(Vec3::splat(scale), turn, at);
             let prop = Prop { model, transform, colour: node.colour.unwrap_or([255; 3]) };
             let movable = MovableProp { prop, kilograms };

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ae3d_data::Cache;
 use ae3d_data::input::InputLog;
+use ae3d_data::{Cache, Loaded, PartFilter, Progress};
 use ae3d_jobs::Pool;
 
 use crate::Error;
@@ -27,17 +27,23 @@ pub struct Scene {
     pub(crate) file: SceneFile,
     /// The meshes that a program has given it, which stand in for files of their names.
     pub(super) meshes: HashMap<PathBuf, Arc<Mesh>>,
+    /// Where its builds report how far they have come.
+    pub(super) progress: Option<Progress>,
 }
 
 impl Scene {
     /// Opens one of the built-in scenes, `city`, `field`, `mayhem` and `strip`, or else a scene file or a pack.
     pub fn open(name_or_path: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(Self { file: SceneFile::open(name_or_path.as_ref())?, meshes: HashMap::new() })
+        Ok(Self::of(SceneFile::open(name_or_path.as_ref())?))
     }
 
     /// Reads a scene from TOML text. Its paths are relative to the working folder.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        Ok(Self { file: SceneFile::parse(text)?, meshes: HashMap::new() })
+        Ok(Self::of(SceneFile::parse(text)?))
+    }
+
+    fn of(file: SceneFile) -> Self {
+        Self { file, meshes: HashMap::new(), progress: None }
     }
 
     /// Level ground 100 m square, by day, with no one on it and a camera that looks at its middle.
@@ -50,6 +56,19 @@ impl Scene {
     pub fn with_mesh(mut self, name: &str, mesh: Mesh) -> Self {
         self.meshes.insert(name.into(), Arc::new(mesh));
         self
+    }
+
+    /// Has each build of the scene report what it is loading, and the share of the work that is done.
+    ///
+    /// Reports come from several threads, so the share may step back. The last is 1, even if the build fails.
+    #[must_use]
+    pub fn on_progress(self, listener: impl Fn(&str, f32) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Progress::new(listener)), ..self }
+    }
+
+    #[cfg(feature = "render")]
+    pub(crate) fn has_progress_listener(&self) -> bool {
+        self.progress.is_some()
     }
 
     /// Applies mods in order. Each is a patch file, or a folder whose `.toml` files go in order of name.
@@ -70,7 +89,11 @@ impl Scene {
     /// The scene as its files now are, noting them in `inputs`.
     #[doc(hidden)]
     pub fn read_again(&self, inputs: InputLog, pool: &Pool) -> Result<Self, Error> {
-        Ok(Self { file: self.file.read_again(inputs, pool)?, meshes: self.meshes.clone() })
+        Ok(Self {
+            file: self.file.read_again(inputs, pool)?,
+            meshes: self.meshes.clone(),
+            progress: self.progress.clone(),
+        })
     }
 
     /// The numbers that may not mean what their writer meant, what its mods could not change, and the keys that
@@ -110,9 +133,15 @@ impl Scene {
         self.nodes().columns.get_index_of(name)
     }
 
-    /// The index of `[obstacles.NAME]`.
+    /// The index of `[obstacles.NAME]`. Its picture and its body follow whatever
+    /// [`Crowd::set_obstacle`](crate::crowd::Crowd::set_obstacle) does to it, as the next tick begins.
     pub fn obstacle(&self, name: &str) -> Option<usize> {
         self.nodes().obstacles.get_index_of(name)
+    }
+
+    /// The index of `[doors.NAME]` among the [`Doors`](crate::Doors).
+    pub fn door(&self, name: &str) -> Option<usize> {
+        self.nodes().doors.get_index_of(name)
     }
 
     pub(crate) fn nodes(&self) -> &SceneNodes {
@@ -125,5 +154,27 @@ impl Scene {
             Some(mesh) => Ok(Mesh::clone(mesh)),
             None => Mesh::load(self.file.locate(model), cache, pool),
         }
+    }
+
+    /// Some of such a model's parts, unless the filter leaves none.
+    pub(super) fn mesh_parts(
+        &self,
+        model: &Path,
+        parts: &PartFilter,
+        progress: &Progress,
+        cache: &Cache,
+        pool: &Pool,
+    ) -> Result<Option<Mesh>, Error> {
+        if let Some(mesh) = self.meshes.get(model) {
+            if *parts != PartFilter::default() {
+                let model = model.display();
+                return Err(self.file.error(format!(
+                    "{model} is a mesh of the program's, which has no parts to name"
+                )));
+            }
+            return Ok(Some(Mesh::clone(mesh)));
+        }
+        let loaded = cache.model_parts(&self.file.locate(model), parts, progress, pool)?;
+        Ok(loaded.map(|Loaded { value, warnings }| Mesh { model: value, warnings }))
     }
 }

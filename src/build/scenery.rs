@@ -5,18 +5,18 @@ use std::path::Path;
 
 use ae3d_core::lanes::Scalar;
 use ae3d_core::math::direction;
-use ae3d_data::{HeightMap, Light, Prop};
-use glam::{Affine3A, Mat3, Quat, Vec3};
+use ae3d_data::{HeightMap, Light, PartFilter, Progress, Prop};
+use glam::{Affine3A, Mat3, Quat, UVec2, Vec3};
 use indexmap::IndexSet;
 
 use super::BuildContext;
 use super::static_world::StaticWorld;
 use crate::Error;
 use crate::scene::Mesh;
-use crate::scene::nodes::{self, SceneryRole};
+use crate::scene::nodes::{self, SceneNodes, SceneryRole};
 use crate::sim::crowd::{Obstacle, Rect, Relief};
 
-const WHITE: [u8; 3] = [255; 3];
+pub(super) const WHITE: [u8; 3] = [255; 3];
 /// The defaults of a light, which are about a street lamp's.
 const INTENSITY: f32 = 20.0;
 const RANGE_METRES: f32 = 20.0;
@@ -26,60 +26,113 @@ const BEAM_DEGREES: f32 = 60.0;
 pub(super) fn add(
     context: &BuildContext,
     static_world: &mut StaticWorld,
+    progress: &Progress,
     warnings: &mut Vec<String>,
 ) -> Result<(), Error> {
     let BuildContext { scene, options, cache, pool } = *context;
     let lights = scene.nodes().lights.values().filter(|_| options.lamps);
     static_world.town.scenery.lights.extend(lights.map(light));
 
-    let nodes: Vec<&nodes::SceneryNode> = scene.nodes().scenery.values().collect();
-    let files: IndexSet<&Path> = nodes.iter().map(|node| node.model.as_path()).collect();
-    let first_model = static_world.town.scenery.models.len();
-    for loaded in pool.map(files.len(), |file| scene.mesh(files[file], cache, pool)) {
-        let Mesh { model, warnings: its_warnings } = loaded?;
-        static_world.add_model(model);
-        warnings.extend(its_warnings);
+    let models = load_models(context, static_world, progress, warnings)?;
+    let nodes = || scene.nodes().scenery.values();
+    let all_models = &static_world.town.scenery.models;
+    let mut grounds = Vec::new();
+    let mut solids = Vec::new();
+    for (node, model) in nodes().zip(&models) {
+        let Some(model) = model.map(|index| &all_models[index as usize]) else { continue };
+        match node.role {
+            SceneryRole::Ground => grounds.extend(model.triangles(stand(node, static_world))),
+            SceneryRole::Solid | SceneryRole::Hollow => solids.push((node, model)),
+            SceneryRole::Decoration => {}
+        }
     }
-    let index_of =
-        |node: &nodes::SceneryNode| first_model + files.get_index_of(&*node.model).unwrap_or(0);
-    let model_of = |node| &static_world.town.scenery.models[index_of(node)];
+    static_world.relief = (!grounds.is_empty()).then(|| HeightMap::of(&grounds));
+    static_world.settings.relief = relief(static_world);
 
-    let grounds = nodes.iter().filter(|node| node.role == SceneryRole::Ground);
-    let triangles: Vec<_> =
-        grounds.flat_map(|node| model_of(node).triangles(place(node))).collect();
-    let relief = (!triangles.is_empty()).then(|| HeightMap::of(&triangles));
-
-    let solid =
-        |node: &&&nodes::SceneryNode| matches!(node.role, SceneryRole::Solid | SceneryRole::Hollow);
-    let solids: Vec<_> = nodes.iter().filter(solid).collect();
     static_world.settings.obstacles.extend(pool.map(solids.len(), |index| {
-        let model = model_of(solids[index]);
-        let place = place(solids[index]);
-        let hollow = solids[index].role == SceneryRole::Hollow;
+        let (node, model) = solids[index];
+        let place = place(node);
+        let hollow = node.role == SceneryRole::Hollow;
         let make = || Ok::<_, Infallible>(model.footprint(place, hollow));
         let Ok(rings) = cache.derived(&format!("footprint {place:?} {hollow}"), model, pool, make);
         Obstacle::Rings(rings)
     }));
 
-    for node in &nodes {
-        let under = relief.as_ref().filter(|_| node.role != SceneryRole::Ground);
-        let rise = Vec3::Y * under.map_or(0.0, |relief| relief.at(node.at.into()));
-        let transform = Affine3A::from_translation(rise) * place(node);
-        let colour = node.colour.unwrap_or(WHITE);
-        let prop = Prop { model: index_of(node) as u32, transform, colour };
+    for (node, model) in nodes().zip(models) {
+        let transform = stand(node, static_world);
+        static_world.scenery_places.push(transform);
+        let Some(model) = model else { continue };
+        let prop = Prop { model, transform, colour: node.colour.unwrap_or(WHITE) };
         static_world.town.scenery.props.push(prop);
         static_world.surfaces.extend((node.role != SceneryRole::Decoration).then_some(prop));
     }
-    static_world.relief.clone_from(&relief);
-    static_world.settings.relief =
-        relief.map(|HeightMap { corners: [first, last], columns, heights }| {
-            Relief::new(
-                Rect::new(first.midpoint(last).into(), (last - first).into()),
-                columns,
-                heights,
-            )
-        });
     Ok(())
+}
+
+/// Gives the index of each node's model, which lacks its hidden parts and its doors. That may leave it none.
+fn load_models(
+    context: &BuildContext,
+    static_world: &mut StaticWorld,
+    progress: &Progress,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Option<u32>>, Error> {
+    let BuildContext { scene, cache, pool, .. } = *context;
+    let SceneNodes { scenery, doors, .. } = scene.nodes();
+    let mut hidden: Vec<Vec<String>> = scenery.values().map(|node| node.hide.clone()).collect();
+    for door in doors.values() {
+        if let Some(owner) = door.scenery.as_ref().and_then(|name| scenery.get_index_of(name)) {
+            hidden[owner].extend(door.part.clone());
+        }
+    }
+
+    // Nodes that want the same parts of the same file share a model.
+    let mut sources: IndexSet<(&Path, PartFilter)> = IndexSet::new();
+    let mut source_of_node = Vec::new();
+    for (node, hidden) in scenery.values().zip(hidden) {
+        source_of_node
+            .push(sources.insert_full((&node.model, PartFilter { only: None, hidden })).0);
+    }
+
+    let meshes = pool.map(sources.len(), |index| {
+        let (file, parts) = &sources[index];
+        let [start, end] = [index, index + 1].map(|done| done as f32 / sources.len() as f32);
+        let progress = progress.begin(file.file_name().unwrap_or_default().display(), start..end);
+        scene.mesh_parts(file, parts, &progress, cache, pool)
+    });
+    let mut models = Vec::new();
+    for mesh in meshes {
+        models.push(mesh?.map(|Mesh { model, warnings: its_warnings }| {
+            warnings.extend(its_warnings);
+            static_world.add_model(model)
+        }));
+    }
+    Ok(source_of_node.into_iter().map(|source| models[source]).collect())
+}
+
+/// The heights that the crowd walks on: the height map's and the ground models', on the grid of the first of those.
+fn relief(static_world: &StaticWorld) -> Option<Relief> {
+    let Some(terrain) = &static_world.terrain else {
+        let HeightMap { corners: [first, last], columns, heights } = static_world.relief.clone()?;
+        let area = Rect::new(first.midpoint(last).into(), (last - first).into());
+        return Some(Relief::new(area, columns, heights));
+    };
+    let mut heights = terrain.heights.clone();
+    if let Some(models) = &static_world.relief {
+        for (height, index) in heights.iter_mut().zip(0..) {
+            let point = UVec2::new(index % terrain.size.x, index / terrain.size.x);
+            *height = height.max(models.at(terrain.place_of(point)));
+        }
+    }
+    Some(Relief::new(static_world.settings.ground, terrain.size.x as usize, heights))
+}
+
+/// Where a model stands. Ground stands on the height map, and all else on both.
+fn stand(node: &nodes::SceneryNode, static_world: &StaticWorld) -> Affine3A {
+    let height = match node.role {
+        SceneryRole::Ground => static_world.terrain_height(node.at.into()),
+        _ => static_world.land_height(node.at.into()),
+    };
+    Affine3A::from_translation(Vec3::Y * height) * place(node)
 }
 
 /// Where a model stands, on level ground. The crowd depends on it, so the sine is the engine's own.

@@ -3,21 +3,20 @@
 use std::fmt::Display;
 
 use ae3d_core::Aabb;
-use ae3d_data::{Cache, HeightMap, Model, Prop, Scenery};
+use ae3d_data::{Cache, HeightGrid, HeightMap, Model, Prop, Scenery};
 use ae3d_jobs::Pool;
 use ae3d_procgen::{BlockGrid, Furnishing, MovableProp, StaticBox, Street, Town, standing};
-use glam::{Affine3A, Vec2, Vec3Swizzles};
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::BuildContext;
-use super::scene::Scene;
+use super::obstacles::PlacedObstacle;
+use super::{BuildContext, obstacles};
 use crate::Error;
-use crate::scene::nodes::{Cuboid, Polygon, SceneNodes};
+use crate::scene::nodes::{Cuboid, Heightmap, SceneNodes};
 use crate::sim::crowd::{Obstacle, Rect, Settings, Slab};
-use crate::sim::{BodyBuilder, MAX_SIDE_METRES};
+use crate::sim::{BodyBuilder, BodyId, MAX_SIDE_METRES};
 
-const OBSTACLE_COLOUR: [u8; 3] = [168, 164, 156];
 const PAVEMENT_COLOUR: [u8; 3] = [150, 148, 144];
 
 /// The ground and all that stands on it, as it is put together.
@@ -30,6 +29,18 @@ pub(super) struct StaticWorld {
     /// The props whose own triangles bodies collide with.
     pub surfaces: Vec<Prop>,
     pub relief: Option<HeightMap>,
+    /// The ground's height map.
+    pub terrain: Option<HeightGrid>,
+    /// The scene's own obstacles.
+    pub obstacles: Vec<PlacedObstacle>,
+    /// Where each of the scene's `[scenery]` stands.
+    pub scenery_places: Vec<Affine3A>,
+}
+
+/// The bodies of a [`StaticWorld`]'s solids, and of those of its surfaces that have an area.
+pub(super) struct StaticBodies {
+    pub of_solids: Vec<BodyId>,
+    pub of_surfaces: Vec<Option<BodyId>>,
 }
 
 /// What a town is generated as, which a pack keeps.
@@ -45,7 +56,7 @@ struct GeneratedTown {
 impl StaticWorld {
     /// Lays the ground, a city or a street, and the scene's obstacles. A wide figure is several `person_equivalents`.
     pub fn generate(context: &BuildContext, person_equivalents: f32) -> Result<Self, Error> {
-        let BuildContext { scene, options, cache, pool } = *context;
+        let BuildContext { scene, options, cache, pool, .. } = *context;
         let SceneNodes { ground, city, street, .. } = scene.nodes();
         let centre = Vec2::from(ground.centre);
         let grid = city
@@ -73,14 +84,20 @@ impl StaticWorld {
             spawn: standing(centre, spawn_size, 0.0),
             surfaces: Vec::new(),
             relief: None,
+            terrain: None,
+            obstacles: Vec::new(),
+            scenery_places: Vec::new(),
         };
+        let is_level = ground.heightmap.is_none();
         let recipe = format!(
-            "town {size} {spawn_size} {ground:?} {city:?} {street:?} {:?}",
-            (options.seed, furnishing)
+            "town {size} {spawn_size} {centre} {city:?} {street:?} {:?}",
+            (ground.colour, is_level, options.seed, furnishing)
         );
         let generated = generated(cache, recipe, || {
             let mut town = Town::new(options.seed, furnishing);
-            town.lay_ground(centre, size, ground.colour);
+            if is_level {
+                town.lay_ground(centre, size, ground.colour);
+            }
             if let Some((city, grid)) = city.as_ref().zip(grid) {
                 town.add_grid(pool, &grid, city.heights[0]..=city.heights[1]);
             }
@@ -100,50 +117,47 @@ impl StaticWorld {
         static_world.town.solids = generated.solids;
         static_world.town.movables = generated.movables;
         static_world.town.solids.extend(generated.pavements.iter().copied().map(StaticBox::from));
-        // The scene's own obstacles come first, so that the crowd's indices are the scene's.
-        static_world.add_own_shapes(scene, pool)?;
+        if let Some(Heightmap { image, height }) = &ground.heightmap {
+            let image = cache.height_image(&scene.file.locate(image), pool)?;
+            let terrain = HeightGrid::new(image, centre, size, *height);
+            let embankment = static_world.town.lay_terrain(&terrain, ground.colour, pool);
+            static_world.surfaces.push(embankment);
+            static_world.terrain = Some(terrain);
+        }
+
+        obstacles::add(context, &mut static_world)?;
+        for pavement in scene.nodes().pavements.values() {
+            static_world.add_pavement(pavement.cuboid, pavement.colour.unwrap_or(PAVEMENT_COLOUR));
+        }
         let Settings { obstacles, slabs, .. } = &mut static_world.settings;
         obstacles.extend(generated.obstacles.iter().map(|it| Obstacle::Box(footprint(it))));
         slabs.extend(generated.pavements.iter().map(|it| Slab::new(footprint(it), it.max.y)));
         Ok(static_world)
     }
 
-    fn add_own_shapes(&mut self, scene: &Scene, pool: &Pool) -> Result<(), Error> {
-        for (name, obstacle) in &scene.nodes().obstacles {
-            let colour = obstacle.colour.unwrap_or(OBSTACLE_COLOUR);
-            if let Some(Polygon { corners, height }) = &obstacle.polygon {
-                let prism = Model::prism(corners, *height, pool);
-                let prism = prism
-                    .map_err(|fault| scene.file.error(format!("obstacles.{name}: {fault}")))?;
-                let model = self.add_model(prism);
-                let prop = Prop { model, transform: Affine3A::IDENTITY, colour };
-                self.town.scenery.props.push(prop);
-                self.surfaces.push(prop);
-                self.settings.obstacles.push(Obstacle::Polygon(corners.clone()));
-            } else if let Some(cuboid) = obstacle.cuboid {
-                let area = self.add_box(cuboid, colour);
-                self.settings.obstacles.push(Obstacle::Box(area));
-            }
-        }
-        for pavement in scene.nodes().pavements.values() {
-            let area = self.add_box(pavement.cuboid, pavement.colour.unwrap_or(PAVEMENT_COLOUR));
-            self.settings.slabs.push(Slab::new(area, pavement.cuboid.height));
-        }
-        Ok(())
-    }
-
-    fn add_box(&mut self, Cuboid { centre, size, height }: Cuboid, colour: [u8; 3]) -> Rect {
-        self.town.add_box(standing(centre.into(), size.into(), height), colour);
-        Rect::new(centre, size)
+    fn add_pavement(&mut self, Cuboid { centre, size, height }: Cuboid, colour: [u8; 3]) {
+        // To the crowd a pavement is level, so on a slope it is a terrace.
+        let top = self.land_height(centre.into()) + height;
+        self.town.add_box(standing(centre.into(), size.into(), top), colour);
+        self.settings.slabs.push(Slab::new(Rect::new(centre, size), top));
     }
 
     /// Adds all that stands still to the physics.
-    pub fn add_static_bodies(&self, bodies: &mut BodyBuilder, pool: &Pool) -> Result<(), Error> {
+    pub fn add_static_bodies(
+        &self,
+        bodies: &mut BodyBuilder,
+        pool: &Pool,
+    ) -> Result<StaticBodies, Error> {
         bodies.add_ground(self.settings.ground)?;
-        for &StaticBox { foot, yaw, size } in &self.town.solids {
-            bodies.add_box(foot, yaw, size)?;
+        if let Some(terrain) = &self.terrain {
+            bodies.add_terrain(terrain)?;
         }
-        bodies.add_meshes(&self.surfaces, &self.town.scenery, pool)
+        let mut of_solids = Vec::new();
+        for &StaticBox { foot, yaw, size } in &self.town.solids {
+            of_solids.push(bodies.add_box(foot, yaw, size)?);
+        }
+        let of_surfaces = bodies.add_meshes(&self.surfaces, &self.town.scenery, pool)?;
+        Ok(StaticBodies { of_solids, of_surfaces })
     }
 
     /// The height at which something stands here: on a pavement, or on uneven ground.
@@ -152,9 +166,30 @@ impl StaticWorld {
             let [least, most] = slab.area.ends().map(Vec2::from);
             at.clamp(least, most) == at
         });
-        under
-            .map(|slab| slab.height)
-            .fold(self.relief.as_ref().map_or(0.0, |it| it.at(at)), f32::max)
+        under.map(|slab| slab.height).fold(self.land_height(at), f32::max)
+    }
+
+    /// The same without the pavements.
+    pub fn land_height(&self, at: Vec2) -> f32 {
+        let of_models = self.relief.as_ref().map_or(0.0, |relief| relief.at(at));
+        of_models.max(self.terrain_height(at))
+    }
+
+    /// The height of the height map alone.
+    pub fn terrain_height(&self, at: Vec2) -> f32 {
+        self.terrain.as_ref().map_or(0.0, |terrain| terrain.height_at(at))
+    }
+
+    /// The turn that lays something of about this radius flat on the height map, if there is one.
+    pub fn tilt(&self, at: Vec2, radius: f32) -> Option<Quat> {
+        let terrain = self.terrain.as_ref()?;
+        if self.ground_height(at) > terrain.height_at(at) {
+            return None;
+        }
+        let fall =
+            |way: Vec2| terrain.height_at(at - way * radius) - terrain.height_at(at + way * radius);
+        let normal = Vec3::new(fall(Vec2::X), 2.0 * radius, fall(Vec2::Y)).normalize();
+        Some(Quat::from_rotation_arc(Vec3::Y, normal))
     }
 
     pub fn add_model(&mut self, model: Model) -> u32 {

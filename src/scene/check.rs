@@ -56,6 +56,9 @@ pub(super) fn ground(ground: &GroundNode, at: &Key) -> Checked {
     at.within("centre", ground.centre, PLACE)?;
     at.within("size", ground.size.into_iter().flatten(), 1.0..=*SIZE.end())?;
     at.within("density", ground.density, DENSITY)?;
+    if let Some(heightmap) = &ground.heightmap {
+        at.join("heightmap").within("height", [heightmap.height], 0.0..=*PLACE.end())?;
+    }
     let size = ground.size.unwrap_or_default();
     let fits = (0..2).all(|axis| ground.centre[axis].abs() + size[axis] / 2.0 <= *PLACE.end());
     at.require(fits, "must lie within 8192 m of the origin")
@@ -94,6 +97,14 @@ pub(super) fn obstacle(obstacle: &ObstacleNode, at: &Key) -> Checked {
         at.within("height", [*height], 0.0..=*PLACE.end())?;
     }
     obstacle.cuboid.iter().try_for_each(|shape| cuboid(shape, at))
+}
+
+pub(super) fn door(door: &DoorNode, at: &Key) -> Checked {
+    let shapes = [door.cuboid.is_some(), door.scenery.is_some()];
+    let complete = exactly_one(shapes) && door.scenery.is_some() == door.part.is_some();
+    at.require(complete, "needs either `box`, or `scenery` and `part`")?;
+    at.within("toggles", door.toggles.iter().copied(), 0.0..=1e6)?;
+    door.cuboid.iter().try_for_each(|shape| cuboid(shape, at))
 }
 
 pub(super) fn pavement(pavement: &PavementNode, at: &Key) -> Checked {

@@ -1,5 +1,7 @@
 //! What a scene's nodes say of one another. Each fault names the nodes whose change may have caused it.
 
+use std::collections::HashMap;
+
 use ae3d_core::instance::MAX_FIGURES;
 use ae3d_data::patch::{Key, Problem, Scope};
 
@@ -18,6 +20,9 @@ pub(super) fn check(nodes: &SceneNodes, scope: Scope) -> Checked {
     let linked = if is_relinked { Scope::Whole } else { scope };
 
     surroundings(nodes)?;
+    if scope.touches("doors") || scope.alters("scenery") {
+        doors(nodes)?;
+    }
     if linked.select("goals", &nodes.goals).iter().any(|(_, goal)| goal.crowd.is_some()) {
         crowd_goals(nodes)?;
     }
@@ -74,6 +79,22 @@ fn crowd_goals(nodes: &SceneNodes) -> Checked {
     Ok(())
 }
 
+fn doors(nodes: &SceneNodes) -> Checked {
+    let mut parts = HashMap::new();
+    for (name, door) in nodes.doors.iter().filter(|(_, door)| door.scenery.is_some()) {
+        let at = Key::of(["doors", name]);
+        refers(at.join("scenery"), &door.scenery, "scenery", &nodes.scenery)?;
+        if let Some(other) =
+            parts.insert((&door.scenery, door.part.as_deref().map(str::to_lowercase)), name)
+        {
+            let other = Key::of(["doors", other]);
+            let problem = at.problem(format!("and {other} are the same part"));
+            return Err(problem.suspect(at).suspect(other));
+        }
+    }
+    Ok(())
+}
+
 fn cameras(nodes: &SceneNodes) -> Checked {
     for (index, (name, camera)) in nodes.cameras.iter().enumerate() {
         let mut earlier = nodes.cameras.iter().take(index);
@@ -98,7 +119,13 @@ fn surroundings(SceneNodes { ground, city, street, .. }: &SceneNodes) -> Checked
         .and(
             at_ground.join("centre").require(centred, "must go: a [city] is centred on the origin"),
         )
-        .map_err(|problem| problem.suspect(at_city).suspect(at_ground.clone()))?;
+        .map_err(|problem| problem.suspect(at_city.clone()).suspect(at_ground.clone()))?;
+    if ground.heightmap.is_some() && (city.is_some() || street.is_some()) {
+        let problem = at_ground
+            .join("heightmap")
+            .problem("does not go with [city] or [street], which are level");
+        return Err(problem.suspect(at_ground).suspect(at_city).suspect(at_street));
+    }
     at_street
         .require(street.is_none() || ground.size.is_some(), "needs ground.size")
         .map_err(|problem| problem.suspect(at_ground))

@@ -24,6 +24,7 @@ pub(crate) struct SceneNodes {
     pub city: Option<CityNode>,
     pub street: Option<StreetNode>,
     pub obstacles: Named<ObstacleNode>,
+    pub doors: Named<DoorNode>,
     pub pavements: Named<PavementNode>,
     pub scenery: Named<SceneryNode>,
     pub lights: Named<LightNode>,
@@ -61,11 +62,27 @@ pub(crate) struct GroundNode {
     /// Figures a square metre: the ground is a square that grows with the crowd.
     pub density: Option<f32>,
     pub colour: [u8; 3],
+    pub heightmap: Option<Heightmap>,
+}
+
+/// The ground's `heightmap`: a grey PNG, spread over the whole of it.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Heightmap {
+    pub image: PathBuf,
+    /// The height of white.
+    pub height: f32,
 }
 
 impl Default for GroundNode {
     fn default() -> Self {
-        Self { centre: [0.0; 2], size: None, density: None, colour: [140, 140, 136] }
+        Self {
+            centre: [0.0; 2],
+            size: None,
+            density: None,
+            colour: [140, 140, 136],
+            heightmap: None,
+        }
     }
 }
 
@@ -110,6 +127,22 @@ pub(crate) struct ObstacleNode {
     pub colour: Option<[u8; 3]>,
 }
 
+/// A `[doors.NAME]` table. It has either a box, or some scenery and a part of that.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct DoorNode {
+    #[serde(rename = "box")]
+    pub cuboid: Option<Cuboid>,
+    pub scenery: Option<String>,
+    pub part: Option<String>,
+    #[serde(default)]
+    pub open: bool,
+    /// The seconds at which it changes.
+    #[serde(default)]
+    pub toggles: Vec<f32>,
+    pub colour: Option<[u8; 3]>,
+}
+
 /// A `[pavements.NAME]` table: a box that figures walk over.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -144,6 +177,9 @@ pub(crate) struct SceneryNode {
     pub colour: Option<[u8; 3]>,
     #[serde(default)]
     pub role: SceneryRole,
+    /// Parts of the model to leave out.
+    #[serde(default)]
+    pub hide: Vec<String>,
 }
 
 /// What a model is to the crowd.
@@ -182,7 +218,7 @@ pub(crate) struct ColumnNode {
     pub initial: f32,
 }
 
-/// The `box` of an obstacle or a pavement.
+/// The `box` of an obstacle, a door or a pavement.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Cuboid {

@@ -14,6 +14,7 @@ impl TypedDocument for SceneNodes {
     const SINGLES: &[&str] = &["sky", "ground", "city", "street", "ragdolls", "sea"];
     const COLLECTIONS: &[&str] = &[
         "obstacles",
+        "doors",
         "pavements",
         "scenery",
         "lights",
@@ -36,6 +37,7 @@ impl TypedDocument for SceneNodes {
             "city" => self.city = node.read(check::city)?,
             "street" => self.street = node.read(check::street)?,
             "obstacles" => node.put(&mut self.obstacles, check::obstacle)?,
+            "doors" => node.put(&mut self.doors, check::door)?,
             "pavements" => node.put(&mut self.pavements, check::pavement)?,
             "scenery" => node.put(&mut self.scenery, check::scenery)?,
             "lights" => node.put(&mut self.lights, check::light)?,
@@ -58,6 +60,7 @@ impl TypedDocument for SceneNodes {
             nodes.sort_by_cached_key(|name, _| rank(&Key::of([collection, name])));
         }
         sort("obstacles", &mut self.obstacles, rank);
+        sort("doors", &mut self.doors, rank);
         sort("pavements", &mut self.pavements, rank);
         sort("scenery", &mut self.scenery, rank);
         sort("lights", &mut self.lights, rank);
@@ -77,7 +80,7 @@ impl TypedDocument for SceneNodes {
 
     fn path_in(key: &Key, text: &str) -> Option<usize> {
         match key.steps().last()?.as_str() {
-            "figure" | "model" => Some(0),
+            "figure" | "model" | "image" => Some(0),
             "clip" => Some(text.find('=')? + 1),
             _ => None,
         }

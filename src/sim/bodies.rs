@@ -2,17 +2,19 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::f32::consts::FRAC_PI_2;
 
 use ae3d_core::Aabb;
 use ae3d_crowd::Rect;
-use ae3d_data::{Model, Scenery};
+use ae3d_data::{HeightGrid, Model, Scenery};
 use ae3d_jobs::Pool;
-use ae3d_physics::{Body, BodyId, Filter, Geometry, HullBuilder, Pose, Shape, World};
-use glam::{Affine3A, Vec2, Vec3};
+use ae3d_physics::{Body, BodyId, Filter, Geometry, HeightField, HullBuilder, Pose, Shape, World};
+use glam::{Affine3A, UVec2, Vec2, Vec3};
 
 use super::car::Cars;
 use super::layer;
 use super::pose::yawed;
+use super::prism::{Block, Prism};
 use super::props::Props;
 use crate::Error;
 
@@ -21,10 +23,12 @@ const MARGIN_METRES: f32 = 400.0;
 const FENCE_METRES: f32 = 2000.0;
 const THICKNESS_METRES: f32 = 10.0;
 /// A box that stands on the ground goes on under it, so that nothing is squeezed out below.
-const FOOTING_METRES: f32 = 1.0;
+pub(super) const FOOTING_METRES: f32 = 1.0;
 /// A model whose hull fills this much of its box collides as the box, which is faster.
 const BOX_SHARE: f32 = 0.85;
 const HULL_VERTICES: usize = 32;
+/// A body that is this near to something may be resting on it.
+const TOUCH_METRES: f32 = 0.05;
 /// The least that a prop is thick.
 const LEAST_METRES: f32 = 0.05;
 
@@ -82,8 +86,24 @@ impl BodyBuilder {
         Ok(())
     }
 
+    /// Adds terrain.
+    pub fn add_terrain(&mut self, grid: &HeightGrid) -> Result<(), Error> {
+        // A height field cuts its cells along the other diagonal, so it is given the grid turned by a quarter.
+        let mut turned = Vec::with_capacity(grid.heights.len());
+        for column in 0..grid.size.x {
+            turned
+                .extend((0..grid.size.y).rev().map(|row| grid.height_of(UVec2::new(column, row))));
+        }
+        let field = HeightField::new(turned, grid.size.y as usize)
+            .spacing([grid.spacing.y, grid.spacing.x]);
+        let corner = grid.place_of(UVec2::new(0, grid.size.y - 1));
+        let pose = Pose::new(Vec3::new(corner.x, 0.0, corner.y), yawed(FRAC_PI_2));
+        self.add_fixed(pose, field.build()?, layer::SCENERY)?;
+        Ok(())
+    }
+
     /// Adds an upright box. `foot` is the middle of its underside, and `yaw` is in radians.
-    pub fn add_box(&mut self, foot: Vec3, yaw: f32, size: Vec3) -> Result<(), Error> {
+    pub fn add_box(&mut self, foot: Vec3, yaw: f32, size: Vec3) -> Result<BodyId, Error> {
         let geometry = match self.cuboids.entry(size.to_array().map(f32::to_bits)) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(unknown) => {
@@ -94,24 +114,44 @@ impl BodyBuilder {
         self.add_fixed(Pose::new(middle, yawed(yaw)), geometry, layer::SCENERY)
     }
 
-    /// Adds the triangles of placed models.
+    /// Adds the triangles of placed models, and gives the body of each.
     pub fn add_meshes(
         &mut self,
         placed: &[ae3d_data::Prop],
         scenery: &Scenery,
         pool: &Pool,
-    ) -> Result<(), Error> {
+    ) -> Result<Vec<Option<BodyId>>, Error> {
         let meshes = pool.map(placed.len(), |index| {
             let model = &scenery.models[placed[index].model as usize];
-            let corners: Vec<Vec3> = model.triangles(placed[index].transform).flatten().collect();
-            let indices: Vec<u32> = (0..corners.len() as u32).collect();
-            Geometry::mesh(&corners, indices.as_chunks().0)
+            triangle_mesh(model, placed[index].transform)
         });
         // A model that has no area stops nothing.
-        for mesh in meshes.into_iter().flatten() {
-            self.add_fixed(Pose::IDENTITY, mesh, layer::SCENERY)?;
+        let mut bodies = Vec::new();
+        for mesh in meshes {
+            bodies.push(
+                mesh.map(|mesh| self.add_fixed(Pose::IDENTITY, mesh, layer::SCENERY))
+                    .transpose()?,
+            );
         }
-        Ok(())
+        Ok(bodies)
+    }
+
+    /// Adds a door. It is the convex hull of its `points` if they have one, and otherwise its prism.
+    pub fn add_door(
+        &mut self,
+        prism: &Prism,
+        points: &[Vec3],
+        is_open: bool,
+    ) -> Result<BodyId, Error> {
+        let middle = prism.bounds().centre();
+        let hull = HullBuilder::new(points.iter().map(|point| point - middle));
+        let body = match hull.max_vertices(HULL_VERTICES).build() {
+            Ok(hull) => fixed_body([(middle.into(), hull)]),
+            Err(_) => fixed_body(prism.blocks().iter().filter_map(Block::collider)),
+        };
+        let body = self.physics.add_body(body)?;
+        self.physics.body_mut(body)?.set_enabled(!is_open);
+        Ok(body)
     }
 
     /// Adds a prop, which the crowd meets.
@@ -135,11 +175,46 @@ impl BodyBuilder {
         Ok(body)
     }
 
-    fn add_fixed(&mut self, pose: Pose, geometry: Geometry, layer: u32) -> Result<(), Error> {
-        let shape = Shape::new(geometry).friction(0.8).filter(Filter::new(layer, u32::MAX));
-        self.physics.add_body(Body::fixed(pose).shape(shape))?;
-        Ok(())
+    fn add_fixed(&mut self, pose: Pose, geometry: Geometry, layer: u32) -> Result<BodyId, Error> {
+        Ok(self.physics.add_body(Body::fixed(pose).shape(fixed_shape(geometry, layer)))?)
     }
+}
+
+/// The full mesh of a placed model, unless it has no area.
+fn triangle_mesh(model: &Model, place: Affine3A) -> Option<Geometry> {
+    let vertices: Vec<Vec3> =
+        model.vertices.iter().map(|vertex| place.transform_point3(vertex.position)).collect();
+    let full = model.levels.first()?;
+    let mut triangles = Vec::with_capacity(full.triangle_count());
+    for cluster in &full.clusters {
+        let vertex = |corner: u8| cluster.vertices[usize::from(corner)];
+        triangles.extend(cluster.triangles.iter().map(|triangle| triangle.map(vertex)));
+    }
+    Geometry::mesh(&vertices, &triangles).ok()
+}
+
+fn fixed_shape(geometry: Geometry, layer: u32) -> Shape {
+    Shape::new(geometry).friction(0.8).filter(Filter::new(layer, u32::MAX))
+}
+
+/// A piece of scenery that is made of some colliders, each at its pose in the world.
+pub(super) fn fixed_body(colliders: impl IntoIterator<Item = (Pose, Geometry)>) -> Body {
+    let mut body = Body::fixed(Pose::IDENTITY);
+    for (pose, geometry) in colliders {
+        body = body.shape(fixed_shape(geometry, layer::SCENERY).at(pose));
+    }
+    body
+}
+
+/// Wakes the bodies in a box or against it, since a static body that comes or goes there does not.
+pub(super) fn wake_within(bounds: Aabb, physics: &mut World) -> Result<(), Error> {
+    let near = Aabb { min: bounds.min - TOUCH_METRES, max: bounds.max + TOUCH_METRES };
+    let mut shapes = Vec::new();
+    physics.overlap_bounds(near, Filter::new(u32::MAX, u32::MAX), |shape| shapes.push(shape))?;
+    for shape in shapes {
+        physics.body_mut(physics.body_of(shape)?)?.wake();
+    }
+    Ok(())
 }
 
 /// The box that a prop is to the crowd, in its own frame.

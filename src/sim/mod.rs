@@ -5,10 +5,13 @@
 mod bodies;
 mod camera_path;
 mod car;
+mod doors;
 mod fitting;
 mod impacts;
 pub(crate) mod layer;
+mod obstacles;
 mod pose;
+mod prism;
 mod props;
 mod ragdoll;
 mod ray;
@@ -35,9 +38,14 @@ pub(crate) use self::camera_path::{CameraKey, CameraPath};
 pub use self::car::{CarBodies, CarRoute, CarShape, Cars};
 #[cfg(feature = "render")]
 pub(crate) use self::car::{CarId, CarInput};
+pub(crate) use self::doors::Door;
+pub use self::doors::Doors;
 pub(crate) use self::fitting::body_radius;
 pub use self::impacts::{Explosion, Impacts};
+pub(crate) use self::obstacles::SceneObstacle;
+pub use self::obstacles::SceneObstacles;
 pub(crate) use self::pose::{rigid_pose, yawed};
+pub(crate) use self::prism::{Block, BlockShape, Prism};
 pub(crate) use self::props::HEAVY_KILOGRAMS;
 pub use self::props::Props;
 pub use self::ragdoll::{Posture, Ragdoll, Ragdolls};
@@ -88,6 +96,8 @@ pub(crate) struct SimulationState {
     pub ragdolls: Ragdolls,
     pub props: Props,
     pub cars: Cars,
+    pub doors: Doors,
+    pub obstacles: SceneObstacles,
     pub impacts: Impacts,
     pub script: SceneScript,
 }
@@ -110,7 +120,7 @@ impl Simulation {
     /// The declaration of its tick, for a program to add jobs to and then pass to [`Self::tick_with`].
     ///
     /// Those jobs are the same as an `App`'s tick jobs. They can borrow the [`Crowd`], the physics' [`World`],
-    /// [`Ragdolls`], [`Props`], [`Impacts`] and [`Time`].
+    /// [`Ragdolls`], [`Props`], [`Doors`], [`Impacts`] and [`Time`].
     ///
     /// ```
     /// # use ae3d::assets::{Cache, Pool};
@@ -176,6 +186,11 @@ impl Simulation {
         &mut self.state.props
     }
 
+    /// The doors, to open or shut one.
+    pub fn doors(&mut self) -> &mut Doors {
+        &mut self.state.doors
+    }
+
     /// The strikes, shots and explosions of the next tick, to add one.
     pub fn impacts(&mut self) -> &mut Impacts {
         &mut self.state.impacts
@@ -214,14 +229,17 @@ pub(crate) fn combined_hash(crowd: u64, physics: u64) -> u64 {
 }
 
 impl SimulationState {
-    fn loans(&mut self) -> [Loan<'_>; 7] {
-        let Self { crowd, physics, ragdolls, props, cars, impacts, script } = self;
+    fn loans(&mut self) -> [Loan<'_>; 9] {
+        let Self { crowd, physics, ragdolls, props, cars, doors, obstacles, impacts, script } =
+            self;
         [
             Loan::of(crowd),
             Loan::of(physics),
             Loan::of(ragdolls),
             Loan::of(props),
             Loan::of(cars),
+            Loan::of(doors),
+            Loan::of(obstacles),
             Loan::of(impacts),
             Loan::of(script),
         ]

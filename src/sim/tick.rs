@@ -6,7 +6,9 @@ use ae3d_jobs::{GraphBuilder, Pool};
 use ae3d_physics::World;
 
 use super::car::Cars;
+use super::doors::Doors;
 use super::impacts::Impacts;
+use super::obstacles::SceneObstacles;
 use super::props::Props;
 use super::ragdoll::Ragdolls;
 use super::script::SceneScript;
@@ -23,13 +25,25 @@ pub(crate) struct TickOptions {
 impl TickOptions {
     /// Adds one fixed step to a graph. The crowd and the bodies step side by side, and then meet.
     pub fn declare(self, mut graph: GraphBuilder) -> GraphBuilder {
-        graph = Crowd::declare(graph.job("hunt", hunt), self.audit);
+        graph = graph.job("obstacles", obstacles).job("hunt", hunt);
+        graph = Crowd::declare(graph, self.audit);
         if self.physics {
             graph = graph.job("shove", Props::apply_forces).job("drive", Cars::drive);
             graph = World::declare(graph).job("follow_ragdolls", Ragdolls::follow);
         }
         graph.job("feel", Props::find_contacts).job("handover", handover)
     }
+}
+
+/// Has the crowd and the physics agree on the doors and the obstacles, before either steps.
+fn obstacles(
+    doors: &mut Doors,
+    obstacles: &mut SceneObstacles,
+    crowd: &mut Crowd,
+    physics: &mut World,
+) -> Result<(), Error> {
+    doors.update(crowd, physics)?;
+    obstacles.follow(crowd, physics)
 }
 
 fn hunt(

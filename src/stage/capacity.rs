@@ -34,6 +34,7 @@ impl Stage {
             records: needs.records + needs.records / 2 + 4096,
             ..needs
         };
+        self.removals_sent = 0;
         self.props.make_all_due();
         self.lights.make_all_due();
         self.capacity

@@ -7,6 +7,7 @@ mod fireball;
 mod frame;
 mod node;
 mod node_table;
+mod obstacles;
 mod palette;
 mod ragdolls;
 #[cfg(feature = "render")]
@@ -24,6 +25,7 @@ pub use self::frame::Interpolation;
 use self::node::NodeMesh;
 pub use self::node::{MeshId, Node};
 use self::node_table::NodeTable;
+use self::obstacles::ObstacleNodes;
 pub use self::swarm::{Member, Swarm, SwarmId};
 // What the engine declares as jobs, and what those use. They may change in any release.
 #[doc(hidden)]
@@ -60,6 +62,10 @@ pub struct Stage {
     pub(crate) tree: TransformTree,
     /// The meshes, and what stands still.
     pub(crate) scenery: Scenery,
+    /// The scenery's props that are no longer drawn, and how many of those the renderer has been told of.
+    removed_scenery: Vec<u32>,
+    removals_sent: usize,
+    obstacles: ObstacleNodes,
     /// The kinds of the crowds, and then those of actors and swarms.
     kinds: Vec<FigureKind>,
     /// The capacity that the renderer was made with. What is past it is not drawn until there is a new one.
@@ -101,12 +107,13 @@ impl Stage {
     /// The stage of a scene that has been built, its camera, and the effects that go on it.
     #[doc(hidden)]
     pub fn of(visuals: Visuals) -> Result<(Self, Camera, Fireballs), Error> {
-        let Visuals { scenery, figures, bodies, spark, viewpoint } = visuals;
+        let Visuals { scenery, figures, bodies, obstacles, doors, spark, viewpoint } = visuals;
         let kind =
             |(figure, atlas)| FigureKind { figure, atlas, casts_shadow: true, is_grounded: true };
         let mut stage =
             Self { scenery, kinds: figures.into_iter().map(kind).collect(), ..Self::default() };
         stage.add_bodies(bodies)?;
+        stage.add_obstacles(obstacles, doors)?;
         Ok((stage, Camera::new(viewpoint), Fireballs::new(MeshId(spark))))
     }
 

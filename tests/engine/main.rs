@@ -4,6 +4,7 @@ mod assets;
 #[cfg(feature = "render")]
 mod city;
 mod layout;
+mod levels;
 mod profiling;
 mod released;
 mod simulation;

@@ -42,7 +42,7 @@ impl SceneArguments {
         let scene =
             Scene::open(&self.scene)?.patched(self.mods.iter().cloned().chain(listed), pool)?;
         console::warn(scene.warnings());
-        Ok(scene)
+        Ok(scene.on_progress(ae3d::loading_bar()))
     }
 }
 

@@ -5,6 +5,7 @@ mod bodies;
 mod examples;
 mod games;
 mod guard;
+mod levels;
 #[cfg(target_os = "linux")]
 mod mishaps;
 mod mods;

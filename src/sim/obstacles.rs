@@ -1,0 +1,60 @@
+//! A scene's obstacles, whose bodies follow what a program does to them in the crowd.
+
+use ae3d_crowd::Crowd;
+use ae3d_physics::{BodyId, World};
+
+use super::bodies::{FOOTING_METRES, fixed_body, wake_within};
+use super::prism::{Block, Prism};
+use crate::Error;
+
+/// The obstacles of a scene's `[obstacles]` tables, which are the first of the crowd's.
+pub struct SceneObstacles {
+    all: Vec<SceneObstacle>,
+    has_bodies: bool,
+    /// Those that this tick has changed, each with what it is now made of.
+    changes: Vec<(usize, Vec<Block>)>,
+}
+
+/// What an obstacle is besides its outline.
+pub(crate) struct SceneObstacle {
+    pub height: f32,
+    pub body: Option<BodyId>,
+}
+
+impl SceneObstacles {
+    pub(crate) fn new(all: Vec<SceneObstacle>, has_bodies: bool) -> Self {
+        Self { all, has_bodies, changes: Vec::new() }
+    }
+
+    /// The index of each that this tick has changed, with its blocks. One that is gone has none.
+    pub(crate) fn changes(&self) -> &[(usize, Vec<Block>)] {
+        &self.changes
+    }
+
+    /// Gives a new body to each obstacle that has changed since the last tick began.
+    pub(super) fn follow(&mut self, crowd: &mut Crowd, physics: &mut World) -> Result<(), Error> {
+        self.changes.clear();
+        let own = crowd.take_changed_obstacles().filter(|&index| index < self.all.len());
+        self.changes.extend(own.map(|index| (index, Vec::new())));
+
+        for (index, blocks) in &mut self.changes {
+            let SceneObstacle { height, body } = &mut self.all[*index];
+            // A program may have removed the body itself.
+            if let Some(old) = body.take().filter(|&old| physics.body(old).is_ok()) {
+                physics.remove_body(old)?;
+            }
+            let Some(outline) = crowd.obstacle(*index) else { continue };
+
+            let mut prism =
+                Prism::standing(outline.clone(), *height, |at| crowd.ground_height(at.into()));
+            prism.bottom -= FOOTING_METRES;
+            *blocks = prism.blocks();
+            if self.has_bodies && !blocks.is_empty() {
+                *body =
+                    Some(physics.add_body(fixed_body(blocks.iter().filter_map(Block::collider)))?);
+                wake_within(prism.bounds(), physics)?;
+            }
+        }
+        Ok(())
+    }
+}
