@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use ae3d_core::instance::Instance;
 use ae3d_gpu::{
-    Buffer, Commands, DeviceClock, Gpu, GpuError, GpuTimer, MappedBuffer, MemoryLocation,
-    Presenter, RAY_INSTANCE_BYTES, Result, Submitter,
+    Commands, DeviceClock, Gpu, GpuError, GpuTimer, MappedBuffer, MemoryLocation, Presenter,
+    Result, Submitter,
 };
 use ae3d_jobs::Pool;
 use image::RgbaImage;
@@ -226,20 +226,15 @@ impl Renderer {
 
     /// Takes some of the scenery's props out of the picture, its shadows and its rays. It waits for the device.
     pub fn remove_scenery(&mut self, props: &[u32]) -> Result<()> {
-        let record = |table: &Buffer, bytes: u64, index: u32| {
-            table.clone().slice(u64::from(index) * bytes..u64::from(index + 1) * bytes)
-        };
+        const RECORD_BYTES: u64 = size_of::<PropRecord>() as u64;
         let GpuResources { content, ray_structures, .. } = &self.resources;
         self.gpu.run_now(|commands| {
             for &prop in props {
-                commands.zero(&record(&content.props, size_of::<PropRecord>() as u64, prop));
+                let start = u64::from(prop) * RECORD_BYTES;
+                commands.zero(&content.props.clone().slice(start..start + RECORD_BYTES));
             }
             if let Some(rays) = ray_structures {
-                for &prop in props {
-                    commands.zero(&record(&rays.scenery_instances, RAY_INSTANCE_BYTES, prop));
-                }
-                commands.barrier();
-                commands.build_acceleration_structure(&rays.scenery);
+                rays.remove_scenery(commands, props);
             }
         })?;
         self.shadow_plan = ShadowPlan::default();

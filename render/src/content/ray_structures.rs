@@ -1,9 +1,12 @@
 //! The content as rays meet it: a bottom-level acceleration structure (BLAS) for each model and for
 //! each baked frame of each figure, under two top-level ones (TLAS).
 
+use std::mem::offset_of;
+
 use ae3d_data::{Figure, Lod, Model, Scenery, Vertex, joint_matrix};
 use ae3d_gpu::{
-    AccelerationStructure, AccelerationStructureBuild, Buffer, Gpu, RAY_INSTANCE_BYTES, Result,
+    AccelerationStructure, AccelerationStructureBuild, Buffer, Commands, Gpu, RAY_INSTANCE_BYTES,
+    Result,
 };
 use glam::Vec3;
 
@@ -22,8 +25,9 @@ const EVERY_RAY: u32 = 0xff << 24;
 pub(crate) struct RayStructures {
     /// The scenery's TLAS, which is built again only when a prop is removed.
     pub(crate) scenery: AccelerationStructureBuild,
-    /// An instance for each of the scenery's props. That of one which stops no ray is all zeros.
-    pub(crate) scenery_instances: Buffer,
+    scenery_instances: Buffer,
+    /// The prop that each of those instances is, in rising order.
+    scenery_props: Vec<u32>,
     /// The crowd's TLAS, which is built in every frame from `instances`.
     pub(crate) crowd: AccelerationStructureBuild,
     pub(crate) instances: Buffer,
@@ -54,7 +58,7 @@ impl RayStructures {
         }
         let blas_addresses: Vec<[u32; 2]> = builds.iter().map(|build| build.address()).collect();
 
-        let props = prop_instances(gpu, content.scenery, &mut builds)?;
+        let (scenery_props, props) = prop_instances(gpu, content.scenery, &mut builds)?;
         let prop_buffer = gpu.staging_buffer(&props)?;
         let scenery = AccelerationStructureBuild::top_level(gpu, &prop_buffer, props.len() as u32)?;
         gpu.run_now(|commands| {
@@ -70,6 +74,7 @@ impl RayStructures {
         Ok(Self {
             scenery,
             scenery_instances: prop_buffer,
+            scenery_props,
             crowd: AccelerationStructureBuild::top_level(gpu, &instances, budget)?,
             instances,
             blas_addresses: gpu.upload("the table of shapes", &blas_addresses)?,
@@ -79,6 +84,19 @@ impl RayStructures {
             _bottom_levels: builds.into_iter().map(|build| build.structure).collect(),
         })
     }
+
+    /// Has every ray pass through some of the scenery's props.
+    pub(crate) fn remove_scenery(&self, commands: &mut Commands, props: &[u32]) {
+        // Clearing an instance's mask keeps its BLAS: lavapipe crashes on a scenery TLAS with null instances.
+        for instance in props.iter().filter_map(|prop| self.scenery_props.binary_search(prop).ok())
+        {
+            let mask =
+                instance as u64 * RAY_INSTANCE_BYTES + offset_of!(RayInstance, index_mask) as u64;
+            commands.zero(&self.scenery_instances.clone().slice(mask..mask + 4));
+        }
+        commands.barrier();
+        commands.build_acceleration_structure(&self.scenery);
+    }
 }
 
 /// The LOD of a figure that rays meet.
@@ -87,12 +105,12 @@ fn traced_lod(figure: &Figure) -> &Lod {
     levels.iter().rfind(|level| level.error <= figure.height * ERROR_SHARE).unwrap_or(&levels[0])
 }
 
-/// The instance of each prop. Each model's BLAS is added to `builds`.
+/// The props that stop rays, and their instances. Each model's BLAS is added to `builds`.
 fn prop_instances(
     gpu: &Gpu,
     scenery: &Scenery,
     builds: &mut Vec<AccelerationStructureBuild>,
-) -> Result<Vec<RayInstance>> {
+) -> Result<(Vec<u32>, Vec<RayInstance>)> {
     let mut addresses = Vec::new();
     for model in &scenery.models {
         let corners = corners(model, &model.levels[0], false, |vertex| vertex.position);
@@ -106,18 +124,17 @@ fn prop_instances(
     }
 
     let mut instances = Vec::new();
-    for prop in &scenery.props {
+    for (index, prop) in (0..).zip(&scenery.props) {
         let model = prop.model as usize;
         if let Some(blas) = addresses[model]
             && casts(prop, &scenery.models[model])
         {
             let rows = joint_matrix(prop.transform);
-            instances.push(RayInstance { rows, index_mask: EVERY_RAY, offset_flags: 0, blas });
-        } else {
-            instances.push(RayInstance::default());
+            instances
+                .push((index, RayInstance { rows, index_mask: EVERY_RAY, offset_flags: 0, blas }));
         }
     }
-    Ok(instances)
+    Ok(instances.into_iter().unzip())
 }
 
 /// Three corners for each solid triangle. Rays cannot tell a cut-out's holes from the rest of it.
