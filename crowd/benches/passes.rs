@@ -95,6 +95,7 @@ fn measure(
         time(&mut || crowd::behave(pool, &mut horde));
         time(&mut || crowd::step(pool, &mut horde));
         time(&mut || crowd::audit(pool, &mut horde));
+        crowd::turnover(&mut horde);
         time(&mut || crowd::cull(pool, &horde, &view, &mut visible));
         time(&mut || _ = crowd::pack(pool, &horde, &view, &visible, &mut records));
     }

@@ -6,8 +6,8 @@ use ae3d_core::random::hash;
 
 use crate::columns::{FULL_TURN, FigureLanes, flag, has};
 use crate::context::PassContext;
-use crate::groups::NONE;
 use crate::id::GroupId;
+use crate::lookup::NONE;
 
 /// A slower figure is idle. In metres a second.
 pub(crate) const WALKING_SPEED: f32 = 0.1;
@@ -144,7 +144,9 @@ impl<'a> ClipSampler<'a> {
         figure.group = Scalar.word(group.0 as u32);
         figure.state = Scalar.word(state as u32);
         figure.age = Scalar.word(0);
-        figure.flags = (figure.flags & !(flag::LAST_CURSOR | flag::FADES | flag::IN_STEP)) | cursor;
+        figure.flags = (figure.flags
+            & !(flag::LAST_CURSOR | flag::FADES | flag::IN_STEP | flag::DISPLACED))
+            | cursor;
         let gait = self.context.gait_of(figure);
         if !travels(gait) || state_tables.gaits.plays_once(gait) {
             figure.phase = Scalar.word(0);

@@ -7,8 +7,9 @@
 use std::ops::Range;
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Scalar, Words};
+use ae3d_core::math::fine_inverse_sqrt;
 use ae3d_core::random::Random;
-use ae3d_core::with_lanes;
+use ae3d_core::{out_of_line, with_lanes};
 use ae3d_jobs::Pool;
 
 use crate::animation::ClipSampler;
@@ -16,49 +17,20 @@ use crate::columns::{
     CHUNK, ColumnReader, ColumnsMut, FigureLanes, ID_BITS, each_bit, flag, has, prefetch_ahead,
 };
 use crate::context::{PassContext, RandomStream};
+use crate::events::Noise;
 use crate::id::{FigureId, GoalId, GroupId};
-use crate::navigate::Navigation;
+use crate::navigation::Navigation;
 use crate::neighbours::{NeighbourColumns, density};
-use crate::{Attack, Condition, Crowd, Event, State, Steering, Transition};
+use crate::outbox::{Outbox, PendingDamage};
+use crate::{Condition, Crowd, Event, State, Transition};
 
 /// The figures whose transitions are tested together.
 const BLOCK: usize = u64::BITS as usize;
-/// A figure has left a goal once it is this far outside the arrival radius.
-const LEAVING_METRES: f32 = 1.0;
-
-/// Something that figures can hear.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Noise {
-    pub at: [f32; 2],
-    pub radius: f32,
-}
-
-/// An attack that has landed, and waits to be applied to a victim that may be in another chunk.
-#[derive(Clone, Copy, Debug)]
-struct PendingDamage {
-    victim: FigureId,
-    attack: Attack,
-}
-
-/// The events and the pending damage of one chunk's figures.
-#[derive(Debug)]
-pub(crate) struct ChunkEvents {
-    pub events: Vec<Event>,
-    damage: Vec<PendingDamage>,
-}
-
-impl ChunkEvents {
-    /// Reserves an event for every figure. Few of those pages are ever touched.
-    pub fn new(has_targets: bool) -> Self {
-        let damage = Vec::with_capacity(if has_targets { CHUNK } else { 0 });
-        Self { events: Vec::with_capacity(CHUNK), damage }
-    }
-}
 
 /// Lands the sorted figures' attacks, and takes their transitions.
 pub fn behave(pool: &Pool, crowd: &mut Crowd) {
-    let Crowd { context, figures, navigation, neighbours, values, noises, chunk_events, .. } =
-        crowd;
+    let Crowd { context, figures, navigation, neighbours, values, noises, outboxes, .. } = crowd;
+    outboxes.iter_mut().for_each(|outbox| outbox.get_mut().events.clear());
     if context.state_tables.are_idle {
         noises.clear();
         return;
@@ -73,17 +45,13 @@ pub fn behave(pool: &Pool, crowd: &mut Crowd) {
         chance: context.random(RandomStream::Chance).fork(figures.ticks as u32),
     };
     let chunks = figures.previous.len.div_ceil(CHUNK);
-    for unused in chunk_events[chunks..].iter_mut() {
-        unused.get_mut().events.clear();
-    }
     pool.for_each_chunk(figures.previous.slices_mut(), CHUNK, |start, mut chunk| {
-        let chunk_events = &mut chunk_events[start / CHUNK].lock();
-        chunk_events.events.clear();
-        with_lanes!(context.isa, lanes => pass.chunk(lanes, start, &mut chunk, chunk_events));
+        let outbox = &mut outboxes[start / CHUNK].lock();
+        with_lanes!(context.isa, lanes => pass.chunk(lanes, start, &mut chunk, outbox));
     });
     noises.clear();
 
-    let damaged = chunk_events.iter_mut().take(if context.groups.has_targets { chunks } else { 0 });
+    let damaged = outboxes.iter_mut().take(if context.groups.has_targets { chunks } else { 0 });
     for PendingDamage { victim, attack } in
         damaged.flat_map(|chunk| chunk.get_mut().damage.drain(..))
     {
@@ -111,14 +79,16 @@ struct BehavePass<'a> {
 /// Up to [`BLOCK`] figures of a chunk, and what has been worked out for them. A set of them is a bit each.
 struct FigureBlock<'a, 'b> {
     chunk: &'a mut ColumnsMut<'b>,
-    out: &'a mut ChunkEvents,
+    out: &'a mut Outbox,
     /// Their places in the chunk.
     places: Range<usize>,
     /// The slot of the chunk's first figure.
     start: usize,
     struck: u64,
-    /// The goal that `distances` are to.
-    measured: Option<GoalId>,
+    /// The group of those whose state is being run.
+    group: GroupId,
+    /// The goal that `distances` are to, and the group that they hold for.
+    measured: Option<(GoalId, GroupId)>,
     distances: [f32; BLOCK],
 }
 
@@ -157,13 +127,7 @@ impl FigureBlock<'_, '_> {
 
 impl BehavePass<'_> {
     #[inline(always)]
-    fn chunk<L: Lanes>(
-        self,
-        lanes: L,
-        start: usize,
-        chunk: &mut ColumnsMut,
-        out: &mut ChunkEvents,
-    ) {
+    fn chunk<L: Lanes>(self, lanes: L, start: usize, chunk: &mut ColumnsMut, out: &mut Outbox) {
         let count = chunk[0].len();
         let mut state_rows = [0; BLOCK];
         let mut block = FigureBlock {
@@ -172,6 +136,7 @@ impl BehavePass<'_> {
             places: 0..0,
             start,
             struck: 0,
+            group: GroupId(0),
             measured: None,
             distances: [0.0; BLOCK],
         };
@@ -201,38 +166,16 @@ impl BehavePass<'_> {
                 let state_row: u32 = state_rows[left.trailing_zeros() as usize];
                 let members = left
                     & bits_where!(block, at => lanes.load(&state_rows, at % BLOCK).eq(lanes.word(state_row)));
+                block.group = GroupId::of_tag(
+                    ColumnReader::of(block.chunk).tag[first + left.trailing_zeros() as usize],
+                );
                 left &= !members;
                 let state = &self.context.state_tables.states[state_row as usize];
-                self.arrive(lanes, state, members, &mut block);
                 self.attack(lanes, state, members, &mut block);
                 self.take_transitions(lanes, state, members, &mut block);
             }
             for bit in each_bit(block.struck) {
                 block.change(bit, |figure| figure.flags = figure.flags & !flag::STRUCK);
-            }
-        }
-    }
-
-    /// Notes who has reached the place that they seek, and who has left it.
-    #[inline(always)]
-    fn arrive<L: Lanes>(&self, lanes: L, state: &State, members: u64, block: &mut FigureBlock) {
-        let Some(goal) = state.goal_id() else { return };
-        if state.steering != Steering::Seek || self.context.goal(goal).group.is_some() {
-            return;
-        }
-
-        let arrived = block.flagged(lanes, flag::ARRIVED);
-        let mut turning = !arrived & self.within(lanes, Some(goal), 0.0, block);
-        if arrived != 0 {
-            turning |= arrived & !self.within(lanes, Some(goal), LEAVING_METRES, block);
-        }
-        for bit in each_bit(members & turning) {
-            let figure = block.change(bit, |figure| figure.flags = figure.flags ^ flag::ARRIVED);
-            if arrived >> bit & 1 == 0 {
-                block
-                    .out
-                    .events
-                    .push(Event::GoalReached { id: figure.figure_id().0, goal: goal.0 });
             }
         }
     }
@@ -247,7 +190,7 @@ impl BehavePass<'_> {
         for bit in each_bit(falls & self.within(lanes, Some(goal), attack.reach, block)) {
             let at = block.places.start + bit;
             let target = self.neighbours.target(Scalar, block.start + at);
-            let victim = match self.context.goal(goal).group_id() {
+            let victim = match self.context.goals.get(goal).group_id() {
                 None => None,
                 Some(group) if target.is_of(group) => Some(FigureId::of_tag(target.tag.first())),
                 // A figure that is out of sight cannot be hit, whatever the reach.
@@ -367,30 +310,59 @@ impl BehavePass<'_> {
         metres: f32,
         block: &mut FigureBlock,
     ) -> u64 {
-        let Some(id) = goal else { return 0 };
-        if std::mem::replace(&mut block.measured, goal) != goal {
-            let figures = ColumnReader::of(block.chunk);
-            let goal = self.context.goal(id);
-            for at in block.places.clone().step_by(L::WIDTH) {
-                let position = figures.position(lanes, at);
-                let distance = match goal.group_id() {
-                    None => {
-                        (GroundVec::splat(lanes, goal.at) - position).length() - goal.arrival_radius
-                    }
-                    Some(group) => {
-                        let target = self.neighbours.target(lanes, block.start + at);
-                        let far = self.navigation.distance_to_group(id, position);
-                        let far = far.at_least(self.context.sight_metres());
-                        let radii = &self.context.groups.radius;
-                        let own_radius = radii.get(lanes, lanes.load(figures.tag, at) >> ID_BITS);
-                        target.is_of(group).select(target.offset.length(), far)
-                            - own_radius
-                            - radii[group.0]
-                    }
-                };
-                lanes.store(&mut block.distances, at % BLOCK, distance);
-            }
+        let Some(goal) = goal else { return 0 };
+        let target = self.context.goals.get(goal).group_id();
+        let key = Some((goal, target.map_or(GroupId(0), |_| block.group)));
+        if std::mem::replace(&mut block.measured, key) != key {
+            out_of_line!(lanes, self.measure(lanes, goal, block));
         }
         bits_where!(block, at => lanes.load(&block.distances, at % BLOCK).below(metres))
+    }
+
+    /// Fills in a block's distances to a goal.
+    #[inline(always)]
+    fn measure<L: Lanes>(&self, lanes: L, goal: GoalId, block: &mut FigureBlock) {
+        let target = self.context.goals.get(goal).group_id();
+        let figures = ColumnReader::of(block.chunk);
+        for at in block.places.clone().step_by(L::WIDTH) {
+            let (position, y) = (figures.position(lanes, at), lanes.load(figures.y, at));
+            let distance = match target {
+                None => self.distance_to_place(goal, position, y),
+                Some(target) => {
+                    let PassContext { groups, level, cells, .. } = self.context;
+                    let nearest = self.neighbours.target(lanes, block.start + at);
+                    let far = self.navigation.distance_to_group(
+                        level,
+                        goal,
+                        groups.body(block.group),
+                        position,
+                        y,
+                    );
+                    let between_centres = nearest
+                        .is_of(target)
+                        .select(nearest.offset.length(), far.at_least(cells.sight_metres()));
+                    between_centres - (groups.radius[block.group.0] + groups.radius[target.0])
+                }
+            };
+            lanes.store(&mut block.distances, at % BLOCK, distance);
+        }
+    }
+
+    /// To the arrival radius of the nearest of a goal's places.
+    #[inline(always)]
+    fn distance_to_place<L: Lanes>(&self, goal: GoalId, position: GroundVec<L>, y: L::F) -> L::F {
+        let PassContext { goals, level, .. } = self.context;
+        let mut nearest = y.splat(f32::INFINITY);
+        for &place in goals.places(goal) {
+            let offset = goals.offsets(y.lanes().word(place.0 as u32), position, 0.0);
+            let mut squared = offset.dot(offset);
+            if level.has_mesh() {
+                let rise = y - goals.centre(place).y;
+                squared = squared + rise * rise;
+            }
+            nearest =
+                nearest.min(squared * fine_inverse_sqrt::<L>(squared) - goals.radius[place.0]);
+        }
+        nearest
     }
 }

@@ -6,9 +6,10 @@ use ae3d_core::column::AlignedColumn;
 use ae3d_core::hint;
 pub(crate) use ae3d_core::instance::ID_BITS;
 use ae3d_core::instance::MAX_FIGURES;
-use ae3d_core::lanes::{Element, Floats, GroundVec, Lanes, Scalar, Words};
+use ae3d_core::lanes::{Element, Floats, GroundVec, Lanes, Mask, Scalar, Words};
+use glam::Vec3;
 
-use crate::id::{FigureId, GroupId};
+use crate::id::{FigureId, GroupId, ID_MASK};
 
 /// The figures that a thread takes at a time: some microseconds of work, and six turns each for
 /// sixteen threads at 100,000 figures.
@@ -16,8 +17,6 @@ pub(crate) const CHUNK: usize = 1024;
 /// How far ahead of a pass its columns are fetched. The processor's own prefetcher stops at the end of each
 /// page, which is each chunk.
 const AHEAD: usize = 160;
-/// A tag holds the id in its low bits and the group above them.
-pub(crate) const ID_MASK: u32 = MAX_FIGURES as u32 - 1;
 pub(crate) const MAX_GROUPS: usize = 1 << (32 - ID_BITS);
 /// The low bits of a word of `state_and_age` that hold the state. The ticks spent in it are above them.
 const STATE_BITS: u32 = 8;
@@ -50,6 +49,12 @@ pub(crate) mod flag {
     pub const ARRIVED: u32 = 1 << 19;
     /// It has been put somewhere since the last sort, so its slot says nothing of its place.
     pub const STRAY: u32 = 1 << 20;
+    /// It has got where it is going, and gives way to those who have not.
+    pub const RESTS: u32 = 1 << 21;
+    /// It stands, and has given way, and is not yet back at its post.
+    pub const DISPLACED: u32 = 1 << 22;
+    /// It has been told that it cannot reach its goal.
+    pub const NO_ROUTE: u32 = 1 << 23;
     /// Its tint, where an instance's id has it.
     pub const TINT: u32 = 0xff << super::ID_BITS;
 }
@@ -271,6 +276,12 @@ impl<L: Lanes> FigureLanes<L> {
         self.yaw.low_i16() * (1.0 / FULL_TURN)
     }
 
+    /// Sets a [`flag`] in some lanes, and clears it in the others.
+    #[inline(always)]
+    pub fn set_flag(&mut self, flag: u32, is_set: L::M) {
+        self.flags = is_set.select_words(self.flags | flag, self.flags & !flag);
+    }
+
     /// Writes all but the cell.
     #[inline(always)]
     pub fn store(&self, columns: &mut ColumnsMut, at: usize) {
@@ -305,16 +316,16 @@ impl FigureLanes<Scalar> {
     }
 
     /// A figure at rest in its first state, with a yaw and a phase from the halves of `pose`.
-    pub fn new(id: FigureId, group: GroupId, at: [f32; 2], pose: u32) -> Self {
+    pub fn new(id: FigureId, group: GroupId, feet: Vec3, pose: u32) -> Self {
         let [id, group, yaw, phase, zero] =
             [id.0, group.0 as u32, pose, pose >> 16, 0].map(|word| Scalar.word(word));
-        let position = GroundVec::splat(Scalar, at);
+        let position = GroundVec::splat(Scalar, [feet.x, feet.z]);
         let velocity = GroundVec::zero(Scalar);
         Self {
             id,
             group,
             position,
-            y: 0.0,
+            y: feet.y,
             yaw,
             phase,
             velocity,

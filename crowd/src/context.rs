@@ -2,36 +2,29 @@
 
 use ae3d_core::lanes::{Isa, Scalar, Words};
 use ae3d_core::random::{Random, hash};
+use ae3d_jobs::Pool;
 
+use crate::cells::SortCells;
 use crate::columns::FigureLanes;
-use crate::grid::Grid;
+use crate::goals::Goals;
 use crate::groups::GroupTables;
-use crate::id::GoalId;
-use crate::neighbour_runs::REACH_CELLS;
-use crate::separate::SIGHT_RADII;
+use crate::level::Level;
+use crate::settings::Settings;
 use crate::state_tables::StateTables;
-use crate::terrain::Terrain;
-use crate::{Goal, Settings};
 
-/// Rows no narrower than this keep the cells of the largest ground countable in a word.
-const MIN_ROW_METRES: f32 = 0.5;
-
-/// The settings and the terrain, in the form that the passes use.
+/// The settings and the level, in the form that the passes use.
 #[derive(Debug)]
 pub(crate) struct PassContext {
     pub isa: Isa,
-    /// The cells that figures are sorted by. They are only numbered: nothing is stored for a cell.
-    pub cells: Grid,
-    pub terrain: Terrain,
-    /// Each is moved out of any wall that it was put in.
-    pub goals: Vec<Goal>,
-    /// Where each goal was put.
-    goal_places: Vec<[f32; 2]>,
+    /// As they now are, but for the obstacles, which the level has.
+    pub settings: Settings,
+    pub cells: SortCells,
+    pub level: Level,
+    pub goals: Goals,
     pub groups: GroupTables,
     pub state_tables: StateTables,
     pub random: Random,
     pub tick_seconds: f32,
-    pub separate_every: u32,
 }
 
 /// A use of random numbers. Each has a sequence of its own.
@@ -42,55 +35,43 @@ pub(crate) enum RandomStream {
     Sample,
     Wander,
     Chance,
+    RightOfWay,
+    Whims,
 }
 
 impl PassContext {
-    pub fn new(settings: &Settings, isa: Isa) -> Self {
-        let mut context = Self {
+    pub fn new(pool: &Pool, settings: &Settings, isa: Isa) -> Self {
+        let level = Level::new(pool, settings);
+        Self {
             isa,
-            cells: Self::cells(settings),
-            terrain: Terrain::new(settings),
-            goals: settings.goals.clone(),
-            goal_places: settings.goals.iter().map(|goal| goal.at).collect(),
-            groups: GroupTables::new(settings),
+            settings: Settings {
+                obstacles: Vec::new(),
+                spawn_gaps: Vec::new(),
+                ..settings.clone()
+            },
+            cells: SortCells::new(settings),
+            goals: Goals::new(settings, &level),
+            groups: GroupTables::new(settings, &level),
             state_tables: StateTables::new(settings),
             random: Random::new(settings.seed),
             tick_seconds: 1.0 / settings.ticks_per_second,
-            separate_every: settings.separate_every,
-        };
-        context.place_goals_again();
-        context
-    }
-
-    /// The grid that figures are sorted by. A row is as deep as a figure sees, and the border keeps every
-    /// neighbouring cell on the grid.
-    pub fn cells(settings: &Settings) -> Grid {
-        let sight = (settings.greatest_radius() * SIGHT_RADII).max(MIN_ROW_METRES);
-        Grid::covering(settings.ground.grown(2.0 * sight), [sight / REACH_CELLS as f32, sight])
-    }
-
-    /// The distance within which every neighbour is in a figure's runs.
-    #[inline(always)]
-    pub fn sight_metres(&self) -> f32 {
-        self.cells.cell_metres[1]
-    }
-
-    #[inline(always)]
-    pub fn goal(&self, goal: GoalId) -> &Goal {
-        &self.goals[goal.0]
-    }
-
-    pub fn place_goal(&mut self, goal: GoalId, at: [f32; 2]) {
-        let open = self.terrain.nearest_room(at, 0.0);
-        self.goals[goal.0].at = open.unwrap_or(self.terrain.ground.nearest(at));
-        self.goal_places[goal.0] = at;
-    }
-
-    /// Moves the goals out of walls that have come, and back from those that have gone.
-    pub fn place_goals_again(&mut self) {
-        for goal in 0..self.goals.len() {
-            self.place_goal(GoalId(goal), self.goal_places[goal]);
+            level,
         }
+    }
+
+    /// Makes the tables again, after a change to the goals or to who has which.
+    pub fn refresh(&mut self) {
+        self.goals = Goals::new(&self.settings, &self.level);
+        self.groups = GroupTables::new(&self.settings, &self.level);
+        self.state_tables = StateTables::new(&self.settings);
+    }
+
+    /// Whether it never matters to a figure who its neighbours are.
+    #[inline]
+    pub fn are_alike(&self) -> bool {
+        self.state_tables.share_destination
+            && !self.groups.has_targets
+            && self.groups.area_ratio == 1.0
     }
 
     /// A figure's index into the gait tables.

@@ -1,5 +1,6 @@
 //! A crowd, and its tick.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -8,14 +9,17 @@ use ae3d_jobs::{GraphBuilder, Pool};
 use parking_lot::Mutex;
 
 use crate::audit::JumpAudit;
-use crate::behave::{ChunkEvents, Noise};
 use crate::columns::CHUNK;
 use crate::context::PassContext;
+use crate::events::Noise;
 use crate::figures::FigureStore;
 use crate::id::FigureId;
-use crate::navigate::Navigation;
+use crate::navigation::Navigation;
 use crate::neighbours::NeighbourColumns;
-use crate::spawn::spawn;
+use crate::outbox::Outbox;
+use crate::posts::Posts;
+use crate::spawn::{self, Placement, SourceState};
+use crate::stranded::{self, Stranded};
 use crate::{Error, Event, Jump, MemoryNeeds, Obstacle, Settings, validate};
 
 /// Figures on their ground, and all that it takes to move them.
@@ -34,13 +38,19 @@ pub struct Crowd {
     pub(crate) values: UserColumns,
     pub(crate) noises: Vec<Noise>,
     /// For each chunk. Only the thread that has the chunk takes the lock.
-    pub(crate) chunk_events: Vec<Mutex<ChunkEvents>>,
+    pub(crate) outboxes: Vec<Mutex<Outbox>>,
     pub(crate) audit: JumpAudit,
     /// The id to try first for the next figure.
     pub(crate) next_id: FigureId,
     pub(crate) obstacles: Vec<Option<Obstacle>>,
-    pub(crate) changed_obstacles: Vec<usize>,
-    stranded: Vec<usize>,
+    pub(crate) changed_obstacles: BTreeSet<usize>,
+    /// The indices that are free for new goals.
+    pub(crate) removed_goals: Vec<usize>,
+    pub(crate) posts: Posts,
+    pub(crate) sources: Vec<SourceState>,
+    pub(crate) exited: u64,
+    /// For each group.
+    stranded: Vec<Stranded>,
 }
 
 /// The user's own columns, by id.
@@ -64,6 +74,8 @@ pub struct Counters {
     pub pairs: u64,
     /// Every [`Jump`] so far.
     pub jumps: u64,
+    /// The figures that have left by an exit so far.
+    pub exited: u64,
 }
 
 impl Crowd {
@@ -77,15 +89,20 @@ impl Crowd {
 
     pub(crate) fn with_isa(pool: &Pool, settings: &Settings, isa: Isa) -> Result<Self, Error> {
         validate::settings(settings)?;
-        let context = PassContext::new(settings, isa);
-        let spawned = spawn(pool, settings, &context)?;
+        let mut context = PassContext::new(pool, settings, isa);
+        let Placement { mut columns, sources, ceilings } = spawn::place(pool, settings, &context)?;
+        context.cells.ceilings = ceilings;
+        let navigation = Navigation::new(pool, &context, columns.reader());
+        spawn::start_walking(pool, &context, &navigation, &mut columns);
+        let stranded = stranded::find(&context, &navigation, &mut columns, &sources);
+
         let count = settings.figure_count();
         let capacity = settings.capacity();
         let has_targets = context.groups.has_targets;
         let chunks = 0..capacity.div_ceil(CHUNK);
         Ok(Self {
-            figures: FigureStore::new(pool, isa, spawned.columns),
-            navigation: spawned.navigation.into(),
+            figures: FigureStore::new(pool, isa, columns),
+            navigation: navigation.into(),
             neighbours: NeighbourColumns::new(capacity, has_targets).into(),
             separated: 0.into(),
             pairs: 0.into(),
@@ -94,12 +111,16 @@ impl Crowd {
                 initial: settings.columns.clone(),
             },
             noises: Vec::with_capacity(CHUNK),
-            chunk_events: chunks.map(|_| ChunkEvents::new(has_targets).into()).collect(),
+            outboxes: chunks.map(|_| Outbox::new(has_targets).into()).collect(),
             audit: JumpAudit::default(),
             next_id: FigureId(count as u32),
             obstacles: settings.obstacles.iter().cloned().map(Some).collect(),
-            changed_obstacles: Vec::new(),
-            stranded: spawned.stranded,
+            changed_obstacles: BTreeSet::new(),
+            removed_goals: Vec::new(),
+            posts: Posts::default(),
+            sources,
+            exited: 0,
+            stranded,
             context,
         })
     }
@@ -120,6 +141,7 @@ impl Crowd {
         crate::behave(pool, self);
         crate::step(pool, self);
         crate::audit(pool, self);
+        crate::turnover(self);
     }
 
     /// Adds the same passes to a graph whose resources hold a crowd, each as a job of its own name.
@@ -131,12 +153,13 @@ impl Crowd {
             .job("separate", crate::separate)
             .job("behave", crate::behave)
             .job("step", crate::step);
-        if audit { graph.job("audit", crate::audit) } else { graph }
+        let graph = if audit { graph.job("audit", crate::audit) } else { graph };
+        graph.job("turnover", crate::turnover)
     }
 
     /// What happened in the last tick, in an order that is the same on every run.
     pub fn events(&self) -> impl Iterator<Item = Event> {
-        self.chunk_events
+        self.outboxes
             .iter()
             .flat_map(|chunk| (0..).map_while(move |index| chunk.lock().events.get(index).copied()))
     }
@@ -146,9 +169,14 @@ impl Crowd {
         self.figures.current.capacity()
     }
 
-    /// How many of a group spawned with no way to the place that they seek. Such figures stand still.
+    /// How many of a group spawned with no way to their goal. Such figures go as near as they can, and wait.
     pub fn stranded(&self, group: usize) -> usize {
-        self.stranded.get(group).copied().unwrap_or(0)
+        self.stranded.get(group).map_or(0, |stranded| stranded.count)
+    }
+
+    /// About where the way of the first of those ended, as `[x, y, z]`, or else that from one of the group's sources.
+    pub fn dead_end(&self, group: usize) -> Option<[f32; 3]> {
+        self.stranded.get(group)?.dead_end
     }
 
     /// Counts of what the crowd has done.
@@ -159,6 +187,7 @@ impl Crowd {
             separated: self.separated.load(Relaxed),
             pairs: self.pairs.load(Relaxed),
             jumps: self.audit.jumps,
+            exited: self.exited,
         }
     }
 

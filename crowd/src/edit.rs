@@ -5,19 +5,20 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use ae3d_core::instance::{self, MAX_CLIPS, MAX_FIGURES};
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Scalar, Words};
+use glam::Vec3;
 
 use crate::animation::ClipSampler;
-use crate::behave::Noise;
 use crate::columns::{
     CHUNK, FIRST_NEW_CELL, FULL_TURN, FigureLanes, GONE, ID_BITS, MAX_SPEED, flag, has,
 };
 use crate::context::RandomStream;
-use crate::id::{FigureId, GoalId, GroupId};
-use crate::terrain::Outline;
-use crate::{Crowd, Error, Figure, Item, Obstacle, validate};
+use crate::events::Noise;
+use crate::id::{FigureId, GroupId};
+use crate::level::Body;
+use crate::{Crowd, Error, Figure, Item, validate};
 
 /// A body may be put this part of its radius from a wall, so that it can go wherever one has stood.
-const SQUEEZE: f32 = 0.5;
+pub(crate) const SQUEEZE: f32 = 0.5;
 
 /// A figure to add to a running crowd.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +26,7 @@ const SQUEEZE: f32 = 0.5;
 pub struct Spawn {
     group: usize,
     at: [f32; 2],
+    floor: Option<f32>,
     id: Option<u32>,
     yaw: Option<f32>,
     state: usize,
@@ -33,9 +35,14 @@ pub struct Spawn {
 }
 
 impl Spawn {
-    /// A figure at rest, in its group's first state, with a new id and a random heading.
+    /// A figure at rest, in its group's first state, with a new id and a random heading, on the highest floor.
     pub fn new(group: usize, at: [f32; 2]) -> Self {
-        Self { group, at, id: None, yaw: None, state: 0, fades_from: None }
+        Self { group, at, floor: None, id: None, yaw: None, state: 0, fades_from: None }
+    }
+
+    /// Stands on the floor that is nearest to a height.
+    pub fn on_floor(self, y: f32) -> Self {
+        Self { floor: Some(y), ..self }
     }
 
     /// Brings back a figure that was removed, with its height, its colours and its values.
@@ -71,7 +78,7 @@ impl Crowd {
         self.between_ticks()?;
         self.check_state(group, state)?;
         validate::length(Item::Group(group.0), "the yaw", spawn.yaw.unwrap_or(0.0).abs())?;
-        self.check_room(Item::Group(group.0), group, at)?;
+        let feet = self.find_footing(Item::Group(group.0), group, at, spawn.floor)?;
         if self.figures.count() == self.capacity() {
             return Err(Error::Full(self.capacity()));
         }
@@ -89,7 +96,7 @@ impl Crowd {
         let mut figure = FigureLanes::new(
             id,
             group,
-            at,
+            feet,
             self.context.random(RandomStream::SpawnPose).word(id.0),
         );
         if let Some(radians) = spawn.yaw {
@@ -104,7 +111,7 @@ impl Crowd {
         }
         *figures.cells_by_id[id.index()].get_mut() = figures.previous.cells()[slot];
         self.change(slot, |old| *old = figure);
-        self.put(slot, at);
+        self.put(slot, feet);
         Ok(id.0)
     }
 
@@ -123,15 +130,27 @@ impl Crowd {
         Ok(figure)
     }
 
-    /// Puts a figure somewhere else. That is no [`Jump`](crate::Jump), and it draws no streak.
+    /// Puts a figure somewhere else, on the highest floor there. That is no [`Jump`](crate::Jump), and it draws no streak.
     ///
     /// # Errors
     /// If there is no such figure, or it would stand in an obstacle or off the ground.
     pub fn teleport(&mut self, id: u32, to: [f32; 2]) -> Result<(), Error> {
+        self.move_figure(id, to, None)
+    }
+
+    /// Puts a figure on the floor that is nearest to `[x, y, z]`.
+    ///
+    /// # Errors
+    /// As for [`teleport`](Self::teleport).
+    pub fn teleport_on_floor(&mut self, id: u32, [x, y, z]: [f32; 3]) -> Result<(), Error> {
+        self.move_figure(id, [x, z], Some(y))
+    }
+
+    fn move_figure(&mut self, id: u32, to: [f32; 2], floor: Option<f32>) -> Result<(), Error> {
         let slot = self.slot_to_change(FigureId(id))?;
         let group = self.figures.current.figure(slot).group_id();
-        self.check_room(Item::Figure(id), group, to)?;
-        self.put(slot, to);
+        let feet = self.find_footing(Item::Figure(id), group, to, floor)?;
+        self.put(slot, feet);
         Ok(())
     }
 
@@ -206,81 +225,7 @@ impl Crowd {
         self.values.columns.get_mut(column).map(Vec::as_mut_slice)
     }
 
-    /// Moves one of [`Settings::goals`](crate::Settings::goals). Routes near it follow within a second,
-    /// and far ones later.
-    ///
-    /// # Errors
-    /// If there is no such goal, or the point is not finite.
-    pub fn move_goal(&mut self, goal: usize, to: [f32; 2]) -> Result<(), Error> {
-        validate::point(Item::Goal(goal), to)?;
-        self.context.goals.get(goal).ok_or(Error::Missing(Item::Goal(goal)))?;
-        self.context.place_goal(GoalId(goal), to);
-        Ok(())
-    }
-
-    /// Adds an obstacle as [`set_obstacle`](Self::set_obstacle) does, and gives its index.
-    ///
-    /// # Errors
-    /// If a corner is not finite.
-    pub fn add_obstacle(&mut self, obstacle: &Obstacle) -> Result<usize, Error> {
-        let index = self.context.terrain.walls.obstacle_count();
-        self.place_obstacle(index, Some(obstacle)).map(|()| index)
-    }
-
-    /// Moves or reshapes an obstacle, or with `None` takes it away. It may be done every tick. Figures
-    /// that it covers are put beside it at once, and routes follow as they do a goal.
-    ///
-    /// # Errors
-    /// If there is no such obstacle, or a corner is not finite.
-    pub fn set_obstacle(&mut self, index: usize, obstacle: Option<&Obstacle>) -> Result<(), Error> {
-        if index >= self.context.terrain.walls.obstacle_count() {
-            return Err(Error::Missing(Item::Obstacle(index)));
-        }
-        self.place_obstacle(index, obstacle)
-    }
-
-    /// An obstacle as it now is, unless it has been taken away.
-    pub fn obstacle(&self, index: usize) -> Option<&Obstacle> {
-        self.obstacles.get(index)?.as_ref()
-    }
-
-    /// The index of each obstacle that has been added, changed or taken away since the last call.
-    #[doc(hidden)]
-    pub fn take_changed_obstacles(&mut self) -> impl Iterator<Item = usize> {
-        self.changed_obstacles.drain(..)
-    }
-
-    fn place_obstacle(&mut self, index: usize, obstacle: Option<&Obstacle>) -> Result<(), Error> {
-        self.between_ticks()?;
-        if let Some(obstacle) = obstacle {
-            validate::obstacle(index, obstacle)?;
-        }
-        self.obstacles.resize(self.obstacles.len().max(index + 1), None);
-        self.obstacles[index] = obstacle.cloned();
-        if !self.changed_obstacles.contains(&index) {
-            self.changed_obstacles.push(index);
-        }
-        let outline = obstacle.map(Outline::new);
-        let reach = outline.as_ref().map(|it| it.bounds.grown(self.context.sight_metres()));
-        self.context.terrain.walls.set(index, outline);
-        self.context.place_goals_again();
-
-        let near: Vec<usize> = reach.into_iter().flat_map(|area| self.slots_in(area)).collect();
-        for slot in near {
-            let FigureLanes { position, group, .. } = self.figures.current.figure(slot);
-            let at = [position.x, position.z];
-            let radius = self.context.groups.radius.get(Scalar, group);
-            if !self.context.terrain.has_room(at, radius * SQUEEZE * SQUEEZE) {
-                self.put(
-                    slot,
-                    self.context.terrain.nearest_room(at, radius * SQUEEZE).unwrap_or(at),
-                );
-            }
-        }
-        Ok(())
-    }
-
-    fn between_ticks(&self) -> Result<(), Error> {
+    pub(crate) fn between_ticks(&self) -> Result<(), Error> {
         if self.figures.mid_tick { Err(Error::MidTick) } else { Ok(()) }
     }
 
@@ -290,7 +235,7 @@ impl Crowd {
     }
 
     fn check_state(&self, group: GroupId, state: usize) -> Result<(), Error> {
-        let found = self.context.groups.settings.get(group.0);
+        let found = self.context.settings.groups.get(group.0);
         let count = found.ok_or(Error::Missing(Item::Group(group.0)))?.states.len().max(1);
         if state < count {
             Ok(())
@@ -299,13 +244,18 @@ impl Crowd {
         }
     }
 
-    fn check_room(&self, item: Item, group: GroupId, at: [f32; 2]) -> Result<(), Error> {
-        let radius = self.context.groups.settings[group.0].radius;
-        if self.context.terrain.has_room(at, radius * SQUEEZE) {
-            Ok(())
-        } else {
-            Err(Error::NoRoom(item))
-        }
+    fn find_footing(
+        &self,
+        item: Item,
+        group: GroupId,
+        at: [f32; 2],
+        floor: Option<f32>,
+    ) -> Result<Vec3, Error> {
+        let body = self.context.groups.body(group);
+        let squeezed = Body { radius: body.radius * SQUEEZE, ..body };
+        // The floor is the one that the whole body fits on, if there is one.
+        let stand = |body| self.context.level.stand(body, at.into(), floor);
+        stand(body).or_else(|| stand(squeezed)).ok_or(Error::NoRoom(item))
     }
 
     /// The next id that no figure has, with its values reset.
@@ -348,18 +298,17 @@ impl Crowd {
         self.figures.current.change(slot, &change);
     }
 
-    fn put(&mut self, slot: usize, at: [f32; 2]) {
+    pub(crate) fn put(&mut self, slot: usize, feet: Vec3) {
         if !has(Scalar, self.figures.current.figure(slot).flags, flag::STRAY) {
             self.figures.strays.push(slot as u32);
         }
-        let position = GroundVec::splat(Scalar, at);
-        let y = self.context.terrain.height_at(position);
+        let position = GroundVec::splat(Scalar, [feet.x, feet.z]);
         self.change(slot, |figure| {
             figure.position = position;
-            figure.y = y;
-            figure.flags = figure.flags | flag::STRAY;
+            figure.y = feet.y;
+            figure.flags = (figure.flags & !flag::DISPLACED) | flag::STRAY;
         });
-        self.figures.current.cells_mut()[slot] = self.context.cells.indices_at(position).first();
-        self.figures.patches[slot / CHUNK].get_mut().include(slot % CHUNK, [at[0], y, at[1]]);
+        self.figures.current.cells_mut()[slot] = self.context.cells.at(position, feet.y).first();
+        self.figures.patches[slot / CHUNK].get_mut().include(slot % CHUNK, feet.into());
     }
 }

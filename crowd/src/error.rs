@@ -35,6 +35,9 @@ pub enum Error {
     /// An index or an id names nothing.
     #[error("{0} does not exist")]
     Missing(Item),
+    /// A choice holds a goal that is a group, or is itself a choice.
+    #[error("{0} cannot be in a choice, since it is not a place")]
+    NotAPlace(Item),
     /// A figure was to be brought back, but is there already.
     #[error("figure {0} has not been removed")]
     Present(u32),
@@ -45,7 +48,7 @@ pub enum Error {
     #[error("the crowd is in the middle of a tick: change it before `sort` or after `step`")]
     MidTick,
     /// A figure was to be put into an obstacle or off the ground.
-    #[error("{0} cannot stand there: the place is inside an obstacle or off the ground")]
+    #[error("{0} cannot stand there: the place is inside an obstacle or a wall, or off the ground")]
     NoRoom(Item),
 }
 
@@ -66,6 +69,12 @@ pub enum Item {
     Relief,
     /// One of the user's columns.
     Column(usize),
+    /// The mesh of the level.
+    Level,
+    /// A source.
+    Source(usize),
+    /// One of the lists that goals choose from.
+    Choice(usize),
     /// A noise.
     Noise,
     /// A goal.
@@ -99,6 +108,9 @@ impl fmt::Display for Item {
             Self::Slab(index) => write!(f, "slab {index}"),
             Self::Relief => write!(f, "the relief"),
             Self::Column(index) => write!(f, "column {index}"),
+            Self::Level => write!(f, "the level"),
+            Self::Source(index) => write!(f, "source {index}"),
+            Self::Choice(index) => write!(f, "choice {index}"),
             Self::Noise => write!(f, "the noise"),
             Self::State { group, state } => write!(f, "state {state} of group {group}"),
             Self::Goal(index) => write!(f, "goal {index}"),

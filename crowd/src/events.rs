@@ -18,10 +18,38 @@ pub enum Event {
         /// The state that it was in.
         from_state: usize,
     },
-    /// It came within the arrival radius of the place that it seeks. It must leave by a metre, or seek
+    /// It came within the arrival radius of the place that it seeks, along its route. It must leave by a metre, or seek
     /// another place, before that counts again.
     #[non_exhaustive]
     GoalReached {
+        /// The figure.
+        id: u32,
+        /// The goal.
+        goal: usize,
+        /// Which of that goal's choice it has reached, or else the goal itself.
+        place: usize,
+    },
+    /// It reached an exit, and is no longer in the crowd.
+    #[non_exhaustive]
+    Exited {
+        /// The figure.
+        id: u32,
+        /// The group that it was in.
+        group: usize,
+        /// The exit.
+        goal: usize,
+    },
+    /// It came in at a source.
+    #[non_exhaustive]
+    Entered {
+        /// The figure.
+        id: u32,
+        /// An index into [`Settings::sources`](crate::Settings::sources).
+        source: usize,
+    },
+    /// It found that it has no route to its goal. It goes as near as it can, and waits there for one.
+    #[non_exhaustive]
+    NoRoute {
         /// The figure.
         id: u32,
         /// The goal.
@@ -37,4 +65,11 @@ pub enum Event {
         /// The figure that it hit, if the goal is a group.
         victim: Option<u32>,
     },
+}
+
+/// Something that figures can hear.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Noise {
+    pub at: [f32; 2],
+    pub radius: f32,
 }

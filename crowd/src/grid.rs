@@ -2,7 +2,7 @@
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Scalar, Words};
 
-use crate::Rect;
+use crate::rect::Rect;
 
 /// The geometry of a grid. A row runs along X.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,6 +67,16 @@ impl Grid {
     pub fn indices_at<L: Lanes>(&self, points: GroundVec<L>) -> L::U {
         let [column, row] = self.cells_at(points);
         row * self.columns + column
+    }
+
+    /// The least corner of that cell.
+    #[inline(always)]
+    pub fn corners_at<L: Lanes>(&self, points: GroundVec<L>) -> GroundVec<L> {
+        let [column, row] = self.cells_at(points);
+        GroundVec {
+            x: column.to_floats() * self.cell_metres[0] + self.origin[0],
+            z: row.to_floats() * self.cell_metres[1] + self.origin[1],
+        }
     }
 
     #[inline(always)]

@@ -1,54 +1,27 @@
 //! The groups' settings, as tables that lanes can read.
 
-use std::ops::Index;
-
 use ae3d_core::instance::{tagged, tint};
-use ae3d_core::lanes::{Element, Lanes, MAX_WIDTH};
+use ae3d_core::lanes::Lanes;
 
 use crate::columns::FigureLanes;
 use crate::id::GroupId;
-use crate::{Group, Settings};
+use crate::level::{Body, Level};
+use crate::lookup::LookupTable;
+use crate::settings::{Group, Settings};
 
-/// Stands for the goal of a group that has none, and for any other index that is missing.
-pub(crate) const NONE: u32 = u32::MAX;
-/// What follows a table's values, so that a short one can be read by shuffle.
-const PADDING: usize = 2 * MAX_WIDTH;
-
-/// A table of one value for each group, state or gait, which SIMD lanes can index.
-#[derive(Debug)]
-pub(crate) struct LookupTable<T>(Vec<T>);
-
-impl<T: Element> LookupTable<T> {
-    #[inline(always)]
-    pub fn get<L: Lanes>(&self, lanes: L, indices: L::U) -> T::In<L> {
-        if self.0.len() <= L::WINDOW + PADDING {
-            lanes.shuffle(&self.0, indices)
-        } else {
-            lanes.gather(&self.0, 0, indices)
-        }
-    }
-}
-
-impl<T> Index<usize> for LookupTable<T> {
-    type Output = T;
-
-    fn index(&self, index: usize) -> &T {
-        &self.0[index]
-    }
-}
-
-impl<T: Element> FromIterator<T> for LookupTable<T> {
-    fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
-        Self(values.into_iter().chain([T::zeroed(); PADDING]).collect())
-    }
-}
+/// Figures meet if their feet are less than this part of their height apart. So two on a stair do, and two on
+/// floors one above the other do not.
+const LEVEL_HEIGHTS: f32 = 0.6;
 
 /// The groups' settings, as lookup tables by group.
 #[derive(Debug)]
 pub(crate) struct GroupTables {
-    pub settings: Vec<Group>,
     pub radius: LookupTable<f32>,
-    pub goal: LookupTable<u32>,
+    /// An index into the level's mobilities.
+    pub mobility: LookupTable<u32>,
+    pub headroom: LookupTable<f32>,
+    /// How far above or below a figure's feet those of another may be, for the two to meet.
+    pub level_metres: LookupTable<f32>,
     pub kind: LookupTable<u32>,
     /// Where an instance's id has it.
     pub tint: LookupTable<u32>,
@@ -61,47 +34,48 @@ pub(crate) struct GroupTables {
     pub has_targets: bool,
     /// The ground that the widest body covers, over that of the narrowest.
     pub area_ratio: f32,
-    /// Whether it never matters which group a neighbour is of.
-    pub alike: bool,
 }
 
 impl GroupTables {
-    pub fn new(settings: &Settings) -> Self {
+    pub fn new(settings: &Settings, level: &Level) -> Self {
         let groups = &settings.groups;
         let targets = settings.target_groups();
         let each = || groups.iter();
-        let bit = |group: GroupId| match targets.iter().position(|&target| target == group) {
+        let bit = |group: usize| match targets.iter().position(|&target| target == group) {
             Some(index) => 1 << index,
             None => 0,
         };
         let watched = |group: &Group| {
             let mut bits = 0;
             for goal in group.full_states().iter().flat_map(|state| state.goals()) {
-                if let Some(target) = settings.goals[goal].group_id() {
+                if let Some(target) = settings.goals[goal].group {
                     bits |= bit(target);
                 }
             }
             bits
         };
         let state_counts = || each().map(|group| group.states.len().max(1) as u32);
-        let same = |group: &Group| (group.radius, group.goal) == (groups[0].radius, groups[0].goal);
         let widest = settings.greatest_radius();
         let narrowest = each().map(|group| group.radius).fold(widest, f32::min);
         Self {
             area_ratio: widest * widest / (narrowest * narrowest),
-            settings: each().map(|group| Group { areas: Vec::new(), ..group.clone() }).collect(),
             radius: each().map(|group| group.radius).collect(),
-            goal: each().map(|group| group.goal.map_or(NONE, |goal| goal as u32)).collect(),
+            mobility: each().map(|group| level.body(group).mobility as u32).collect(),
+            headroom: each().map(|group| level.mobility(level.body(group)).headroom).collect(),
+            level_metres: each().map(|group| group.mobility().headroom * LEVEL_HEIGHTS).collect(),
             kind: each().map(|group| group.kind.into()).collect(),
             tint: each().map(|group| tagged(0, group.tint.map_or(0, tint))).collect(),
             first_state_row: (0..groups.len())
                 .map(|group| state_counts().take(group).sum())
                 .collect(),
-            target_bit: (0..groups.len()).map(GroupId).map(bit).collect(),
+            target_bit: (0..groups.len()).map(bit).collect(),
             watched_bits: each().map(watched).collect(),
             has_targets: !targets.is_empty(),
-            alike: targets.is_empty() && each().all(same),
         }
+    }
+
+    pub fn body(&self, group: GroupId) -> Body {
+        Body { radius: self.radius[group.0], mobility: self.mobility[group.0] as usize }
     }
 
     /// Each figure's index into the [`StateTables`](crate::state_tables::StateTables).

@@ -2,8 +2,13 @@
 //!
 //! The public API gives them as plain numbers, and columns and SIMD lanes hold them as words.
 
-use crate::columns::{ID_BITS, ID_MASK};
-use crate::{Goal, State, Transition};
+use ae3d_core::instance::{ID_BITS, MAX_FIGURES};
+
+use crate::settings::Goal;
+use crate::state_machine::{State, Transition};
+
+/// A tag holds the id in its low bits and the group above them.
+pub(crate) const ID_MASK: u32 = MAX_FIGURES as u32 - 1;
 
 /// A figure's id, which never changes. Its slot does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -28,43 +28,57 @@
 
 // What a crowd is made from.
 mod error;
+mod events;
+mod grid;
+mod id;
+mod lookup;
+mod mesh;
 mod rect;
+mod relief;
 mod settings;
 mod state_machine;
+mod surfaces;
 mod validate;
 
 // What it holds.
 mod animation;
+mod cells;
 mod columns;
 mod context;
 mod crowd;
 mod figures;
-mod grid;
+mod goals;
 mod groups;
-mod id;
+mod level;
 mod memory;
-mod neighbour_runs;
+mod navigation;
 mod neighbours;
+mod outbox;
+mod posts;
 mod route;
 mod spawn;
 mod state_tables;
-mod terrain;
+mod stranded;
 
 // What a game does with it.
 mod edit;
-mod events;
+mod edit_level;
 mod nearby;
 mod query;
+mod route_map;
 
-// The passes.
+// The passes, and the parts of `step`.
 mod audit;
 mod behave;
 mod cull;
+mod follow;
 mod navigate;
 mod pack;
 mod separate;
 mod sort;
+mod steer;
 mod step;
+mod turnover;
 
 #[cfg(test)]
 mod test_crowds;
@@ -75,10 +89,13 @@ pub use edit::Spawn;
 pub use error::{Error, Item};
 pub use events::Event;
 pub use memory::MemoryNeeds;
+pub use mesh::LevelMesh;
 pub use query::{Figure, Hit};
 pub use rect::Rect;
-pub use settings::{Gait, Goal, Group, Obstacle, Relief, Settings, Slab};
-pub use state_machine::{Attack, Condition, State, Steering, Transition};
+pub use relief::Relief;
+pub use route_map::WalkablePatch;
+pub use settings::{Goal, Group, Obstacle, Settings, Slab, Source};
+pub use state_machine::{Attack, Condition, Gait, State, Steering, Transition};
 
 // What the engine declares as jobs, and what those use. They may change in any release.
 #[doc(hidden)]
@@ -92,6 +109,7 @@ pub use {
     separate::separate,
     sort::sort,
     step::step,
+    turnover::turnover,
 };
 
 #[cfg(doctest)]

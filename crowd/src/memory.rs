@@ -1,10 +1,12 @@
 //! What a crowd will take, found without taking it.
 
+use crate::error::Error;
 use crate::figures::FigureStore;
-use crate::navigate::Navigation;
+use crate::level::Level;
+use crate::navigation::Navigation;
 use crate::neighbours::NeighbourColumns;
-use crate::terrain::Terrain;
-use crate::{Error, Settings, validate};
+use crate::settings::Settings;
+use crate::validate;
 
 /// About how many bytes each part of a [`Crowd`](crate::Crowd) takes.
 #[derive(Clone, Copy, Debug)]
@@ -14,7 +16,7 @@ pub struct MemoryNeeds {
     pub figures: u64,
     /// The flow fields, which grow with the goals and the ground.
     pub routes: u64,
-    /// The obstacles and the heights.
+    /// The floors, the walls and the obstacles.
     pub terrain: u64,
 }
 
@@ -31,7 +33,7 @@ impl MemoryNeeds {
         Ok(Self {
             figures: settings.capacity() as u64 * per_figure as u64,
             routes: Navigation::bytes(settings),
-            terrain: Terrain::bytes(settings),
+            terrain: Level::bytes(settings),
         })
     }
 }

@@ -6,15 +6,19 @@ use ae3d_core::column::AlignedColumn;
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Words};
 use ae3d_core::math::reciprocal;
 
-use crate::columns::{ID_BITS, prefetch_ahead};
+use crate::columns::{ID_BITS, has, prefetch_ahead};
 use crate::context::PassContext;
 use crate::id::GroupId;
 
+/// Bodies touch at this multiple of their summed radii. The skin lets a figure feel a contact, and stop,
+/// before there is an overlap to undo.
+pub(crate) const CONTACT_RADII: f32 = 1.06;
 const PUSH_UNIT_METRES: f32 = 1.0 / 4096.0;
 const TARGET_UNIT_METRES: f32 = 1.0 / 1024.0;
 const LEAN_UNIT: f32 = 1.0 / 16384.0;
-/// The bits of a stored weight, too fine to matter to it, that hold the strangers' part.
-const STRANGERS: u32 = 0xff;
+/// The bits of a stored weight, too fine to matter to it, that hold the strangers' part and whether a fellow rests.
+const STRANGERS: u32 = 0x7f;
+const FELLOW_RESTS: u32 = 0x80;
 /// The weight that a figure's own body displaces from an even crowd, and the weight of neighbours from
 /// which it counts in full.
 const OWN_WEIGHT: f32 = 0.85;
@@ -29,15 +33,23 @@ pub(crate) struct NeighbourSums<L: Lanes> {
     pub weight: L::F,
     /// The sum of the directions to the neighbours, each times its weight.
     pub lean: GroundVec<L>,
-    /// The part of the weight that heads for other goals than the figure's. It is stored up to 1.
+    /// The part of the weight that is bound elsewhere and is in its way, or whose way it is in. It is stored up to 1.
     pub strangers: L::F,
+    /// Whether one in sight that is bound for the same place has come to rest.
+    pub fellow_rests: L::M,
 }
 
 impl<L: Lanes> NeighbourSums<L> {
     #[inline(always)]
     pub fn nothing(lanes: L) -> Self {
         let zero = GroundVec::zero(lanes);
-        Self { push: zero, weight: zero.x, lean: zero, strangers: zero.x }
+        Self {
+            push: zero,
+            weight: zero.x,
+            lean: zero,
+            strangers: zero.x,
+            fellow_rests: lanes.nowhere(),
+        }
     }
 
     #[inline(always)]
@@ -47,7 +59,8 @@ impl<L: Lanes> NeighbourSums<L> {
         let mean_lean = self.lean * reciprocal::<L>(self.weight + 1.0);
         lanes.store(push, at, self.push.pack(PUSH_UNIT_METRES));
         let strangers = (self.strangers.at_most(1.0) * STRANGERS as f32).truncate();
-        lanes.store(weight, at, (self.weight.as_words() & !STRANGERS) | strangers);
+        let others = self.fellow_rests.select_words(strangers | FELLOW_RESTS, strangers);
+        lanes.store(weight, at, (self.weight.as_words() & !(STRANGERS | FELLOW_RESTS)) | others);
         lanes.store(lean, at, mean_lean.pack(LEAN_UNIT));
     }
 }
@@ -64,11 +77,7 @@ pub(crate) struct NearestTarget<L: Lanes> {
 impl<L: Lanes> NearestTarget<L> {
     #[inline(always)]
     pub fn none(lanes: L) -> Self {
-        Self {
-            seen: lanes.float(0.0).below(0.0),
-            tag: lanes.word(0),
-            offset: GroundVec::zero(lanes),
-        }
+        Self { seen: lanes.nowhere(), tag: lanes.word(0), offset: GroundVec::zero(lanes) }
     }
 
     #[inline(always)]
@@ -93,7 +102,7 @@ pub(crate) struct NeighbourColumns {
     pub columns: [AlignedColumn<u32>; 3],
     /// The target's tag and offset. They are never touched unless a group is a goal.
     pub targets: [AlignedColumn<u32>; 2],
-    has_targets: bool,
+    pub has_targets: bool,
     /// Whether the sums have been found in this tick.
     pub fresh: bool,
 }
@@ -114,7 +123,7 @@ impl NeighbourColumns {
     /// Whether figures steer in this tick, or coast.
     #[inline(always)]
     pub fn steers(&self, context: &PassContext) -> bool {
-        self.fresh || context.separate_every == 0
+        self.fresh || context.settings.separate_every == 0
     }
 
     /// Prefetches what [`sums`](Self::sums) will soon read.
@@ -145,12 +154,13 @@ impl NeighbourColumns {
         }
         let [push, weight, lean] = &self.columns;
         let word = lanes.load(weight, slot);
-        let weight = (word & !STRANGERS).as_floats();
+        let weight = (word & !(STRANGERS | FELLOW_RESTS)).as_floats();
         NeighbourSums {
             push: GroundVec::unpack(lanes.load(push, slot), PUSH_UNIT_METRES),
             weight,
             lean: GroundVec::unpack(lanes.load(lean, slot), LEAN_UNIT) * (weight + 1.0),
             strangers: (word & STRANGERS).to_floats() * (1.0 / STRANGERS as f32),
+            fellow_rests: has(lanes, word, FELLOW_RESTS),
         }
     }
 }

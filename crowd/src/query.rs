@@ -5,19 +5,20 @@ use std::hint::select_unpredictable;
 
 use ae3d_core::hint::prefetch;
 use ae3d_core::instance::{self, PHASE_BITS};
-use ae3d_core::lanes::{GroundVec, Scalar, Words};
+use ae3d_core::lanes::Words;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::animation::{ClipSampler, PHASE_MASK, WALKING_SPEED};
 use crate::columns::{GONE, flag};
 use crate::figures::FigureStore;
-use crate::id::FigureId;
-use crate::step::MAX_STEP_METRES;
-use crate::terrain::Edge;
+use crate::id::{FigureId, GroupId};
+use crate::level::{Body, MAX_STEP_METRES};
 use crate::{Crowd, Rect};
 
-/// A ray or a line is followed in lengths of this, each of which searches the rectangle about it.
+/// A ray is followed in lengths of this, each of which searches the rectangle about it.
 const STRETCH_METRES: f32 = 4.0;
+/// A line between two points of the ground is followed at this height.
+const CHEST_METRES: f32 = 1.0;
 /// The rows of cells that are searched together: as many as lie about a crate.
 const ROWS: usize = 4;
 
@@ -73,7 +74,7 @@ impl Crowd {
 
     /// The name of a figure's state. In a group with no states it is `walk` or `idle`.
     pub fn state_name(&self, figure: &Figure) -> &str {
-        let group = self.context.groups.settings.get(figure.group);
+        let group = self.context.settings.groups.get(figure.group);
         match group.and_then(|group| group.states.get(figure.state)) {
             Some(state) => &state.name,
             None if figure.speed < WALKING_SPEED => "idle",
@@ -86,7 +87,7 @@ impl Crowd {
         self.values.columns.get(column).map(Vec::as_slice)
     }
 
-    /// The figures whose centres are within `radius` of a point on the ground.
+    /// The figures whose centres are within `radius` of a point on the ground, on any floor.
     pub fn within(&self, centre: [f32; 2], radius: f32) -> impl Iterator<Item = Figure> {
         let slots = self.slots_in(Rect::point(centre).grown(radius));
         slots
@@ -94,7 +95,31 @@ impl Crowd {
             .map(|slot| self.figure_in(slot))
     }
 
-    /// The figure nearest to a point, of those within `max_distance` that are `wanted`.
+    /// The same, but only those whose feet are within about half their height of `y`, and so on that floor.
+    pub fn within_on_floor(
+        &self,
+        [x, y, z]: [f32; 3],
+        radius: f32,
+    ) -> impl Iterator<Item = Figure> {
+        self.within([x, z], radius).filter(move |figure| self.is_level_with(figure, y))
+    }
+
+    /// The figure nearest to `[x, y, z]` on its floor, of those within `max_distance` that are `wanted`.
+    pub fn nearest_on_floor(
+        &self,
+        [x, y, z]: [f32; 3],
+        max_distance: f32,
+        mut wanted: impl FnMut(&Figure) -> bool,
+    ) -> Option<Figure> {
+        self.nearest([x, z], max_distance, |figure| self.is_level_with(figure, y) && wanted(figure))
+    }
+
+    fn is_level_with(&self, figure: &Figure, y: f32) -> bool {
+        !self.context.level.has_mesh()
+            || (figure.position[1] - y).abs() < self.context.groups.level_metres[figure.group]
+    }
+
+    /// The figure nearest to a point on any floor, of those within `max_distance` that are `wanted`.
     pub fn nearest(
         &self,
         to: [f32; 2],
@@ -102,9 +127,9 @@ impl Crowd {
         mut wanted: impl FnMut(&Figure) -> bool,
     ) -> Option<Figure> {
         let away = |point: Vec2| point.distance(to.into());
-        let corners = self.context.terrain.ground.corners().map(|corner| away(corner.into()));
+        let corners = self.context.level.ground.corners().map(|corner| away(corner.into()));
         let furthest = corners.into_iter().fold(0.0, f32::max).min(max_distance);
-        let mut radius = self.context.sight_metres().min(furthest);
+        let mut radius = self.context.cells.sight_metres().min(furthest);
         loop {
             let found = self.within(to, radius).filter(&mut wanted);
             let away = |figure: &Figure| away(Vec3::from(figure.position).xz());
@@ -117,8 +142,8 @@ impl Crowd {
     }
 
     /// The first figure that a ray meets within `max_distance`, of those that are `wanted`. A figure is
-    /// an upright cylinder of its group's radius and height. Obstacles have no height here, so they do
-    /// not stop the ray: see [`is_clear`](Self::is_clear).
+    /// an upright cylinder of its group's radius and height. Walls do not stop the ray: see
+    /// [`is_in_sight`](Self::is_in_sight).
     pub fn cast_ray(
         &self,
         origin: [f32; 3],
@@ -128,8 +153,8 @@ impl Crowd {
     ) -> Option<Hit> {
         let origin = Some(Vec3::from(origin)).filter(|origin| origin.is_finite())?;
         let ray = Ray { origin, direction: Vec3::from(direction).try_normalize()? };
-        let widest = self.context.groups.settings.iter().map(|it| it.radius).fold(0.0, f32::max);
-        let Rect { min, max } = self.context.terrain.ground.grown(widest);
+        let widest = self.context.settings.groups.iter().map(|it| it.radius).fold(0.0, f32::max);
+        let Rect { min, max } = self.context.level.ground.grown(widest);
         let over_ground = ray.between(0, min[0], max[0]).meet(ray.between(2, min[1], max[1]));
         let RayInterval { from, to } =
             over_ground.meet(RayInterval { from: 0.0, to: max_distance.min(f32::MAX) });
@@ -142,7 +167,7 @@ impl Crowd {
             let [near, far] = [stretch, stretch + 1].map(|it| ray.at(end(it)).xz().into());
             for slot in self.slots_in(Rect::between(near, far).grown(widest)) {
                 let figure = self.figure_in(slot);
-                let group = &self.context.groups.settings[figure.group];
+                let group = &self.context.settings.groups[figure.group];
                 let height = group.height * instance::scale(figure.id);
                 let inside = ray.in_cylinder(figure.position.into(), group.radius, height);
                 let limit = first.map_or(to, |first| first.distance);
@@ -158,26 +183,46 @@ impl Crowd {
         first
     }
 
-    /// Whether the straight line between two points of the ground meets no obstacle.
+    /// Whether the straight line between two points of the ground meets no obstacle or wall. It runs a metre
+    /// above the highest floor at each end.
     pub fn is_clear(&self, from: [f32; 2], to: [f32; 2]) -> bool {
-        let terrain = &self.context.terrain;
-        let ends = [from, to].map(Vec2::from);
-        let stretches = (ends[0].distance(ends[1]) / STRETCH_METRES).ceil().max(1.0);
-        let end = |stretch: u32| ends[0].lerp(ends[1], stretch as f32 / stretches).into();
-        terrain.has_room(from, 0.0)
-            && terrain.has_room(to, 0.0)
-            && !(0..stretches as u32)
-                .any(|stretch| terrain.walls.cut(Edge { from: end(stretch), to: end(stretch + 1) }))
+        let [from, to] = [from, to].map(|[x, z]| [x, self.ground_height([x, z]) + CHEST_METRES, z]);
+        self.is_in_sight(from, to)
+    }
+
+    /// Whether the straight line between two points in the air meets no obstacle, wall or floor.
+    pub fn is_in_sight(&self, from: [f32; 3], to: [f32; 3]) -> bool {
+        self.context.level.is_in_sight(from.into(), to.into())
     }
 
     /// About the nearest point at which a figure of a group fits between the obstacles, within 256 m.
     pub fn nearest_room(&self, group: usize, at: [f32; 2]) -> Option<[f32; 2]> {
-        self.context.terrain.nearest_room(at, self.context.groups.settings.get(group)?.radius)
+        Some(self.context.level.nearest_room(self.body(group)?, at.into(), None)?.xz().into())
     }
 
-    /// The height of the ground at a point.
+    /// The same as `[x, y, z]`, on the floor that is nearest to such a point if that has room near by.
+    pub fn nearest_room_on_floor(&self, group: usize, [x, y, z]: [f32; 3]) -> Option<[f32; 3]> {
+        self.context.level.nearest_room(self.body(group)?, Vec2::new(x, z), Some(y)).map(Vec3::into)
+    }
+
+    fn body(&self, group: usize) -> Option<Body> {
+        (group < self.context.settings.groups.len())
+            .then(|| self.context.groups.body(GroupId(group)))
+    }
+
+    /// Whether the level has a mesh, and so may have one floor above another.
+    pub fn has_floors(&self) -> bool {
+        self.context.level.has_mesh()
+    }
+
+    /// The height of the highest floor at a point.
     pub fn ground_height(&self, at: [f32; 2]) -> f32 {
-        self.context.terrain.height_at(GroundVec::splat(Scalar, at))
+        self.context.level.height(at.into(), None)
+    }
+
+    /// The height of the floor that is nearest to `[x, y, z]`.
+    pub fn floor_height(&self, [x, y, z]: [f32; 3]) -> f32 {
+        self.context.level.height(Vec2::new(x, z), Some(y))
     }
 
     pub(crate) fn figure_in(&self, slot: usize) -> Figure {
@@ -204,26 +249,34 @@ impl Crowd {
 
     /// The slots of the figures whose centres are in an area.
     pub(crate) fn slots_in(&self, area: Rect) -> impl Iterator<Item = usize> {
-        let grid = self.context.cells;
+        let grid = self.context.cells.grid;
+        let per_storey = self.context.cells.per_storey();
         let sorted = self.figures.previous.cells();
         let figures = self.figures.latest().reader();
         // The order is that of the places before the last step.
         let reach = area.grown(1.1 * MAX_STEP_METRES);
         let first = grid.cell_at(reach.min);
         let last = grid.cell_at(reach.max);
-        let in_order = (first[1]..=last[1]).step_by(ROWS).flat_map(move |row| {
-            let rows: [u32; ROWS] = std::array::from_fn(|next| last[1].min(row + next as u32));
-            let starts = first_slots(sorted, rows.map(|row| grid.index([first[0], row]) as u32));
-            for column in [figures.x, figures.y, figures.z] {
-                for &start in starts.iter() {
-                    prefetch(column.as_ptr().wrapping_add(start));
+        let rows_of = move |storey: u32| {
+            (first[1]..=last[1]).step_by(ROWS).map(move |row| (storey * per_storey, row))
+        };
+        let in_order =
+            (0..self.context.cells.storeys()).flat_map(rows_of).flat_map(move |(storey, row)| {
+                let rows: [u32; ROWS] = std::array::from_fn(|next| last[1].min(row + next as u32));
+                let starts = first_slots(
+                    sorted,
+                    rows.map(|row| storey + grid.index([first[0], row]) as u32),
+                );
+                for column in [figures.x, figures.y, figures.z] {
+                    for &start in starts.iter() {
+                        prefetch(column.as_ptr().wrapping_add(start));
+                    }
                 }
-            }
-            starts.into_iter().zip(row..=last[1]).flat_map(move |(start, row)| {
-                let last_cell = grid.index([last[0], row]) as u32;
-                (start..sorted.len()).take_while(move |&slot| sorted[slot] <= last_cell)
-            })
-        });
+                starts.into_iter().zip(row..=last[1]).flat_map(move |(start, row)| {
+                    let last_cell = storey + grid.index([last[0], row]) as u32;
+                    (start..sorted.len()).take_while(move |&slot| sorted[slot] <= last_cell)
+                })
+            });
         // Each column that need not be read is a cache miss the fewer for each row.
         let FigureStore { strays, vacant, .. } = &self.figures;
         let is_stray =

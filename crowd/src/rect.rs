@@ -1,5 +1,7 @@
 //! Rectangles on the ground.
 
+use glam::Vec3;
+
 /// A rectangle on the ground, with its sides along the axes. Points are `[x, z]`, in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rect {
@@ -31,6 +33,13 @@ impl Rect {
         Self::point(a).union(Self::point(b))
     }
 
+    /// The ground that some points are over. There is at least one.
+    #[inline]
+    pub(crate) fn around(points: &[Vec3]) -> Self {
+        let under = |point: &Vec3| Self::point([point.x, point.z]);
+        points[1..].iter().map(under).fold(under(&points[0]), Self::union)
+    }
+
     #[inline]
     pub(crate) fn union(self, other: Self) -> Self {
         let min = [0, 1].map(|axis| self.min[axis].min(other.min[axis]));
@@ -44,6 +53,14 @@ impl Rect {
 
     pub(crate) fn size(self) -> [f32; 2] {
         [0, 1].map(|axis| self.max[axis] - self.min[axis])
+    }
+
+    pub(crate) fn centre(self) -> [f32; 2] {
+        [0, 1].map(|axis| self.min[axis].midpoint(self.max[axis]))
+    }
+
+    pub(crate) fn square_metres(self) -> f32 {
+        self.size()[0] * self.size()[1]
     }
 
     /// Moves every side outwards, or inwards if `margin` is negative.
@@ -62,6 +79,21 @@ impl Rect {
     #[inline]
     pub(crate) fn overlaps(self, other: Self) -> bool {
         (0..2).all(|axis| self.min[axis] < other.max[axis] && other.min[axis] < self.max[axis])
+    }
+
+    /// Whether they overlap or touch.
+    #[inline]
+    pub(crate) fn meets(self, other: Self) -> bool {
+        (0..2).all(|axis| self.min[axis] <= other.max[axis] && other.min[axis] <= self.max[axis])
+    }
+
+    #[inline]
+    pub(crate) fn holds(self, point: [f32; 2]) -> bool {
+        self.meets(Self::point(point))
+    }
+
+    pub(crate) fn contains(self, other: Self) -> bool {
+        self.holds(other.min) && self.holds(other.max)
     }
 
     /// The point of the rectangle that is nearest to `point`.

@@ -2,8 +2,11 @@
 
 use ae3d_core::instance::MAX_FIGURES;
 
-use crate::id::GroupId;
-use crate::{Rect, State};
+use crate::mesh::LevelMesh;
+use crate::rect::Rect;
+use crate::relief::Relief;
+use crate::state_machine::{Gait, State};
+use crate::surfaces::{Mobility, Surfaces};
 
 /// The ground, what stands on it, and who walks there.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,8 +20,14 @@ pub struct Settings {
     pub slabs: Vec<Slab>,
     /// The height of the ground where no slab is higher. Without one that is 0.
     pub relief: Option<Relief>,
+    /// The floors, stairs and walls that stand on the ground. The default has none.
+    pub level: LevelMesh,
     /// Where groups head for.
     pub goals: Vec<Goal>,
+    /// Lists of goals that are places, for [`Goal::any_of`].
+    pub choices: Vec<Vec<usize>>,
+    /// Where figures come in as the crowd runs.
+    pub sources: Vec<Source>,
     /// The figures. Ids run from 0 through the groups in order.
     pub groups: Vec<Group>,
     /// Ground that figures may walk over, but that none spawns on.
@@ -46,7 +55,10 @@ impl Settings {
             obstacles: Vec::new(),
             slabs: Vec::new(),
             relief: None,
+            level: LevelMesh::default(),
             goals: Vec::new(),
+            choices: Vec::new(),
+            sources: Vec::new(),
             groups: Vec::new(),
             spawn_gaps: Vec::new(),
             spare: 1024,
@@ -58,19 +70,36 @@ impl Settings {
         }
     }
 
+    /// The height at which a person would stand, pavements aside: on the floor nearest to `y`, or with none on
+    /// the highest. It is for placing things before there is a crowd to ask.
+    pub fn floor_height(&self, at: [f32; 2], y: Option<f32>) -> f32 {
+        self.surfaces().floor_height(
+            Mobility::new(MAX_SLOPE_DEGREES, MAX_STEP, HEIGHT),
+            at.into(),
+            y,
+        )
+    }
+
+    pub(crate) fn surfaces(&self) -> Surfaces {
+        Surfaces { mesh: self.level.clone(), relief: self.relief.clone() }
+    }
+
     pub(crate) fn figure_count(&self) -> usize {
         self.groups.iter().fold(0, |sum, group| sum.saturating_add(group.count))
     }
 
     pub(crate) fn capacity(&self) -> usize {
-        self.figure_count().saturating_add(self.spare).min(MAX_FIGURES)
+        let to_come = self.sources.iter().filter_map(|source| source.count);
+        to_come
+            .chain([self.spare])
+            .fold(self.figure_count(), usize::saturating_add)
+            .min(MAX_FIGURES)
     }
 
     /// The groups that are goals, in order.
-    pub(crate) fn target_groups(&self) -> Vec<GroupId> {
-        let is_goal =
-            |&group: &GroupId| self.goals.iter().any(|goal| goal.group_id() == Some(group));
-        (0..self.groups.len()).map(GroupId).filter(is_goal).collect()
+    pub(crate) fn target_groups(&self) -> Vec<usize> {
+        let is_goal = |&group: &usize| self.goals.iter().any(|goal| goal.group == Some(group));
+        (0..self.groups.len()).filter(is_goal).collect()
     }
 
     pub(crate) fn greatest_radius(&self) -> f32 {
@@ -88,21 +117,56 @@ pub enum Obstacle {
     Polygon(Vec<[f32; 2]>),
     /// Several polygons, of which one inside another is a hole.
     Rings(Vec<Vec<[f32; 2]>>),
+    /// One of the others, on some floors only: see [`between`](Self::between).
+    #[non_exhaustive]
+    Between {
+        /// The ground that it covers.
+        footprint: Box<Obstacle>,
+        /// The heights of its bottom and its top.
+        heights: [f32; 2],
+    },
 }
 
-/// Uneven ground: heights at the points of a grid, between which it slopes evenly.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Relief {
-    pub(crate) area: Rect,
-    pub(crate) columns: usize,
-    pub(crate) heights: Vec<f32>,
-}
+/// The heights of an obstacle that has none of its own.
+pub(crate) const EVERY_FLOOR: [f32; 2] = [-1e9, 1e9];
 
-impl Relief {
-    /// `heights` are 0 or more, in at least two rows along X of at least two `columns`. The first and the
-    /// last are at the corners of `area`, and those of its sides hold beyond it.
-    pub fn new(area: Rect, columns: usize, heights: Vec<f32>) -> Self {
-        Self { area, columns, heights }
+impl Obstacle {
+    /// The same footprint between two heights, so that figures pass under it and over it on other floors.
+    /// Without this an obstacle blocks every floor.
+    #[must_use]
+    pub fn between(self, bottom: f32, top: f32) -> Self {
+        let footprint = match self {
+            Self::Between { footprint, .. } => footprint,
+            other => Box::new(other),
+        };
+        Self::Between { footprint, heights: [bottom, top] }
+    }
+
+    /// The ground that it covers, whatever its heights.
+    pub fn footprint(&self) -> &Self {
+        match self {
+            Self::Between { footprint, .. } => footprint,
+            other => other,
+        }
+    }
+
+    pub(crate) fn heights(&self) -> [f32; 2] {
+        match self {
+            Self::Between { heights, .. } => *heights,
+            _ => EVERY_FLOOR,
+        }
+    }
+
+    pub(crate) fn bounds(&self) -> Rect {
+        let around = |corners: &mut dyn Iterator<Item = &[f32; 2]>| {
+            corners.map(|&it| Rect::point(it)).reduce(Rect::union).unwrap_or(Rect::point([0.0; 2]))
+        };
+        match self {
+            Self::Box(area) => *area,
+            Self::Polygon(ring) => around(&mut ring.iter()),
+            Self::Rings(rings) => around(&mut rings.iter().flatten()),
+            Self::Between { footprint, .. } => footprint.bounds(),
+        }
     }
 }
 
@@ -112,14 +176,16 @@ impl Relief {
 pub struct Slab {
     /// Its footprint.
     pub area: Rect,
-    /// The height of its top, 0 or more.
+    /// The height of its top above `floor`, 0 or more.
     pub height: f32,
+    /// The height of the floor that it is laid on. The default is 0.
+    pub floor: f32,
 }
 
 impl Slab {
     /// A slab with its top at `height`.
     pub fn new(area: Rect, height: f32) -> Self {
-        Self { area, height }
+        Self { area, height, floor: 0.0 }
     }
 }
 
@@ -129,33 +195,107 @@ impl Slab {
 pub struct Goal {
     /// Where it is. Figures get as near as they can to a goal in a wall or off the ground.
     pub at: [f32; 2],
-    /// Figures stop at about this distance.
+    /// It is on the floor nearest to this height. With none, the default, it is on the highest.
+    pub floor: Option<f32>,
+    /// The size of an area about `at`, which figures spread into. The default is a point.
+    pub size: [f32; 2],
+    /// Figures that reach it leave the crowd.
+    pub exit: bool,
+    /// Figures stop at about this distance, along their route.
     pub arrival_radius: f32,
     /// Figures do not spawn within the arrival radius, and walk out when they find themselves well
     /// inside it.
     pub keep_clear: bool,
     /// The goal is the nearest figure of this group, and the other fields play no part.
     pub group: Option<usize>,
+    /// The goal is whichever is quickest to reach of this one of [`Settings::choices`], and the other fields
+    /// play no part.
+    pub choice: Option<usize>,
 }
 
 impl Goal {
     /// A place to gather at, with an arrival radius of 1 m.
     pub fn fixed(at: [f32; 2]) -> Self {
-        Self { at, arrival_radius: 1.0, keep_clear: false, group: None }
+        Self {
+            at,
+            floor: None,
+            size: [0.0; 2],
+            exit: false,
+            arrival_radius: 1.0,
+            keep_clear: false,
+            group: None,
+            choice: None,
+        }
+    }
+
+    /// An area to gather in.
+    pub fn area(area: Rect) -> Self {
+        Self { size: area.size(), arrival_radius: 0.0, ..Self::fixed(area.centre()) }
     }
 
     /// Something to surround, such as a camera: figures keep clear, at a radius of 3.5 m.
     pub fn hunted(at: [f32; 2]) -> Self {
-        Self { at, arrival_radius: 3.5, keep_clear: true, group: None }
+        Self { arrival_radius: 3.5, keep_clear: true, ..Self::fixed(at) }
     }
 
     /// Whichever figure of a group is nearest, to chase or to flee. At most 32 groups can be goals.
     pub fn nearest_of(group: usize) -> Self {
         Self { group: Some(group), ..Self::fixed([0.0; 2]) }
     }
+
+    /// Whichever goal of one of [`Settings::choices`] is quickest to reach, jams counted.
+    pub fn any_of(choice: usize) -> Self {
+        Self { choice: Some(choice), ..Self::fixed([0.0; 2]) }
+    }
+
+    /// The same goal on the floor nearest to a height.
+    #[must_use]
+    pub fn on_floor(self, y: f32) -> Self {
+        Self { floor: Some(y), ..self }
+    }
+
+    /// The same goal as a way out of the crowd.
+    #[must_use]
+    pub fn exit(self) -> Self {
+        Self { exit: true, ..self }
+    }
+
+    pub(crate) fn is_place(&self) -> bool {
+        self.group.is_none() && self.choice.is_none()
+    }
 }
 
+/// An area in which figures of a group come in, at a steady rate as room allows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Source {
+    /// An index into [`Settings::groups`].
+    pub group: usize,
+    /// Where they appear.
+    pub area: Rect,
+    /// Picks the area's floor, as [`Group::floor`] does.
+    pub floor: Option<f32>,
+    /// In figures a second.
+    pub rate: f32,
+    /// How many come in all. The crowd keeps room for them. With none, the default, they go on coming
+    /// while it has [spare](Settings::spare) room.
+    pub count: Option<usize>,
+    /// The time at which the first comes, in seconds. The default is 0.
+    pub start_seconds: f32,
+}
+
+impl Source {
+    /// A source that never runs dry.
+    pub fn new(group: usize, area: Rect, rate: f32) -> Self {
+        Self { group, area, floor: None, rate, count: None, start_seconds: 0.0 }
+    }
+}
+
+/// A person.
 pub(crate) const DEFAULT_RADIUS: f32 = 0.2;
+const HEIGHT: f32 = 1.8;
+const MAX_SLOPE_DEGREES: f32 = 45.0;
+const MAX_STEP: f32 = 0.4;
 
 /// Figures that share a body, a goal and a way of walking.
 #[derive(Clone, Debug, PartialEq)]
@@ -166,10 +306,17 @@ pub struct Group {
     /// Where they spawn, evenly over the free ground. Areas may overlap one another and obstacles.
     /// Groups whose areas overlap mingle.
     pub areas: Vec<Rect>,
+    /// Each area is on the floor that is nearest to this height at its centre, or with none, the default, on
+    /// the highest. It takes in what is level with that, or what slopes on from it under the open sky.
+    pub floor: Option<f32>,
     /// The radius of a body. The default is 0.2.
     pub radius: f32,
-    /// The height of a body, which only [`Crowd::cast_ray`](crate::Crowd::cast_ray) asks. The default is 1.8.
+    /// The height of a body, and so of the lowest ceiling that it passes under. The default is 1.8.
     pub height: f32,
+    /// The steepest floor that it walks on, in degrees up to 85. The default is 45.
+    pub max_slope: f32,
+    /// The highest step that it takes, up or down. The default is 0.4.
+    pub max_step: f32,
     /// The mean speed on open ground, in metres a second. The default is 1.34.
     pub speed: f32,
     /// A figure is up to this fraction faster or slower than the mean. The default is 0.15.
@@ -196,8 +343,11 @@ impl Group {
         Self {
             count,
             areas: areas.into_iter().collect(),
+            floor: None,
             radius: DEFAULT_RADIUS,
-            height: 1.8,
+            height: HEIGHT,
+            max_slope: MAX_SLOPE_DEGREES,
+            max_step: MAX_STEP,
             speed: 1.34,
             speed_spread: 0.15,
             goal: None,
@@ -208,30 +358,8 @@ impl Group {
             states: Vec::new(),
         }
     }
-}
 
-/// A clip.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Gait {
-    /// Its index among the figure's clips, under 32.
-    pub clip: u8,
-    /// The distance that one loop covers. A clip with a stride of 0 plays by the clock.
-    pub stride_metres: f32,
-    /// The length of one loop as authored.
-    pub seconds: f32,
-    /// Whether it repeats, or holds its last frame.
-    pub loops: bool,
-}
-
-impl Gait {
-    /// A loop that covers `stride_metres` in `seconds`.
-    pub fn new(clip: u8, stride_metres: f32, seconds: f32) -> Self {
-        Self { clip, stride_metres, seconds, loops: true }
-    }
-
-    /// A clip that plays once by the clock.
-    pub fn once(clip: u8, seconds: f32) -> Self {
-        Self { clip, stride_metres: 0.0, seconds, loops: false }
+    pub(crate) fn mobility(&self) -> Mobility {
+        Mobility::new(self.max_slope, self.max_step, self.height)
     }
 }

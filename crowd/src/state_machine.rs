@@ -1,7 +1,5 @@
 //! What figures do: a table of states, and the transitions between them.
 
-use crate::Gait;
-
 /// One thing that a figure can be doing.
 ///
 /// ```
@@ -61,13 +59,13 @@ impl State {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Steering {
-    /// Stays where it is, unless it is shoved.
+    /// Stays where it is, unless it is shoved. It gives way to those who pass, and steps back after them.
     Stand,
     /// Strolls on, and makes for thinner crowd.
     Wander,
     /// Follows the route to its goal. With no goal it wanders.
     Seek,
-    /// Follows that route backwards. With no goal it wanders.
+    /// Gets far from its goal, by the doors if it is in a room. With no goal it wanders.
     Flee,
     /// Keeps the velocity that it has, as from [`Crowd::set_velocity`](crate::Crowd::set_velocity).
     Coast,
@@ -152,4 +150,30 @@ pub enum Condition {
     },
     /// A seeded draw that comes up this many times a second, on average.
     Chance(f32),
+}
+
+/// A clip.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Gait {
+    /// Its index among the figure's clips, under 32.
+    pub clip: u8,
+    /// The distance that one loop covers. A clip with a stride of 0 plays by the clock.
+    pub stride_metres: f32,
+    /// The length of one loop as authored.
+    pub seconds: f32,
+    /// Whether it repeats, or holds its last frame.
+    pub loops: bool,
+}
+
+impl Gait {
+    /// A loop that covers `stride_metres` in `seconds`.
+    pub fn new(clip: u8, stride_metres: f32, seconds: f32) -> Self {
+        Self { clip, stride_metres, seconds, loops: true }
+    }
+
+    /// A clip that plays once by the clock.
+    pub fn once(clip: u8, seconds: f32) -> Self {
+        Self { clip, stride_metres: 0.0, seconds, loops: false }
+    }
 }

@@ -4,15 +4,24 @@
 
 use ae3d_core::lanes::{Lanes, Words};
 
-use crate::groups::{LookupTable, NONE};
-use crate::{Gait, Group, Settings, State, Steering};
+use crate::lookup::{LookupTable, NONE};
+use crate::settings::{Group, Settings};
+use crate::state_machine::{Condition, Gait, State, Steering};
 
 /// A shorter stride belongs to a clip that was authored in place.
 const MIN_STRIDE_METRES: f32 = 0.01;
 /// A shorter clip is a still pose.
 const MIN_CLIP_SECONDS: f32 = 0.01;
+/// A figure that always moves on within this time is not in anyone's way.
+const BRIEF_SECONDS: f32 = 5.0;
 
-/// The bits of [`StateTables::steering`] above the goal. A figure with no goal and none of them stands.
+/// The values of [`StateTables::destination`] that are no goal's.
+pub(crate) mod destination {
+    pub const ANYWHERE: u32 = u32::MAX;
+    pub const NOWHERE: u32 = u32::MAX - 1;
+}
+
+/// The bits of [`StateTables::steering`] above the goal.
 pub(crate) mod steering {
     pub const GOAL: u32 = 0xffff;
     pub const WANDERS: u32 = 1 << 16;
@@ -20,6 +29,7 @@ pub(crate) mod steering {
     pub const COASTS: u32 = 1 << 18;
     /// It turns to its goal even when it is not walking.
     pub const FACES: u32 = 1 << 19;
+    pub const STANDS: u32 = 1 << 20;
 }
 
 /// The states of all the groups, as lookup tables by state row.
@@ -31,6 +41,10 @@ pub(crate) struct StateTables {
     pub are_idle: bool,
     /// The goal that a figure follows the routes of, or all of [`steering::GOAL`], and how it steers.
     pub steering: LookupTable<u32>,
+    /// Figures with the same one are fellows, who queue. Others are strangers, who pass.
+    pub destination: LookupTable<u32>,
+    /// Whether no two figures can be strangers who have to pass.
+    pub share_destination: bool,
     pub idle_clip: LookupTable<u32>,
     pub idle_loops_per_second: LookupTable<f32>,
     pub fade_per_tick: LookupTable<f32>,
@@ -75,6 +89,25 @@ impl State {
         self.goal.filter(|_| follows)
     }
 
+    fn destination(&self, settings: &Settings) -> u32 {
+        let is_brief = self.transitions.iter().any(|it| matches!(it.conditions[..], [Condition::After(seconds)] if seconds <= BRIEF_SECONDS));
+        // Goals that are one group are one destination.
+        let same = |goal: usize| {
+            let group = settings.goals[goal].group;
+            settings
+                .goals
+                .iter()
+                .position(|other| group.is_some() && other.group == group)
+                .unwrap_or(goal) as u32
+        };
+        match (self.steering, self.goal) {
+            (Steering::Stand, _) if !is_brief => destination::NOWHERE,
+            (Steering::Wander, _) | (_, None) => destination::ANYWHERE,
+            (Steering::Flee, Some(goal)) => same(goal) | steering::FLEES,
+            (_, Some(goal)) => same(goal),
+        }
+    }
+
     /// Every goal that it names.
     pub(crate) fn goals(&self) -> impl Iterator<Item = usize> {
         self.transitions.iter().map(|transition| transition.goal).chain([self.goal]).flatten()
@@ -114,7 +147,17 @@ impl StateTables {
             None => 0.0,
         };
         let is_idle = |state: &State| state.transitions.is_empty() && state.goal.is_none();
+        let destinations: Vec<u32> =
+            rows.iter().map(|(_, state)| state.destination(settings)).collect();
+        // A horde whose far members wander until they notice its goal is still one horde.
+        let mut with_own_goal = rows
+            .iter()
+            .zip(&destinations)
+            .filter(|((_, state), _)| state.steering != Steering::Wander || state.goal.is_none());
+        let first = with_own_goal.next().map(|(_, destination)| destination);
         Self {
+            share_destination: with_own_goal.all(|(_, destination)| Some(destination) == first),
+            destination: destinations.into_iter().collect(),
             are_idle: rows.iter().all(|(_, state)| is_idle(state)),
             steering: rows.iter().map(|(_, state)| steering_word(state)).collect(),
             idle_clip: idles.iter().map(idle_clip).collect(),
@@ -156,9 +199,10 @@ impl GaitTables {
 
 fn steering_word(state: &State) -> u32 {
     let manner = match (state.steering, state.goal) {
-        (Steering::Stand, _) | (Steering::Seek, Some(_)) => 0,
+        (Steering::Seek, Some(_)) => 0,
+        (Steering::Stand, _) => steering::STANDS,
         (Steering::Coast, _) => steering::COASTS,
-        (Steering::Flee, Some(_)) => steering::FLEES | steering::WANDERS,
+        (Steering::Flee, Some(_)) => steering::FLEES,
         (Steering::Wander | Steering::Seek | Steering::Flee, _) => steering::WANDERS,
     };
     let faces = if state.attack.is_some() { steering::FACES } else { 0 };

@@ -1,43 +1,46 @@
 //! Moves every figure on by one tick.
 //!
-//! Steering, pushing apart, sliding along walls, turning and animating are one pass, because each alone
-//! would spend longer reading the columns than working on them.
-//!
-//! In [steering](steer), neighbours turn a figure aside and slow it down, but turn it back only if they press
-//! on it all round, so a blocked figure waits instead of bouncing. The speed follows Weidmann's relation
-//! (*Transporttechnik der Fussgänger*, 1993) for the density ahead.
+//! Following a route, steering, pushing apart, sliding along walls, turning and animating are one pass, because
+//! each alone would spend longer reading the columns than working on them.
 
-use std::f32::consts::FRAC_PI_2;
-
-use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Words};
-use ae3d_core::math::{exp, heading, reciprocal};
+use ae3d_core::lanes::{Floats, GroundVec, Lanes, MAX_WIDTH, Mask, Scalar, Words};
+use ae3d_core::math::{heading, reciprocal};
 use ae3d_core::random::{self, Random};
-use ae3d_core::with_lanes;
+use ae3d_core::{out_of_line, with_lanes};
 use ae3d_jobs::Pool;
 
 use crate::Crowd;
 use crate::columns::{
-    CHUNK, ColumnReader, ColumnsMut, FULL_TURN, FigureLanes, MAX_AGE_TICKS, has, prefetch_ahead,
+    CHUNK, ColumnReader, ColumnsMut, FULL_TURN, FigureLanes, MAX_AGE_TICKS, each_bit, flag, has,
+    prefetch_ahead,
 };
 use crate::context::{PassContext, RandomStream};
+use crate::events::Event;
 use crate::figures::FigureStore;
-use crate::navigate::Navigation;
-use crate::neighbours::{NeighbourColumns, NeighbourSums, density, density_of};
-use crate::route::RouteSample;
-use crate::separate::CONTACT_RADII;
+use crate::follow::{FAR_METRES, Follower, RouteSample};
+use crate::goals::manner;
+use crate::level::{BodyHeights, Footing, NearWalls};
+use crate::navigation::Navigation;
+use crate::neighbours::{CONTACT_RADII, NeighbourColumns, NeighbourSums, density};
+use crate::outbox::Outbox;
+use crate::posts::Posts;
+use crate::route::ending;
 use crate::state_tables::steering;
-use crate::terrain::NearWalls;
+use crate::steer::{Steerer, pace_on_slope};
 
-/// The furthest that a figure moves over the ground in a tick, and the most that it rises or sinks.
-/// Together they stay under what the audit calls a jump.
-pub(crate) const MAX_STEP_METRES: f32 = 0.2;
-const MAX_CLIMB_METRES: f32 = 0.1;
-/// The time in which a velocity follows the wanted one. It also smooths the cells of the flow field.
+/// In a tick a figure rises or sinks by the first, in metres, and by the second for each metre that it goes. So it
+/// keeps to any slope, and takes a stair's riser in a few ticks. With the third as the most, it never jumps.
+const CLIMB_METRES: f32 = 0.04;
+const CLIMB_PER_METRE: f32 = 2.0;
+const MAX_CLIMB_METRES: f32 = 0.14;
+/// The time in which a velocity follows the wanted one. It also smooths the nodes of the flow field.
 const REACTION_SECONDS: f32 = 0.25;
 /// The part of an overlap that each figure undoes in a tick. With six contacts, more would overshoot.
 const YIELD: f32 = 0.25;
 /// The fastest that neighbours shove a figure, in metres a second.
 const MAX_SHOVE_SPEED: f32 = 1.5;
+/// Bodies cannot reach this density without overlap.
+const OVERCROWDED_DENSITY: f32 = 8.0;
 /// The time in which a figure's facing follows its velocity, and the fastest that it turns.
 const TURN_SECONDS: f32 = 0.12;
 const MAX_TURNS_PER_SECOND: f32 = 0.75;
@@ -45,72 +48,52 @@ const MAX_TURNS_PER_SECOND: f32 = 0.75;
 const TURNING_SPEED: [f32; 2] = [0.02, 0.3];
 /// How long a wanderer holds one curve.
 const WANDER_SECONDS: f32 = 2.0;
+/// How long a stream keeps or lacks the right of way at narrow places. Chance hands it out, which ends any deadlock.
+const RIGHT_OF_WAY_SECONDS: f32 = 4.0;
+/// How long a figure's whims last.
+const WHIM_SECONDS: f32 = 1.0;
+/// A figure has arrived with the first distance left, and has left again with the second.
+const ARRIVAL_METRES: [f32; 2] = [0.05, 1.0];
 /// A phase that advanced by a whole loop would seem not to have moved.
 const MAX_LOOPS_PER_TICK: f32 = 0.99;
 /// The doubled vectors that go through each stage together. A step is one long chain of dependent operations, and
 /// the processor can overlap several chains only if their stages lie close together.
 const BATCH: usize = 2;
 
-/// The density at which walking stops, and the steepness with which it slows: Weidmann's constants.
-const JAM_DENSITY: f32 = 5.4;
-const SLOWING: f32 = 1.913;
-/// A figure that could go at no more than the first fraction of its speed stands, and from the second it
-/// walks unhindered. Without this the edge of a standing crowd shuffles for ever.
-const STANDING_PACE: [f32; 2] = [0.04, 0.11];
-/// A lesser pace is none, so that a figure comes to rest instead of creeping ever more slowly.
-const CREEPING_PACE: f32 = 0.05;
-/// From a little over a jam's density to where bodies touch all round, figures begin to back out, and this is
-/// how hard. Shoves alone cannot loosen a deep jam, so every blow would pack it tighter for good.
-const PRESSED_DENSITY: [f32; 2] = [6.0, 7.0];
-const BACKING_OUT: f32 = 16.0;
-/// Bodies cannot reach this density without overlap.
-const OVERCROWDED_DENSITY: f32 = 8.0;
-/// Over these densities, queueing gives way to a crush. A crush thickens as it nears its goal, so they lie
-/// well above the 11 or so that endless blows make of a jam.
-const CRUSH_DENSITY: [f32; 2] = [16.0, 32.0];
-/// The fraction of its speed at which a crush moves along.
-const CRUSH_PACE: f32 = 0.6;
-/// How hard a crush spreads. At its edge this is a little less than a figure's own will.
-const CRUSH_PRESSURE: f32 = 1.4;
-/// The tangent of the furthest that a figure turns from its route.
-const MAX_VEER: f32 = 2.0;
-/// How sharply a figure turns from neighbours at its side.
-const SIDESTEP: f32 = 0.9;
-/// How sharply it turns right from those dead ahead. Sharing a side breaks ties and forms lanes.
-const KEEP_RIGHT: f32 = 0.35;
-/// Among figures bound elsewhere, waiting would be for ever. There a figure presses on, and edges to its
-/// right, at these fractions of its speed.
-const PASSING_PACE: f32 = 0.3;
-const PASSING_SIDESTEP: f32 = 0.25;
-/// A wall at a touch weighs as this many neighbours, which balances a crowd on the other side.
-const WALL_WEIGHT: f32 = 0.9;
-
-/// A wanderer keeps up this fraction of its speed, because only walking turns it from a jam.
-const WANDER_PACE: f32 = 0.3;
-/// A wanderer keeps whatever heading it is turned to, so it veers only this much as sharply.
-const WANDER_VEER: f32 = 0.4;
-/// How hard a wanderer makes for thinner crowd. With less, wanderers bunch where they slow each other; with
-/// this much they stay evenly spread, and fall into streams.
-const WANDER_SPREAD: f32 = 1.5;
-
 /// Advances the sorted figures by one tick.
 pub fn step(pool: &Pool, crowd: &mut Crowd) {
-    let Crowd { context, figures, neighbours, navigation, .. } = crowd;
+    let Crowd { context, figures, neighbours, navigation, outboxes, posts, .. } = crowd;
     let FigureStore { current, previous, patches, ticks, mid_tick, .. } = figures;
     current.len = previous.len;
     *mid_tick = false;
-    let wander_period = (*ticks as f64 * f64::from(context.tick_seconds / WANDER_SECONDS)) as u64;
+    let lasting = |stream, seconds: f32| {
+        context
+            .random(stream)
+            .fork((*ticks as f64 * f64::from(context.tick_seconds / seconds)) as u64 as u32)
+    };
     let pass = StepPass {
         context,
         figures: previous.reader(),
         neighbours: neighbours.get_mut(),
         navigation: navigation.get_mut(),
-        wander_random: context.random(RandomStream::Wander).fork(wander_period as u32),
+        posts,
+        wander_random: lasting(RandomStream::Wander, WANDER_SECONDS),
+        whims_random: lasting(RandomStream::Whims, WHIM_SECONDS),
+        turn_random: lasting(RandomStream::RightOfWay, RIGHT_OF_WAY_SECONDS),
     };
+    let steers = pass.neighbours.steers(context);
     pool.for_each_chunk(current.slices_mut(), CHUNK, |start, mut chunk| {
-        with_lanes!(context.isa, doubled lanes => pass.chunk(lanes, start, &mut chunk));
+        let outbox = &mut outboxes[start / CHUNK].lock();
+        with_lanes!(context.isa, doubled lanes => pass.chunk(lanes, start, &mut chunk, outbox));
         with_lanes!(context.isa, lanes => patches[start / CHUNK].lock().measure(lanes, &chunk));
     });
+
+    if !context.are_alike() {
+        for (id, at) in outboxes.iter_mut().flat_map(|outbox| outbox.get_mut().posts.drain(..)) {
+            posts.set(id, at);
+        }
+    }
+    context.goals.have_moved &= !steers;
     *ticks += 1;
 }
 
@@ -121,20 +104,26 @@ struct StepPass<'a> {
     figures: ColumnReader<'a>,
     neighbours: &'a NeighbourColumns,
     navigation: &'a Navigation,
+    posts: &'a Posts,
     wander_random: Random,
+    turn_random: Random,
+    whims_random: Random,
 }
 
 /// A figure in each lane, part of the way through its step.
 #[derive(Clone, Copy)]
-struct SteppingLanes<'a, L: Lanes> {
+struct SteppingLanes<L: Lanes> {
     figure: FigureLanes<L>,
     /// Of the id.
     hash: L::U,
     state_row: L::U,
     /// Its goal and how it steers: see [`steering`].
     steering: L::U,
+    /// On open ground, in metres a second.
+    speed: L::F,
     radius: L::F,
-    walls: NearWalls<'a, L>,
+    footing: Footing<L>,
+    walls: NearWalls<L>,
     route: RouteSample<L>,
     /// How far the neighbours move it.
     shove: GroundVec<L>,
@@ -142,30 +131,44 @@ struct SteppingLanes<'a, L: Lanes> {
     step: GroundVec<L>,
 }
 
-impl<'a> StepPass<'a> {
+impl StepPass<'_> {
     #[inline(always)]
-    fn chunk<L: Lanes>(self, lanes: L, start: usize, out: &mut ColumnsMut) {
+    fn chunk<L: Lanes>(self, lanes: L, start: usize, out: &mut ColumnsMut, outbox: &mut Outbox) {
         let steers = self.neighbours.steers(self.context);
-        let mut batch = [self.load(lanes, start); BATCH];
+        let mut batch = [out_of_line!(lanes, self.load(lanes, start)); BATCH];
         for first in (0..out[0].len()).step_by(BATCH * L::WIDTH) {
             let places = (first..out[0].len()).step_by(L::WIDTH);
             let batch = &mut batch[..places.len().min(BATCH)];
-            for (state, at) in batch.iter_mut().zip(places.clone()) {
-                self.figures.prefetch_ahead::<L>(start + at);
-                *state = self.load(lanes, start + at);
-            }
+            out_of_line!(
+                lanes,
+                for (state, at) in batch.iter_mut().zip(places.clone()) {
+                    self.figures.prefetch_ahead::<L>(start + at);
+                    *state = self.load(lanes, start + at);
+                    self.feel(state);
+                }
+            );
             if steers {
-                for (state, at) in batch.iter_mut().zip(places.clone()) {
-                    self.neighbours.prefetch_ahead::<L>(start + at);
-                    self.find_route(state, start + at);
-                }
-                for (state, at) in batch.iter_mut().zip(places.clone()) {
-                    self.apply_steering(state, &self.neighbours.sums(lanes, start + at));
-                }
+                out_of_line!(
+                    lanes,
+                    for (state, at) in batch.iter_mut().zip(places.clone()) {
+                        self.neighbours.prefetch_ahead::<L>(start + at);
+                        self.find_route(state, start + at);
+                        self.note_arrivals(state, start + at, outbox);
+                    }
+                );
+                out_of_line!(
+                    lanes,
+                    for (state, at) in batch.iter_mut().zip(places.clone()) {
+                        self.apply_steering(state, start + at, outbox);
+                    }
+                );
             }
-            for state in &mut *batch {
-                self.walk(state);
-            }
+            out_of_line!(
+                lanes,
+                for state in &mut *batch {
+                    self.walk(state);
+                }
+            );
             for state in &mut *batch {
                 self.face(state);
             }
@@ -174,79 +177,231 @@ impl<'a> StepPass<'a> {
                     prefetch_ahead::<L>(column, at);
                 }
                 self.animate(state);
-                let cells = self.context.cells.indices_at(state.figure.position);
+                let cells = self.context.cells.at(state.figure.position, state.figure.y);
                 state.figure.store_in(cells, out, at);
             }
         }
     }
 
     #[inline(always)]
-    fn load<L: Lanes>(&self, lanes: L, slot: usize) -> SteppingLanes<'a, L> {
+    fn load<L: Lanes>(&self, lanes: L, slot: usize) -> SteppingLanes<L> {
+        let PassContext { groups, state_tables, .. } = self.context;
         let figure = self.figures.figure(lanes, slot);
-        let radius = self.context.groups.radius.get(lanes, figure.group);
-        let state_row = self.context.groups.state_row(lanes, &figure);
+        let radius = groups.radius.get(lanes, figure.group);
+        let state_row = groups.state_row(lanes, &figure);
+        let hash = random::hash::<L>(figure.id);
         SteppingLanes {
             figure,
             state_row,
-            steering: self.context.state_tables.steering.get(lanes, state_row),
-            hash: random::hash::<L>(figure.id),
+            steering: state_tables.steering.get(lanes, state_row),
+            hash,
+            speed: state_tables.speed(lanes, state_row, hash),
             radius,
-            walls: self.context.terrain.walls.near(figure.position, radius),
+            footing: Footing::flat(lanes),
+            walls: NearWalls::none(radius),
             route: RouteSample::none(lanes),
             shove: GroundVec::zero(lanes),
             step: GroundVec::zero(lanes),
         }
     }
 
+    /// Finds the floor under the figure, and the walls around it.
+    #[inline(always)]
+    fn feel<L: Lanes>(&self, state: &mut SteppingLanes<L>) {
+        let SteppingLanes { figure, footing, walls, .. } = state;
+        let PassContext { groups, level, .. } = self.context;
+        if !level.is_flat() {
+            *footing = level.footing(
+                groups.mobility.get(figure.y.lanes(), figure.group),
+                figure.position,
+                figure.y,
+            );
+        }
+        level.feel_walls(walls, footing, figure.position, self.heights(figure));
+    }
+
+    #[inline(always)]
+    fn heights<L: Lanes>(&self, figure: &FigureLanes<L>) -> BodyHeights<L> {
+        [figure.y, figure.y + self.context.groups.headroom.get(figure.y.lanes(), figure.group)]
+    }
+
     #[inline(always)]
     fn find_route<L: Lanes>(&self, state: &mut SteppingLanes<L>, slot: usize) {
-        let SteppingLanes { figure, steering, walls, route, .. } = state;
-        let target = self.neighbours.target(figure.y.lanes(), slot);
-        *route = self.navigation.route(
-            self.context,
-            figure,
-            *steering,
-            walls.away,
-            &target,
-            self.wander_random,
-        );
+        let SteppingLanes { ref figure, state_row, steering, speed, .. } = *state;
+        let target = &self.neighbours.target(speed.lanes(), slot);
+        let follower =
+            Follower { figure, state_row, steering, speed, from_walls: state.walls.away, target };
+        state.route = follower.route(self.context, self.navigation, self.wander_random);
+    }
+
+    /// Tells of those who have reached a place, and of those who have just found that they cannot.
+    #[inline(always)]
+    fn note_arrivals<L: Lanes>(
+        &self,
+        state: &mut SteppingLanes<L>,
+        slot: usize,
+        outbox: &mut Outbox,
+    ) {
+        let SteppingLanes { figure, route, .. } = state;
+        let lanes = figure.y.lanes();
+        let has_no_route = has(lanes, route.ending, ending::NO_ROUTE);
+        if !(route.left.below(FAR_METRES)
+            | has_no_route
+            | has(lanes, figure.flags, flag::ARRIVED | flag::NO_ROUTE))
+        .any()
+        {
+            return;
+        }
+
+        // A figure that stops seeking, if only to attack or to stagger, is still where it had arrived.
+        let seeks = !(state.steering & steering::GOAL).eq(lanes.word(steering::GOAL));
+        let had_arrived = has(lanes, figure.flags, flag::ARRIVED);
+        let had_no_route = has(lanes, figure.flags, flag::NO_ROUTE);
+        let is_there = route.left.below(ARRIVAL_METRES[0]);
+        let arrived = is_there | (had_arrived & (!seeks | route.left.below(ARRIVAL_METRES[1])));
+        let no_route = has_no_route | (had_no_route & !seeks);
+        figure.set_flag(flag::ARRIVED, arrived);
+        figure.set_flag(flag::NO_ROUTE, no_route);
+
+        let place = is_there.select_words(route.ending & ending::PLACE, lanes.word(0));
+        let exits = has(lanes, self.context.goals.manner.get(lanes, place), manner::EXIT);
+        let news = (is_there & (exits | !had_arrived)) | (has_no_route & !had_no_route);
+        if news.any() {
+            let mut endings = [0; 2 * MAX_WIDTH];
+            lanes.store(&mut endings, 0, route.ending);
+            self.tell(slot, news.bits(), &endings, outbox);
+        }
+    }
+
+    #[cold]
+    fn tell(&self, first_slot: usize, lanes: u32, endings: &[u32], outbox: &mut Outbox) {
+        let PassContext { groups, state_tables, goals, .. } = self.context;
+        for lane in each_bit(lanes.into()).filter(|lane| first_slot + lane < self.figures.x.len()) {
+            let figure = self.figures.figure(Scalar, first_slot + lane);
+            let id = figure.figure_id().0;
+            let row = groups.state_row(Scalar, &figure).first() as usize;
+            let goal = (state_tables.steering[row] & steering::GOAL) as usize;
+            if endings[lane] & ending::NO_ROUTE != 0 {
+                outbox.events.push(Event::NoRoute { id, goal });
+                continue;
+            }
+            let place = (endings[lane] & ending::PLACE) as usize;
+            outbox.events.push(Event::GoalReached { id, goal, place });
+            if goals.manner[place] & manner::EXIT != 0 {
+                outbox.events.push(Event::Exited { id, group: figure.group_id().0, goal: place });
+            }
+        }
     }
 
     /// Changes the velocity, and yields to the neighbours.
     #[inline(always)]
-    fn apply_steering<L: Lanes>(&self, state: &mut SteppingLanes<L>, sums: &NeighbourSums<L>) {
+    fn apply_steering<L: Lanes>(
+        &self,
+        state: &mut SteppingLanes<L>,
+        slot: usize,
+        outbox: &mut Outbox,
+    ) {
         let SteppingLanes {
-            figure, hash, state_row, steering, radius, walls, route, shove, ..
+            figure,
+            state_row,
+            steering,
+            speed,
+            radius,
+            footing,
+            walls,
+            route,
+            shove,
+            ..
         } = state;
-        let seconds = self.context.tick_seconds * self.context.separate_every.max(1) as f32;
+        let lanes = speed.lanes();
+        let mut sums = self.neighbours.sums(lanes, slot);
+        let stands = has(lanes, *steering, steering::STANDS);
+        let are_alike = self.context.are_alike();
+        let mut has_right_of_way = lanes.nowhere();
+        if !are_alike {
+            let destination = self.context.state_tables.destination.get(lanes, *state_row);
+            has_right_of_way = has(lanes, self.turn_random.words::<L>(destination), 1 << 16);
+            let gives_way = stands & sums.strangers.above(0.0);
+            self.note_posts(figure, gives_way, slot, outbox);
+            self.posts.lead_back(figure, gives_way, route);
+            // Those who rest keep each other at rest, so a goal that moves has to wake them all.
+            if self.context.goals.have_moved {
+                sums.fellow_rests = lanes.nowhere();
+            }
+        }
+
         let skin = *radius * (2.0 * (CONTACT_RADII - 1.0));
-        let speed = self.context.state_tables.speed(skin.lanes(), *state_row, *hash);
-        let change = steer(route, sums, walls.away, skin) * speed - figure.velocity;
-        let steers = !has(skin.lanes(), *steering, steering::COASTS);
+        let whims = self.whims_random.words::<L>(figure.id);
+        let steerer = Steerer {
+            route,
+            sums: &sums,
+            walls,
+            skin,
+            speed: *speed,
+            velocity: figure.velocity,
+            stands,
+            has_right_of_way,
+            whims,
+        };
+        let intent = steerer.intent();
+        if !are_alike {
+            figure.set_flag(flag::RESTS, intent.rests);
+        }
+        let mut wanted = intent.walking * *speed;
+        if !self.context.level.is_flat() {
+            wanted = wanted * pace_on_slope::<L>(footing.grade.dot(route.direction));
+        }
+
+        let seconds =
+            self.context.tick_seconds * self.context.settings.separate_every.max(1) as f32;
+        let steers = !has(lanes, *steering, steering::COASTS);
         let follows = steers.keep(skin.splat(follow(seconds, REACTION_SECONDS)));
-        figure.velocity = figure.velocity + change * follows;
-        *shove = shoved(sums, skin, seconds) * (-route.firmness + 1.0);
+        figure.velocity = figure.velocity + (wanted - figure.velocity) * follows;
+        *shove = shoved(&sums, skin, seconds) * (-route.firmness + 1.0);
+    }
+
+    /// Remembers where those stand who are beginning to give way.
+    #[inline(always)]
+    fn note_posts<L: Lanes>(
+        &self,
+        figure: &mut FigureLanes<L>,
+        gives_way: L::M,
+        slot: usize,
+        outbox: &mut Outbox,
+    ) {
+        let begins = gives_way & !has(figure.y.lanes(), figure.flags, flag::DISPLACED);
+        figure.flags = begins.select_words(figure.flags | flag::DISPLACED, figure.flags);
+        for slot in each_bit(begins.bits().into())
+            .map(|lane| slot + lane)
+            .filter(|&it| it < self.figures.x.len())
+        {
+            let figure = self.figures.figure(Scalar, slot);
+            outbox.posts.push((figure.figure_id(), [figure.position.x, figure.position.z]));
+        }
     }
 
     #[inline(always)]
     fn walk<L: Lanes>(&self, state: &mut SteppingLanes<L>) {
-        let SteppingLanes { figure, walls, shove, step, .. } = state;
+        let SteppingLanes { figure, footing, walls, shove, step, .. } = state;
         let wanted = figure.velocity.scale(self.context.tick_seconds) + *shove;
-        *step = self.context.terrain.walls.slide(walls, figure.position, wanted);
+        *step =
+            self.context.level.slide(walls, footing, figure.position, self.heights(figure), wanted);
         figure.position = figure.position + *step;
     }
 
-    /// Sets the figure on the ground, and advances its clip by the distance that it has gone or the time.
+    /// Sets the figure on its floor, and advances its clip by the distance that it has gone or the time.
     #[inline(always)]
     fn animate<L: Lanes>(&self, state: &mut SteppingLanes<L>) {
-        let SteppingLanes { figure, hash, state_row, step, .. } = state;
-        let PassContext { terrain, state_tables, tick_seconds, .. } = self.context;
-        let ground = terrain.height_at(figure.position);
-        figure.y = ground.max(figure.y - MAX_CLIMB_METRES).min(figure.y + MAX_CLIMB_METRES);
+        let SteppingLanes { figure, hash, state_row, footing, step, .. } = state;
+        let PassContext { level, state_tables, tick_seconds, .. } = self.context;
+        let metres = step.length();
+        let climb = (metres * CLIMB_PER_METRE + CLIMB_METRES).at_most(MAX_CLIMB_METRES);
+        let floor = level.height_after(footing, *step, figure.position);
+        figure.y = floor.max(figure.y - climb).min(figure.y + climb);
 
-        let lanes = ground.lanes();
+        let lanes = floor.lanes();
         let gait = state_tables.gait(lanes, *state_row, *hash);
-        let walked = step.length() * reciprocal::<L>(random::scale::<L>(*hash));
+        let walked = metres * reciprocal::<L>(random::scale::<L>(*hash));
         let loops = walked * state_tables.gaits.loops_per_metre.get(lanes, gait)
             + state_tables.gaits.loops_per_second.get(lanes, gait) * *tick_seconds;
         let phase = figure.phase + (loops.at_most(MAX_LOOPS_PER_TICK) * FULL_TURN).round();
@@ -283,69 +438,6 @@ fn follow(seconds: f32, lag_seconds: f32) -> f32 {
 fn shoved<L: Lanes>(sums: &NeighbourSums<L>, skin: L::F, seconds: f32) -> GroundVec<L> {
     let push = sums.push.length();
     let distance = ((push - skin).at_least(0.0) * YIELD).at_most(MAX_SHOVE_SPEED * seconds);
-    sums.push * (distance * reciprocal::<L>(push.max(skin) * overcrowding(sums)))
-}
-
-/// How many times too dense for its bodies the crowd around a figure is, or 1 if they fit.
-#[inline(always)]
-fn overcrowding<L: Lanes>(sums: &NeighbourSums<L>) -> L::F {
-    (density(sums) * (1.0 / OVERCROWDED_DENSITY)).at_least(1.0)
-}
-
-/// Steers: chooses the wanted velocity from the route, the neighbours and the walls, as a fraction of the
-/// figure's speed on open ground.
-#[inline(always)]
-fn steer<L: Lanes>(
-    route: &RouteSample<L>,
-    sums: &NeighbourSums<L>,
-    from_walls: GroundVec<L>,
-    skin: L::F,
-) -> GroundVec<L> {
-    let ahead = route.direction;
-    let right = route.direction.right();
-    let one = skin.splat(1.0);
-
-    // The weight and the lean are the first two Fourier terms of the crowd around the figure, and
-    // those of the forward half of a cosine are as 1 to π/2.
-    let density = density(sums);
-    let density_ahead = density_of::<L>(sums.weight + sums.lean.dot(ahead) * FRAC_PI_2);
-    let room = reciprocal::<L>(density_ahead.at_least(0.01)) - 1.0 / JAM_DENSITY;
-    let pace = (one - exp::<L>(room * -SLOWING)).at_least(0.0);
-
-    // A route knows which way to pass a wall. Only a wanderer has to choose.
-    let lean = sums.lean * route.wanders.select(one.splat(WANDER_VEER), one);
-    let with_walls = lean - from_walls.scale(WALL_WEIGHT);
-    let in_the_way = GroundVec::select(route.wanders, with_walls, lean).dot(ahead);
-    let veer =
-        (in_the_way * KEEP_RIGHT - with_walls.dot(right) * SIDESTEP).clamp(-MAX_VEER, MAX_VEER);
-    let (heading, _) = (ahead + right * veer).direction_and_length();
-
-    // Nobody leans on a body that they touch.
-    let unblocked = (one + sums.push.dot(heading) * reciprocal::<L>(skin)).clamp(0.0, 1.0);
-    let pace = pace * unblocked * pace.ramp(STANDING_PACE[0], STANDING_PACE[1]);
-    let pace = route.wanders.select(pace.at_least(WANDER_PACE), pace);
-    let pace = pace * route.eagerness;
-    let mut walking = heading * pace.above(CREEPING_PACE).keep(pace);
-    let meets = sums.strangers.above(0.0);
-    if meets.any() {
-        let passing = (ahead.scale(PASSING_PACE) + right.scale(PASSING_SIDESTEP))
-            * (sums.strangers * route.eagerness);
-        walking = GroundVec::select(meets, (walking + passing).limit(one), walking);
-    }
-    if route.wanders.any() {
-        let spreading = (from_walls - sums.lean).scale(WANDER_SPREAD);
-        walking = GroundVec::select(route.wanders, (walking + spreading).limit(one), walking);
-    }
-
-    let pressed = density.above(PRESSED_DENSITY[0]);
-    if pressed.any() {
-        let downhill = sums.lean * ((route.firmness - 1.0) * reciprocal::<L>(sums.weight + 1.0));
-        let urge = density.ramp(PRESSED_DENSITY[0], PRESSED_DENSITY[1]) * BACKING_OUT;
-        let backing = (walking + downhill * urge).limit(one);
-        let crushing = (ahead * route.eagerness + downhill.scale(CRUSH_PRESSURE)).scale(CRUSH_PACE);
-        let blend = density.ramp(CRUSH_DENSITY[0], CRUSH_DENSITY[1]);
-        walking =
-            GroundVec::select(pressed, backing + (crushing.limit(one) - backing) * blend, walking);
-    }
-    walking
+    let overcrowding = (density(sums) * (1.0 / OVERCROWDED_DENSITY)).at_least(1.0);
+    sums.push * (distance * reciprocal::<L>(push.max(skin) * overcrowding))
 }

@@ -5,14 +5,20 @@ use std::ops::RangeInclusive;
 use ae3d_core::instance::{MAX_CLIPS, MAX_FIGURES};
 
 use crate::columns::{MAX_AGE_TICKS, MAX_GROUPS, MAX_SPEED, MAX_STATES};
+use crate::error::{Error, Item};
+use crate::level::MAX_STEP_METRES;
+use crate::rect::Rect;
+use crate::relief::Relief;
+use crate::settings::{Group, Obstacle, Settings, Source};
+use crate::state_machine::{Condition, Gait, State};
 use crate::state_tables::steering;
-use crate::step::MAX_STEP_METRES;
-use crate::{Condition, Error, Gait, Group, Item, Obstacle, Rect, Relief, Settings, State};
 
 /// Beyond this an `f32` is coarser than a millimetre, which is a tick of slow walking.
 const MAX_GROUND_METRES: f32 = 8192.0;
 /// The bound on all other lengths, which only has to keep their squares finite.
 const FAR_METRES: f32 = 1e9;
+/// In figures a second. Each is put in by itself.
+const MAX_SOURCE_RATE: f32 = 10_000.0;
 /// With the groups' own gaits, these are counted in half a word.
 const MAX_STATE_CLIPS: f32 = 32_768.0;
 
@@ -21,13 +27,7 @@ pub(crate) fn settings(settings: &Settings) -> Result<(), Error> {
     let all = Item::Settings;
     within(all, "the tick rate", settings.ticks_per_second, 1.0..=1000.0)?;
     within(all, "the number of groups", settings.groups.len() as f32, 0.0..=MAX_GROUPS as f32)?;
-    within(all, "the number of goals", settings.goals.len() as f32, 0.0..=steering::GOAL as f32)?;
-    within(
-        all,
-        "the number of groups that are goals",
-        settings.target_groups().len() as f32,
-        0.0..=32.0,
-    )?;
+    goals(settings)?;
     let states = settings.groups.iter().flat_map(|group| &group.states);
     let clips = states.map(|state| state.clips.len()).sum::<usize>();
     within(all, "the number of clips in states", clips as f32, 0.0..=MAX_STATE_CLIPS)?;
@@ -48,13 +48,53 @@ pub(crate) fn settings(settings: &Settings) -> Result<(), Error> {
     for (index, slab) in settings.slabs.iter().enumerate() {
         rect(Item::Slab(index), slab.area, FAR_METRES)?;
         within(Item::Slab(index), "the height", slab.height, 0.0..=MAX_GROUND_METRES)?;
+        place(Item::Slab(index), [0.0; 2], Some(slab.floor))?;
     }
-    for (index, goal) in settings.goals.iter().enumerate() {
-        point(Item::Goal(index), goal.at)?;
-        length(Item::Goal(index), "the arrival radius", goal.arrival_radius)?;
-        exists(goal.group, &settings.groups, Item::Group)?;
+    for corner in settings.level.triangles().iter().flatten() {
+        place(Item::Level, [corner.x, corner.z], Some(corner.y))?;
     }
+    settings
+        .sources
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, each)| source(settings, index, each))?;
     settings.groups.iter().enumerate().try_for_each(|(index, each)| group(settings, index, each))
+}
+
+/// The same for the goals alone.
+pub(crate) fn goals(settings: &Settings) -> Result<(), Error> {
+    let all = Item::Settings;
+    within(all, "the number of goals", settings.goals.len() as f32, 0.0..=steering::GOAL as f32)?;
+    for (index, goal) in settings.goals.iter().enumerate() {
+        let item = Item::Goal(index);
+        place(item, goal.at, goal.floor)?;
+        goal.size.into_iter().try_for_each(|size| length(item, "a size", size))?;
+        length(item, "the arrival radius", goal.arrival_radius)?;
+        exists(goal.group, &settings.groups, Item::Group)?;
+        exists(goal.choice, &settings.choices, Item::Choice)?;
+    }
+    for &goal in settings.choices.iter().flatten() {
+        exists(Some(goal), &settings.goals, Item::Goal)?;
+        if !settings.goals[goal].is_place() {
+            return Err(Error::NotAPlace(Item::Goal(goal)));
+        }
+    }
+    within(
+        all,
+        "the number of groups that are goals",
+        settings.target_groups().len() as f32,
+        0.0..=32.0,
+    )
+}
+
+fn source(settings: &Settings, index: usize, source: &Source) -> Result<(), Error> {
+    let item = Item::Source(index);
+    exists(Some(source.group), &settings.groups, Item::Group)?;
+    rect(item, source.area, FAR_METRES)?;
+    place(item, [0.0; 2], source.floor)?;
+    within(item, "the rate", source.rate, 0.0..=MAX_SOURCE_RATE)?;
+    within(item, "the count", source.count.unwrap_or(0) as f32, 0.0..=MAX_FIGURES as f32)?;
+    length(item, "the start", source.start_seconds)
 }
 
 fn group(settings: &Settings, index: usize, group: &Group) -> Result<(), Error> {
@@ -62,6 +102,9 @@ fn group(settings: &Settings, index: usize, group: &Group) -> Result<(), Error> 
     within(item, "the radius", group.radius, 0.02..=4.0)?;
     within(item, "the speed's spread", group.speed_spread, 0.0..=1.0)?;
     within(item, "the height", group.height, 0.0..=1000.0)?;
+    within(item, "the steepest slope", group.max_slope, 0.0..=85.0)?;
+    within(item, "the highest step", group.max_step, 0.0..=100.0)?;
+    place(item, [0.0; 2], group.floor)?;
     speed(settings, group, item, group.speed)?;
     within(item, "the number of gaits", group.gaits.len() as f32, 1.0..=MAX_CLIPS as f32)?;
     group.gaits.iter().chain(&group.idle).try_for_each(|each| gait(item, each))?;
@@ -145,6 +188,11 @@ pub(crate) fn obstacle(index: usize, obstacle: &Obstacle) -> Result<(), Error> {
         Obstacle::Box(area) => rect(item, *area, FAR_METRES),
         Obstacle::Polygon(corners) => ring(corners),
         Obstacle::Rings(rings) => rings.iter().try_for_each(ring),
+        Obstacle::Between { footprint, heights: [bottom, top] } => {
+            within(item, "the bottom", *bottom, -FAR_METRES..=FAR_METRES)?;
+            within(item, "the top", *top, *bottom..=FAR_METRES)?;
+            self::obstacle(index, footprint)
+        }
     }
 }
 
@@ -179,6 +227,12 @@ pub(crate) fn length(item: Item, field: &'static str, value: f32) -> Result<(), 
 pub(crate) fn point(item: Item, [x, z]: [f32; 2]) -> Result<(), Error> {
     within(item, "x", x, -FAR_METRES..=FAR_METRES)?;
     within(item, "z", z, -FAR_METRES..=FAR_METRES)
+}
+
+/// Checks a point, and the height that picks its floor.
+pub(crate) fn place(item: Item, at: [f32; 2], floor: Option<f32>) -> Result<(), Error> {
+    point(item, at)?;
+    within(item, "y", floor.unwrap_or(0.0), -FAR_METRES..=FAR_METRES)
 }
 
 fn rect(item: Item, rect: Rect, bound: f32) -> Result<(), Error> {

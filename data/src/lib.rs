@@ -42,7 +42,7 @@ pub use figure::{BakedClip, ClipRequest, Figure, FigureOptions};
 #[doc(hidden)]
 pub use figure::{Bone, JointMatrix, Pose, PoseBank, joint_matrix, mix};
 #[doc(hidden)]
-pub use footprint::{HeightMap, Rings};
+pub use footprint::{Rings, footprint};
 #[doc(hidden)]
 pub use height_grid::{HeightGrid, HeightImage};
 pub use inspect::Inspection;

@@ -5,12 +5,12 @@ use std::f32::consts::FRAC_PI_2;
 use ae3d_crowd::Crowd;
 use ae3d_data::Cache;
 use ae3d_physics::{Filter, Mover, Pose, World};
-use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
+use glam::{Quat, Vec2, Vec3};
 
 use super::pacer::FrameTiming;
 use super::{Input, Key};
 use crate::build::cars as car_models;
-use crate::sim::{CarId, CarInput, Cars, first_hit, layer, yawed};
+use crate::sim::{CarId, CarInput, Cars, feet_under, first_hit, layer, yawed};
 use crate::stage::{Node, NodeId, Stage, Transform};
 use crate::{Camera, Error, Explosion, Impacts, Props};
 
@@ -119,8 +119,9 @@ impl Controls {
             }
         }
         let open_ground = |near: Vec3| {
-            let [x, z] = crowd.nearest_room(0, near.xz().into()).unwrap_or(near.xz().into());
-            Vec3::new(x, crowd.ground_height([x, z]), z)
+            let feet = feet_under(near);
+            let room = crowd.nearest_room_on_floor(0, feet);
+            room.map_or_else(|| near.with_y(crowd.floor_height(feet)), Vec3::from)
         };
         let heading = Vec3::Y.cross(camera.right());
         let (on, at) = match self.wanted {

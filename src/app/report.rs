@@ -166,6 +166,7 @@ impl Report {
             .value("far", counts.far)
             .value("impostor", counts.impostor)
             .value("triangles", counts.triangles)
+            .value("exited", crowd.counters.exited)
             .value("jumps", crowd.counters.jumps)
             .value("hash", format_args!("{:016x}", crowd.hash))
             .value("packed", crowd.packed)

@@ -27,9 +27,10 @@ pub(super) fn add(
         return Ok(all);
     }
     for node in context.scene.nodes().cars.values() {
-        let at = Vec3::new(node.at[0], static_world.ground_height(node.at.into()), node.at[1]);
+        let foot = Vec2::from(node.at.at);
+        let at = Vec3::new(foot.x, static_world.ground_height(foot, node.at.y), foot.y);
         let mut turn = yawed(node.yaw.to_radians());
-        if let Some(tilt) = static_world.tilt(node.at.into(), SHAPE.hub.z.abs()) {
+        if let Some(tilt) = static_world.tilt(foot, at.y, SHAPE.hub.z.abs()) {
             turn = tilt * turn;
         }
         let pose = Pose::new(at, turn);

@@ -10,9 +10,9 @@ use super::figures::CrowdFigures;
 use super::scene::Scene;
 use super::static_world::footprint;
 use crate::Error;
-use crate::scene::nodes::Named;
-use crate::sim::crowd::{self, Crowd, Goal, Group, Item, Rect, Settings};
-use crate::sim::ground_under;
+use crate::scene::nodes::{Area, Named};
+use crate::sim::crowd::{self, Goal, Group, Item, Rect, Settings, Source};
+use crate::sim::feet_under;
 
 /// The size of each crowd. A total from the options is shared out in the scene's proportions.
 pub(super) fn counts(scene: &Scene, total: Option<usize>) -> Result<Vec<usize>, Error> {
@@ -39,10 +39,24 @@ pub(super) fn counts(scene: &Scene, total: Option<usize>) -> Result<Vec<usize>, 
 pub(super) fn add_goals(scene: &Scene, eye: Vec3, settings: &mut Settings) {
     for node in scene.nodes().goals.values() {
         let first_place = node.at.or(node.path.as_ref().map(|path| path[0]));
-        let mut goal = match node.crowd.as_deref().and_then(|name| scene.crowd(name)) {
-            Some(group) => Goal::nearest_of(group),
-            None => first_place.map_or(Goal::hunted(ground_under(eye)), Goal::fixed),
+        let mut goal = if let Some(group) = node.crowd.as_deref().and_then(|name| scene.crowd(name))
+        {
+            Goal::nearest_of(group)
+        } else if let Some(names) = &node.any {
+            settings.choices.push(names.iter().filter_map(|name| scene.goal(name)).collect());
+            Goal::any_of(settings.choices.len() - 1)
+        } else if let Some(area) = node.area {
+            Goal::area(rect(area))
+        } else if let Some(place) = first_place {
+            Goal::fixed(place.at)
+        } else {
+            let [x, y, z] = feet_under(eye);
+            Goal::hunted([x, z]).on_floor(y)
         };
+        goal.floor = goal
+            .floor
+            .or(first_place.or(node.area.map(|area| area.centre)).and_then(|place| place.y));
+        goal.exit = node.exit;
         goal.arrival_radius = node.radius.unwrap_or(goal.arrival_radius);
         settings.goals.push(goal);
     }
@@ -62,10 +76,14 @@ pub(super) fn add_groups(
     settings.separate_every = options.separate_every;
     settings.columns = nodes.columns.values().map(|column| column.initial).collect();
     for (index, (node, &count)) in nodes.crowds.values().zip(counts).enumerate() {
-        let area = node.area.map_or(footprint(&spawn), |area| Rect::new(area.centre, area.size));
+        let area = node.area.map_or(footprint(&spawn), rect);
         let mut group = Group::new(count, [area]);
         figures.apply(index, &mut group);
         group.speed = node.speed.unwrap_or(group.speed);
+        group.speed_spread = node.speed_spread.unwrap_or(group.speed_spread);
+        group.max_slope = node.max_slope.unwrap_or(group.max_slope);
+        group.max_step = node.max_step.unwrap_or(group.max_step);
+        group.floor = node.area.and_then(|area| area.centre.y);
         group.tint = node.tint;
         group.goal = names.goal(&node.goal);
         if let Some(behaviour) = nodes.behaviour_of(node) {
@@ -76,24 +94,19 @@ pub(super) fn add_groups(
     }
 }
 
-/// A warning for each crowd that has figures with no way to their goal.
-pub(super) fn stranded(scene: &Scene, crowd: &Crowd, settings: &Settings) -> Vec<String> {
-    let warning = |(index, group): (usize, &Group)| {
-        let lost = Some(crowd.stranded(index)).filter(|&lost| lost > 0)?;
-        let goal = group.states.first().and_then(|state| state.goal).or(group.goal)?;
-        let goal = key("goals", &scene.nodes().goals, goal)?;
-        let own = key("crowds", &scene.nodes().crowds, index)?;
-        let who = if lost == group.count {
-            format!("nothing in {own} can")
-        } else {
-            format!("{lost} of the {} figures of {own} cannot", group.count)
-        };
-        Some(format!(
-            "{}: {who} reach {goal}: no way there is wide enough, so they stand still",
-            scene.file.name
-        ))
-    };
-    settings.groups.iter().enumerate().filter_map(warning).collect()
+pub(super) fn add_sources(scene: &Scene, settings: &mut Settings) {
+    for node in scene.nodes().sources.values() {
+        let group = scene.crowd(&node.crowd).expect("a source names a crowd");
+        let mut source = Source::new(group, rect(node.area), node.rate);
+        source.floor = node.area.centre.y;
+        source.count = node.count.map(|count| count as usize);
+        source.start_seconds = node.start;
+        settings.sources.push(source);
+    }
+}
+
+fn rect(area: Area) -> Rect {
+    Rect::new(area.centre.at, area.size)
 }
 
 /// Puts the scene's names in place of the crowd's indices.
@@ -105,6 +118,7 @@ pub(super) fn explain(scene: &Scene, error: &crowd::Error) -> Error {
     let nodes = scene.nodes();
     let name = match *item {
         Item::Obstacle(index) => key("obstacles", &nodes.obstacles, index),
+        Item::Source(index) => key("sources", &nodes.sources, index).map(|it| it.join("area")),
         Item::Goal(index) => key("goals", &nodes.goals, index),
         Item::Group(group) | Item::State { group, .. } => key("crowds", &nodes.crowds, group),
         Item::Area { group, .. } => key("crowds", &nodes.crowds, group).map(|it| it.join("area")),

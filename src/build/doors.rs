@@ -46,11 +46,12 @@ pub(super) fn add(
         if context.options.physics {
             body = Some(bodies.add_door(&prism, &points, node.open)?);
         }
+        let shut = prism.obstacle(static_world.has_floors());
         let settings = &mut static_world.settings;
         let mut obstacle = None;
         if !node.open {
             obstacle = Some(settings.obstacles.len());
-            settings.obstacles.push(prism.outline.clone());
+            settings.obstacles.push(shut);
         }
 
         let ticks_in = |seconds: &f32| (seconds * settings.ticks_per_second).round() as u64;
@@ -69,8 +70,9 @@ pub(super) fn add(
 }
 
 fn of_box(Cuboid { centre, size, height }: Cuboid, static_world: &StaticWorld) -> DoorShape {
-    let outline = Obstacle::Box(Rect::new(centre, size));
-    let prism = Prism::standing(outline, height, |at| static_world.ground_height(at));
+    let outline = Obstacle::Box(Rect::new(centre.at, size));
+    let prism =
+        Prism::standing(outline, centre.y, height, |at, y| static_world.ground_height(at, y));
     let transform = prism.blocks()[0].transform;
     DoorShape { prism, points: Vec::new(), model: CUBE, transform, colour: COLOUR }
 }

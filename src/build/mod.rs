@@ -14,6 +14,7 @@ mod scene;
 mod scenery;
 mod script;
 mod static_world;
+mod stranded;
 mod viewpoint;
 mod visuals;
 
@@ -122,10 +123,18 @@ fn assemble(
     let bulk = counts.iter().enumerate().map(|(crowd, &count)| count as f32 * figures.bulk(crowd));
     progress.begin("the ground", 0.1..0.15);
     let mut static_world = StaticWorld::generate(context, bulk.sum())?;
-    scenery::add(context, &mut static_world, &progress.begin("the scenery", 0.15..0.7), warnings)?;
+    let models = scenery::load_models(
+        context,
+        &mut static_world,
+        &progress.begin("the scenery", 0.15..0.55),
+        warnings,
+    )?;
+    scenery::lay_level(context, &mut static_world, &models, warnings);
+    static_world.add_own_shapes(context)?;
+    scenery::add(context, &mut static_world, &models);
 
     // The bodies, some of which are obstacles to the crowd.
-    progress.begin("the bodies", 0.7..0.85);
+    progress.begin("the bodies", 0.55..0.7);
     let tick_seconds = 1.0 / static_world.settings.ticks_per_second;
     let mut bodies = BodyBuilder::new(tick_seconds, options.scalar)?;
     let static_bodies =
@@ -140,13 +149,15 @@ fn assemble(
     let StaticWorld { town, mut settings, spawn, .. } = static_world;
 
     // The crowd, which may hunt the camera.
-    progress.begin("the crowd", 0.85..1.0);
+    progress.begin("the crowd", 0.7..1.0);
     crowds::add_goals(scene, viewpoint.eye, &mut settings);
     crowds::add_groups(context, &figures, &counts, spawn, &mut settings);
+    crowds::add_sources(scene, &mut settings);
     let explain = |error| crowds::explain(scene, &error);
     memory::check_crowd(&settings, MemoryNeeds::of(&settings).map_err(explain)?)?;
     let crowd = Crowd::new(pool, &settings).map_err(explain)?;
-    warnings.extend(crowds::stranded(scene, &crowd, &settings));
+    let shut_doors: Vec<usize> = doors.iter().filter_map(|door| door.obstacle).collect();
+    warnings.extend(stranded::warnings(scene, &crowd, &settings, &shut_doors, pool));
 
     let BodyBuilder { physics, mut props, cars, .. } = bodies;
     props.figure_radius = settings.groups.iter().map(|group| group.radius).fold(0.0, f32::max);

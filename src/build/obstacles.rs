@@ -10,12 +10,13 @@ use super::visuals::{ObstacleVisual, ObstacleVisuals};
 use crate::Error;
 use crate::scene::nodes::{Cuboid, Polygon};
 use crate::sim::crowd::{Obstacle, Rect};
-use crate::sim::{BlockShape, Prism, SceneObstacle, SceneObstacles};
+use crate::sim::{BlockShape, SceneObstacle, SceneObstacles};
 
 const COLOUR: [u8; 3] = [168, 164, 156];
 
 /// An obstacle that has been added to a [`StaticWorld`].
 pub(super) struct PlacedObstacle {
+    floor: f32,
     height: f32,
     collider: Collider,
     visual: ObstacleVisual,
@@ -33,14 +34,17 @@ pub(super) fn add(context: &BuildContext, static_world: &mut StaticWorld) -> Res
     for (name, node) in &scene.nodes().obstacles {
         let colour = node.colour.unwrap_or(COLOUR);
         let visual = ObstacleVisual { prop: static_world.town.scenery.props.len() as u32, colour };
-        let (outline, height) = match (&node.polygon, node.cuboid) {
-            (Some(Polygon { corners, height }), _) => (Obstacle::Polygon(corners.clone()), *height),
+        let (outline, y, height) = match (&node.polygon, node.cuboid) {
+            (Some(Polygon { corners, height }), _) => {
+                let outline = Obstacle::Polygon(corners.iter().map(|corner| corner.at).collect());
+                (outline, corners.iter().find_map(|corner| corner.y), *height)
+            }
             (_, Some(Cuboid { centre, size, height })) => {
-                (Obstacle::Box(Rect::new(centre, size)), height)
+                (Obstacle::Box(Rect::new(centre.at, size)), centre.y, height)
             }
             (None, None) => unreachable!("an obstacle has a box or a polygon"),
         };
-        let prism = Prism::standing(outline, height, |at| static_world.ground_height(at));
+        let prism = static_world.prism(outline, y, height);
 
         let collider = if let Obstacle::Polygon(corners) = &prism.outline {
             let model = Model::prism(corners, prism.top - prism.bottom, pool)
@@ -54,8 +58,13 @@ pub(super) fn add(context: &BuildContext, static_world: &mut StaticWorld) -> Res
             static_world.town.add_box(prism.bounds(), colour);
             Collider::Solid(static_world.town.solids.len() - 1)
         };
-        static_world.settings.obstacles.push(prism.outline);
-        static_world.obstacles.push(PlacedObstacle { height, collider, visual });
+        static_world.settings.obstacles.push(prism.obstacle(static_world.has_floors()));
+        static_world.obstacles.push(PlacedObstacle {
+            floor: prism.top - height,
+            height,
+            collider,
+            visual,
+        });
     }
     Ok(())
 }
@@ -68,12 +77,12 @@ pub(super) fn followers(
 ) -> (SceneObstacles, ObstacleVisuals) {
     let mut simulated = Vec::new();
     let mut visuals = ObstacleVisuals { cube: CUBE, ..ObstacleVisuals::default() };
-    for PlacedObstacle { height, collider, visual } in static_world.obstacles.drain(..) {
+    for PlacedObstacle { floor, height, collider, visual } in static_world.obstacles.drain(..) {
         let body = bodies.and_then(|bodies| match collider {
             Collider::Solid(index) => Some(bodies.of_solids[index]),
             Collider::Surface(index) => bodies.of_surfaces[index],
         });
-        simulated.push(SceneObstacle { height, body });
+        simulated.push(SceneObstacle { floor, height, body });
         visuals.all.push(visual);
     }
     let wedge = Model::prism(&BlockShape::WEDGE, 1.0, context.pool);

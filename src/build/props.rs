@@ -45,6 +45,7 @@ pub(super) fn add(
         all.extend(own_props(context, static_world, warnings)?);
     }
 
+    let has_floors = static_world.has_floors();
     let StaticWorld { town, settings, .. } = static_world;
     let mut visuals = Vec::new();
     for PlacedProp { movable: MovableProp { prop, kilograms }, may_bar_the_way, is_dropped } in all
@@ -54,8 +55,11 @@ pub(super) fn add(
         let scale = f32::from_bits((scale.y.to_bits() + 0x80) & !0xff);
         let pose = Pose::new(position, rotation);
 
-        let outline =
-            Props::obstacle(pose, prop_bounds(&town.scenery.models[prop.model as usize], scale));
+        let outline = Props::obstacle(
+            pose,
+            prop_bounds(&town.scenery.models[prop.model as usize], scale),
+            has_floors,
+        );
         let is_obstacle =
             !may_bar_the_way || kilograms > HEAVY_KILOGRAMS || !context.options.physics;
         let obstacle = is_obstacle.then_some(settings.obstacles.len());
@@ -121,16 +125,19 @@ fn own_props(
         let by_volume = KILOGRAMS_PER_CUBE * bounds.size().element_product();
         let kilograms = node.mass.or(of_kind).unwrap_or(by_volume).max(0.1);
         let turn = yawed(node.yaw.to_radians());
-        let origin = Pose::new(Vec3::new(node.at[0], node.lift - bounds.min.y, node.at[1]), turn);
+        let origin =
+            Pose::new(Vec3::new(node.at.at[0], node.lift - bounds.min.y, node.at.at[1]), turn);
+        let floor = static_world.floor_height(node.at.at.into(), node.at.y);
         for within in stack_places(node.stack.unwrap_or([1; 3]), bounds) {
             let mut at = origin * within;
             let foot = Vec2::new(at.x, at.z);
             let mut turn = turn;
-            if let Some(tilt) = static_world.tilt(foot, metres / 2.0) {
+            let ground = static_world.ground_height(foot, Some(floor));
+            if let Some(tilt) = static_world.tilt(foot, ground, metres / 2.0) {
                 at = at.with_y(0.0) + tilt * (Vec3::Y * at.y);
                 turn = tilt * turn;
             }
-            at.y += static_world.ground_height(foot);
+            at.y += ground;
             let transform = Affine3A::from_scale_rotation_translation(Vec3::splat(scale), turn, at);
             let prop = Prop { model, transform, colour: node.colour.unwrap_or([255; 3]) };
             let movable = MovableProp { prop, kilograms };

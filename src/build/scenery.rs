@@ -3,10 +3,11 @@
 use std::convert::Infallible;
 use std::path::Path;
 
+use ae3d_core::Aabb;
 use ae3d_core::lanes::Scalar;
 use ae3d_core::math::direction;
-use ae3d_data::{HeightMap, Light, PartFilter, Progress, Prop};
-use glam::{Affine3A, Mat3, Quat, UVec2, Vec3};
+use ae3d_data::{Light, PartFilter, Progress, Prop, footprint};
+use glam::{Affine3A, Mat3, Quat, UVec3, Vec2, Vec3, Vec3Swizzles};
 use indexmap::IndexSet;
 
 use super::BuildContext;
@@ -14,63 +15,131 @@ use super::static_world::StaticWorld;
 use crate::Error;
 use crate::scene::Mesh;
 use crate::scene::nodes::{self, SceneNodes, SceneryRole};
-use crate::sim::crowd::{Obstacle, Rect, Relief};
+use crate::sim::Prism;
+use crate::sim::crowd::{LevelMesh, Obstacle};
 
 pub(super) const WHITE: [u8; 3] = [255; 3];
+/// Heights that differ by less than the first are the same. A floor that falls by the second at once has ended.
+const FLUSH_METRES: f32 = 0.05;
+const LEDGE_METRES: f32 = 0.5;
+/// A level with the second part of its floor deeper than the first under the ground is not meant to be there.
+const BURIED_METRES: f32 = 0.05;
+const BURIED_PART: f32 = 0.2;
 /// The defaults of a light, which are about a street lamp's.
 const INTENSITY: f32 = 20.0;
 const RANGE_METRES: f32 = 20.0;
 const BEAM_DEGREES: f32 = 60.0;
 
-/// Loads and places the scene's models, and tells the crowd where they block and where they are ground.
-pub(super) fn add(
+/// Gives the crowd the triangles of the models that are ground. `models` are those of the scene's nodes.
+pub(super) fn lay_level(
     context: &BuildContext,
     static_world: &mut StaticWorld,
-    progress: &Progress,
+    models: &[Option<u32>],
     warnings: &mut Vec<String>,
-) -> Result<(), Error> {
-    let BuildContext { scene, options, cache, pool } = *context;
+) {
+    let mut triangles = Vec::new();
+    for ((name, node), model) in context.scene.nodes().scenery.iter().zip(models) {
+        let Some(model) = model.filter(|_| node.role == SceneryRole::Ground) else { continue };
+        let first = triangles.len();
+        triangles.extend(
+            static_world.town.scenery.models[model as usize].triangles(stand(node, static_world)),
+        );
+        if let Some(depth) = buried_depth(&triangles[first..], static_world) {
+            warnings.push(format!(
+                "{}: much of the floor of scenery.{name} is under the ground, where it is neither seen nor walked; `lift = {:.2}` raises it all",
+                context.scene.file.name,
+                node.lift + depth + FLUSH_METRES / 2.0
+            ));
+        }
+    }
+    static_world.settings.level =
+        LevelMesh::new(triangles.into_iter().map(|it| it.map(Vec3::into)));
+}
+
+/// How far under the ground the lowest floor of a model is, if much of its floor is under it.
+fn buried_depth(triangles: &[[Vec3; 3]], static_world: &StaticWorld) -> Option<f32> {
+    let (mut floor, mut buried, mut deepest) = (0.0, 0.0, 0.0_f32);
+    for &[a, b, c] in triangles {
+        let normal = (b - a).cross(c - a);
+        if normal.y > normal.xz().length() {
+            let centre = (a + b + c) / 3.0;
+            let depth = static_world.terrain_height(centre.xz()) - centre.y;
+            floor += normal.y;
+            buried += if depth > BURIED_METRES { normal.y } else { 0.0 };
+            deepest = deepest.max(depth);
+        }
+    }
+    (buried > BURIED_PART * floor).then_some(deepest)
+}
+
+/// Places the scene's models and lights, and tells the crowd where the models block.
+pub(super) fn add(context: &BuildContext, static_world: &mut StaticWorld, models: &[Option<u32>]) {
+    let BuildContext { scene, options, pool, .. } = *context;
     let lights = scene.nodes().lights.values().filter(|_| options.lamps);
     static_world.town.scenery.lights.extend(lights.map(light));
 
-    let models = load_models(context, static_world, progress, warnings)?;
-    let nodes = || scene.nodes().scenery.values();
-    let all_models = &static_world.town.scenery.models;
-    let mut grounds = Vec::new();
     let mut solids = Vec::new();
-    for (node, model) in nodes().zip(&models) {
-        let Some(model) = model.map(|index| &all_models[index as usize]) else { continue };
-        match node.role {
-            SceneryRole::Ground => grounds.extend(model.triangles(stand(node, static_world))),
-            SceneryRole::Solid | SceneryRole::Hollow => solids.push((node, model)),
-            SceneryRole::Decoration => {}
-        }
-    }
-    static_world.relief = (!grounds.is_empty()).then(|| HeightMap::of(&grounds));
-    static_world.settings.relief = relief(static_world);
-
-    static_world.settings.obstacles.extend(pool.map(solids.len(), |index| {
-        let (node, model) = solids[index];
-        let place = place(node);
-        let hollow = node.role == SceneryRole::Hollow;
-        let make = || Ok::<_, Infallible>(model.footprint(place, hollow));
-        let Ok(rings) = cache.derived(&format!("footprint {place:?} {hollow}"), model, pool, make);
-        Obstacle::Rings(rings)
-    }));
-
-    for (node, model) in nodes().zip(models) {
+    for (node, &model) in scene.nodes().scenery.values().zip(models) {
         let transform = stand(node, static_world);
         static_world.scenery_places.push(transform);
         let Some(model) = model else { continue };
         let prop = Prop { model, transform, colour: node.colour.unwrap_or(WHITE) };
         static_world.town.scenery.props.push(prop);
         static_world.surfaces.extend((node.role != SceneryRole::Decoration).then_some(prop));
+        solids.extend(
+            matches!(node.role, SceneryRole::Solid | SceneryRole::Hollow).then_some((node, prop)),
+        );
     }
-    Ok(())
+    let obstacles = pool.map(solids.len(), |index| {
+        obstacle(context, static_world, solids[index].0, solids[index].1)
+    });
+    static_world.settings.obstacles.extend(obstacles);
+}
+
+/// Where a solid model is in the way of those on the floor that it stands on.
+fn obstacle(
+    context: &BuildContext,
+    static_world: &StaticWorld,
+    node: &nodes::SceneryNode,
+    prop: Prop,
+) -> Obstacle {
+    let BuildContext { cache, pool, .. } = *context;
+    let model = &static_world.town.scenery.models[prop.model as usize];
+    let hollow = node.role == SceneryRole::Hollow;
+    let (floor, lift) = floor_and_lift(node, static_world);
+    // What overhangs a ledge is still measured from the model's own floor.
+    let floor_under = |at: Vec2| {
+        let y = static_world.floor_height(at, Some(floor));
+        if (y - floor).abs() < LEDGE_METRES + at.distance(node.at.at.into()) / 2.0 {
+            y
+        } else {
+            floor
+        }
+    };
+
+    let Aabb { min, max } = model.bounds;
+    let grid = (0..27)
+        .map(|it| min + (max - min) * UVec3::new(it % 3, it / 3 % 3, it / 9).as_vec3() / 2.0);
+    let points: Vec<Vec3> = grid.map(|it| prop.transform.transform_point3(it)).collect();
+    let floors = Aabb::around(points.iter().map(|it| it.with_y(floor_under(it.xz()))));
+    let rings = if floors.size().y < FLUSH_METRES {
+        let place = place(node, lift);
+        let make = || Ok::<_, Infallible>(model.footprint(place, hollow));
+        let Ok(rings) = cache.derived(&format!("footprint {place:?} {hollow}"), model, pool, make);
+        rings
+    } else {
+        let above_floor = |corner: Vec3| corner - Vec3::Y * floor_under(corner.xz());
+        let triangles: Vec<_> =
+            model.triangles(prop.transform).map(|it| it.map(above_floor)).collect();
+        footprint(|| triangles.iter().copied(), hollow)
+    };
+    let top = Aabb::around(points).max.y.max(floors.max.y + LEDGE_METRES);
+    Prism { outline: Obstacle::Rings(rings), bottom: floors.min.y, top }
+        .obstacle(static_world.has_floors())
 }
 
 /// Gives the index of each node's model, which lacks its hidden parts and its doors. That may leave it none.
-fn load_models(
+pub(super) fn load_models(
     context: &BuildContext,
     static_world: &mut StaticWorld,
     progress: &Progress,
@@ -109,41 +178,39 @@ fn load_models(
     Ok(source_of_node.into_iter().map(|source| models[source]).collect())
 }
 
-/// The heights that the crowd walks on: the height map's and the ground models', on the grid of the first of those.
-fn relief(static_world: &StaticWorld) -> Option<Relief> {
-    let Some(terrain) = &static_world.terrain else {
-        let HeightMap { corners: [first, last], columns, heights } = static_world.relief.clone()?;
-        let area = Rect::new(first.midpoint(last).into(), (last - first).into());
-        return Some(Relief::new(area, columns, heights));
-    };
-    let mut heights = terrain.heights.clone();
-    if let Some(models) = &static_world.relief {
-        for (height, index) in heights.iter_mut().zip(0..) {
-            let point = UVec2::new(index % terrain.size.x, index / terrain.size.x);
-            *height = height.max(models.at(terrain.place_of(point)));
-        }
-    }
-    Some(Relief::new(static_world.settings.ground, terrain.size.x as usize, heights))
-}
-
-/// Where a model stands. Ground stands on the height map, and all else on both.
+/// Where a model stands.
 fn stand(node: &nodes::SceneryNode, static_world: &StaticWorld) -> Affine3A {
-    let height = match node.role {
-        SceneryRole::Ground => static_world.terrain_height(node.at.into()),
-        _ => static_world.land_height(node.at.into()),
-    };
-    Affine3A::from_translation(Vec3::Y * height) * place(node)
+    let (floor, lift) = floor_and_lift(node, static_world);
+    place(node, floor + lift)
 }
 
-/// Where a model stands, on level ground. The crowd depends on it, so the sine is the engine's own.
-fn place(node: &nodes::SceneryNode) -> Affine3A {
+/// The height of the floor that a model stands on, and of its origin above that. Ground stands on the height map.
+fn floor_and_lift(node: &nodes::SceneryNode, static_world: &StaticWorld) -> (f32, f32) {
+    let at = node.at.at.into();
+    if node.role == SceneryRole::Ground {
+        return (static_world.terrain_height(at), node.lift);
+    }
+    // A lift that is the very height of a floor puts the model on that floor, and not as far again above it.
+    let named = static_world.floor_height(at, Some(node.lift));
+    if static_world.has_floors()
+        && node.at.y.is_none()
+        && node.lift > LEDGE_METRES
+        && (named - node.lift).abs() < FLUSH_METRES
+    {
+        return (named, 0.0);
+    }
+    (static_world.floor_height(at, node.at.y), node.lift)
+}
+
+/// Where a model is with its origin at a height. The crowd depends on it, so the sine is the engine's own.
+fn place(node: &nodes::SceneryNode, y: f32) -> Affine3A {
     let front = direction::<Scalar>(node.yaw / 360.0);
     let turn = Mat3::from_cols(
         Vec3::new(front.z, 0.0, -front.x),
         Vec3::Y,
         Vec3::new(front.x, 0.0, front.z),
     );
-    let at = Vec3::new(node.at[0], node.lift, node.at[1]);
+    let at = Vec3::new(node.at.at[0], y, node.at.at[1]);
     Affine3A::from_mat3_translation(turn * node.scale.unwrap_or(1.0), at)
 }
 

@@ -24,7 +24,7 @@ pub(super) fn of(
             hunted_goals.push(goal);
         }
         if let Some(path) = &node.path {
-            let points = path.iter().copied().map(Vec2::from).collect();
+            let points = path.iter().map(|point| (Vec2::from(point.at), point.y)).collect();
             patrols.push(Patrol { goal, points, speed: node.speed.unwrap_or(GOAL_SPEED) });
         }
     }
@@ -54,12 +54,12 @@ fn camera_path(nodes: &SceneNodes, options: &SceneOptions) -> Option<CameraPath>
 }
 
 fn explosion(node: &bodies::ExplosionNode) -> TimedExplosion {
-    let mut explosion = Explosion::at([node.at[0], 0.0, node.at[1]]);
+    let mut explosion = Explosion::at([node.at.at[0], 0.0, node.at.at[1]]);
     if let Some(radius) = node.radius {
         explosion = explosion.radius(radius);
     }
     if let Some(speed) = node.speed {
         explosion = explosion.speed(speed);
     }
-    TimedExplosion { explosion, seconds: node.time, every_seconds: node.every }
+    TimedExplosion { explosion, floor: node.at.y, seconds: node.time, every_seconds: node.every }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use ae3d_core::Aabb;
-use ae3d_data::{Cache, HeightGrid, HeightMap, Model, Prop, Scenery};
+use ae3d_data::{Cache, HeightGrid, Model, Prop, Scenery};
 use ae3d_jobs::Pool;
 use ae3d_procgen::{BlockGrid, Furnishing, MovableProp, StaticBox, Street, Town, standing};
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
@@ -14,10 +14,12 @@ use super::obstacles::PlacedObstacle;
 use super::{BuildContext, obstacles};
 use crate::Error;
 use crate::scene::nodes::{Cuboid, Heightmap, SceneNodes};
-use crate::sim::crowd::{Obstacle, Rect, Settings, Slab};
-use crate::sim::{BodyBuilder, BodyId, MAX_SIDE_METRES};
+use crate::sim::crowd::{Obstacle, Rect, Relief, Settings, Slab};
+use crate::sim::{BodyBuilder, BodyId, MAX_SIDE_METRES, Prism};
 
 const PAVEMENT_COLOUR: [u8; 3] = [150, 148, 144];
+/// A pavement that is laid further than this above a floor is on another.
+const PAVED_METRES: f32 = 1.0;
 
 /// The ground and all that stands on it, as it is put together.
 pub(super) struct StaticWorld {
@@ -28,7 +30,6 @@ pub(super) struct StaticWorld {
     pub spawn: Aabb,
     /// The props whose own triangles bodies collide with.
     pub surfaces: Vec<Prop>,
-    pub relief: Option<HeightMap>,
     /// The ground's height map.
     pub terrain: Option<HeightGrid>,
     /// The scene's own obstacles.
@@ -54,7 +55,7 @@ struct GeneratedTown {
 }
 
 impl StaticWorld {
-    /// Lays the ground, a city or a street, and the scene's obstacles. A wide figure is several `person_equivalents`.
+    /// Lays the ground, and a city or a street. A wide figure is several `person_equivalents`.
     pub fn generate(context: &BuildContext, person_equivalents: f32) -> Result<Self, Error> {
         let BuildContext { scene, options, cache, pool, .. } = *context;
         let SceneNodes { ground, city, street, .. } = scene.nodes();
@@ -83,7 +84,6 @@ impl StaticWorld {
             settings: Settings::new(Rect::new(centre.into(), size.into())),
             spawn: standing(centre, spawn_size, 0.0),
             surfaces: Vec::new(),
-            relief: None,
             terrain: None,
             obstacles: Vec::new(),
             scenery_places: Vec::new(),
@@ -122,24 +122,49 @@ impl StaticWorld {
             let terrain = HeightGrid::new(image, centre, size, *height);
             let embankment = static_world.town.lay_terrain(&terrain, ground.colour, pool);
             static_world.surfaces.push(embankment);
+            let relief = Relief::new(
+                static_world.settings.ground,
+                terrain.size.x as usize,
+                terrain.heights.clone(),
+            );
+            static_world.settings.relief = Some(relief);
             static_world.terrain = Some(terrain);
         }
 
-        obstacles::add(context, &mut static_world)?;
-        for pavement in scene.nodes().pavements.values() {
-            static_world.add_pavement(pavement.cuboid, pavement.colour.unwrap_or(PAVEMENT_COLOUR));
-        }
         let Settings { obstacles, slabs, .. } = &mut static_world.settings;
         obstacles.extend(generated.obstacles.iter().map(|it| Obstacle::Box(footprint(it))));
         slabs.extend(generated.pavements.iter().map(|it| Slab::new(footprint(it), it.max.y)));
         Ok(static_world)
     }
 
-    fn add_pavement(&mut self, Cuboid { centre, size, height }: Cuboid, colour: [u8; 3]) {
-        // To the crowd a pavement is level, so on a slope it is a terrace.
-        let top = self.land_height(centre.into()) + height;
-        self.town.add_box(standing(centre.into(), size.into(), top), colour);
-        self.settings.slabs.push(Slab::new(Rect::new(centre, size), top));
+    /// Stands the scene's obstacles and pavements on the level.
+    pub fn add_own_shapes(&mut self, context: &BuildContext) -> Result<(), Error> {
+        // The scene's own obstacles come first, so that the crowd's indices are the scene's.
+        let generated = std::mem::take(&mut self.settings.obstacles);
+        obstacles::add(context, self)?;
+        self.settings.obstacles.extend(generated);
+
+        for pavement in context.scene.nodes().pavements.values() {
+            // To the crowd a pavement is level, so on a slope it is a terrace.
+            let Cuboid { centre, size, height } = pavement.cuboid;
+            let area = Rect::new(centre.at, size);
+            let prism = self.prism(Obstacle::Box(area), centre.y, height);
+            self.town.add_box(prism.bounds(), pavement.colour.unwrap_or(PAVEMENT_COLOUR));
+            let mut slab = Slab::new(area, prism.top - prism.bottom);
+            slab.floor = prism.bottom;
+            self.settings.slabs.push(slab);
+        }
+        Ok(())
+    }
+
+    /// An outline that stands so high on the floor nearest to `y`, or on the highest.
+    pub fn prism(&self, outline: Obstacle, y: Option<f32>, height: f32) -> Prism {
+        Prism::standing(outline, y, height, |at, y| self.floor_height(at, y))
+    }
+
+    /// Whether there may be one floor above another, so that an obstacle has to say which it is on.
+    pub fn has_floors(&self) -> bool {
+        !self.settings.level.is_empty()
     }
 
     /// Adds all that stands still to the physics.
@@ -160,19 +185,19 @@ impl StaticWorld {
         Ok(StaticBodies { of_solids, of_surfaces })
     }
 
-    /// The height at which something stands here: on a pavement, or on uneven ground.
-    pub fn ground_height(&self, at: Vec2) -> f32 {
+    /// The height at which something stands here: on the floor nearest to `y` or the highest, or on a pavement there.
+    pub fn ground_height(&self, at: Vec2, y: Option<f32>) -> f32 {
+        let floor = self.floor_height(at, y);
         let under = self.settings.slabs.iter().filter(|slab| {
             let [least, most] = slab.area.ends().map(Vec2::from);
-            at.clamp(least, most) == at
+            at.clamp(least, most) == at && slab.floor <= floor + PAVED_METRES
         });
-        under.map(|slab| slab.height).fold(self.land_height(at), f32::max)
+        under.map(|slab| slab.floor + slab.height).fold(floor, f32::max)
     }
 
     /// The same without the pavements.
-    pub fn land_height(&self, at: Vec2) -> f32 {
-        let of_models = self.relief.as_ref().map_or(0.0, |relief| relief.at(at));
-        of_models.max(self.terrain_height(at))
+    pub fn floor_height(&self, at: Vec2, y: Option<f32>) -> f32 {
+        self.settings.floor_height(at.into(), y)
     }
 
     /// The height of the height map alone.
@@ -180,10 +205,10 @@ impl StaticWorld {
         self.terrain.as_ref().map_or(0.0, |terrain| terrain.height_at(at))
     }
 
-    /// The turn that lays something of about this radius flat on the height map, if there is one.
-    pub fn tilt(&self, at: Vec2, radius: f32) -> Option<Quat> {
+    /// The turn that lays something of about this radius flat on the height map, if it stands on that at `y`.
+    pub fn tilt(&self, at: Vec2, y: f32, radius: f32) -> Option<Quat> {
         let terrain = self.terrain.as_ref()?;
-        if self.ground_height(at) > terrain.height_at(at) {
+        if y > terrain.height_at(at) + 0.01 {
             return None;
         }
         let fall =

@@ -63,7 +63,7 @@ impl Viewpoint {
                 Self { eye: street.eye + (Vec3::Y + back) * metres, ..street }
             }
         };
-        let land = world.land_height(made.eye.xz());
+        let land = world.floor_height(made.eye.xz(), None);
         if land > 0.0 {
             made.eye.y = made.eye.y.max(land + EYE_METRES);
         }
@@ -82,7 +82,8 @@ impl Viewpoint {
     /// A view at eye level, looking in from beyond a corner of where the crowd spawns.
     fn beside(world: &StaticWorld) -> Self {
         let ground = world.spawn;
-        let above_land = |at: Vec3, metres: f32| at.with_y(world.land_height(at.xz()) + metres);
+        let above_land =
+            |at: Vec3, metres: f32| at.with_y(world.floor_height(at.xz(), None) + metres);
         let eye = above_land(Vec3::new(ground.min.x - 2.0, 0.0, ground.max.z + 2.0), EYE_METRES);
         let inwards = (ground.centre() - eye).with_y(0.0).clamp_length_max(30.0);
         Self { eye, target: above_land(eye + inwards, 1.0), fov_degrees: FOV_DEGREES }
@@ -105,7 +106,7 @@ impl Viewpoint {
         let distance = (near_edge * run + (half.x / aspect).max(near_edge * rise) / slope)
             .max(far_edge * (rise / slope - run));
         let mut target = ground.centre() + Vec3::Z * ahead;
-        target.y += world.land_height(target.xz());
+        target.y += world.floor_height(target.xz(), None);
         Self { eye: target + Vec3::new(0.0, rise, run) * distance, target, fov_degrees }
     }
 }

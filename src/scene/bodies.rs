@@ -6,6 +6,7 @@ use ae3d_data::patch::Key;
 use serde::Deserialize;
 
 use super::check::{Checked, PLACE, exactly_one};
+use super::point::Point;
 
 /// The `[ragdolls]` table.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -46,7 +47,7 @@ pub(crate) struct PropNode {
     pub kind: Option<PropKind>,
     pub model: Option<PathBuf>,
     #[serde(default)]
-    pub at: [f32; 2],
+    pub at: Point,
     #[serde(default)]
     pub lift: f32,
     #[serde(default)]
@@ -64,7 +65,7 @@ impl PropNode {
             exactly_one([self.kind.is_some(), self.model.is_some()]),
             "needs one of `kind` and `model`",
         )?;
-        at.within("at", self.at, PLACE)?;
+        at.within("at", self.at.numbers(), PLACE)?;
         at.within("lift", [self.lift], 0.0..=1000.0)?;
         at.within("yaw", [self.yaw], -3600.0..=3600.0)?;
         at.within("scale", self.scale, 1e-4..=1e4)?;
@@ -80,7 +81,7 @@ impl PropNode {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct CarNode {
-    pub at: [f32; 2],
+    pub at: Point,
     #[serde(default)]
     pub yaw: f32,
     pub colour: Option<[u8; 3]>,
@@ -91,7 +92,7 @@ pub(crate) struct CarNode {
 
 impl CarNode {
     pub(super) fn check(&self, at: &Key) -> Checked {
-        at.within("at", self.at, PLACE)?;
+        at.within("at", self.at.numbers(), PLACE)?;
         at.within("yaw", [self.yaw], -3600.0..=3600.0)?;
         at.within("path", self.path.iter().flatten().flatten().copied(), PLACE)?;
         at.join("path")
@@ -105,7 +106,7 @@ impl CarNode {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ExplosionNode {
-    pub at: [f32; 2],
+    pub at: Point,
     /// In seconds from the start, as is the next.
     pub time: f32,
     pub every: Option<f32>,
@@ -115,7 +116,7 @@ pub(crate) struct ExplosionNode {
 
 impl ExplosionNode {
     pub(super) fn check(&self, at: &Key) -> Checked {
-        at.within("at", self.at, PLACE)?;
+        at.within("at", self.at.numbers(), PLACE)?;
         at.within("time", [self.time], 0.0..=1e6)?;
         at.within("every", self.every, 0.1..=1e6)?;
         at.within("radius", self.radius, 0.1..=100.0)?;

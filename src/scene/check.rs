@@ -6,6 +6,7 @@ use ae3d_core::instance::MAX_FIGURES;
 use ae3d_data::patch::{Key, Problem, nearest};
 
 use super::nodes::*;
+use super::point::Point;
 use super::sky::{Sea, Sky};
 
 pub(super) type Checked = Result<(), Problem>;
@@ -81,7 +82,7 @@ fn heights(at: &Key, [lowest, tallest]: [f32; 2]) -> Checked {
 
 fn cuboid(cuboid: &Cuboid, at: &Key) -> Checked {
     let at = at.join("box");
-    at.within("centre", cuboid.centre, PLACE)?;
+    at.within("centre", cuboid.centre.numbers(), PLACE)?;
     at.within("size", cuboid.size, SIZE)?;
     at.within("height", [cuboid.height], 0.0..=*PLACE.end())
 }
@@ -93,7 +94,7 @@ pub(super) fn obstacle(obstacle: &ObstacleNode, at: &Key) -> Checked {
         let at = at.join("polygon");
         at.join("corners")
             .require((2..=1000).contains(&corners.len()), "must be from 2 to 1000 points")?;
-        at.within("corners", corners.as_flattened().iter().copied(), PLACE)?;
+        at.within("corners", corners.iter().flat_map(|it| it.numbers()), PLACE)?;
         at.within("height", [*height], 0.0..=*PLACE.end())?;
     }
     obstacle.cuboid.iter().try_for_each(|shape| cuboid(shape, at))
@@ -112,7 +113,7 @@ pub(super) fn pavement(pavement: &PavementNode, at: &Key) -> Checked {
 }
 
 pub(super) fn scenery(scenery: &SceneryNode, at: &Key) -> Checked {
-    at.within("at", scenery.at, PLACE)?;
+    at.within("at", scenery.at.numbers(), PLACE)?;
     at.within("lift", [scenery.lift], PLACE)?;
     at.within("yaw", [scenery.yaw], -3600.0..=3600.0)?;
     at.within("scale", scenery.scale, 1e-4..=1e4)
@@ -132,18 +133,47 @@ pub(super) fn light(light: &LightNode, at: &Key) -> Checked {
 }
 
 pub(super) fn goal(goal: &GoalNode, at: &Key) -> Checked {
-    let kinds =
-        [goal.at.is_some(), goal.follows.is_some(), goal.crowd.is_some(), goal.path.is_some()];
-    at.require(exactly_one(kinds), "needs one of `at`, `follows`, `crowd` and `path`")?;
-    at.within("at", goal.at.into_iter().flatten(), POINT)?;
+    let GoalNode { area, follows, crowd, path, any, .. } = goal;
+    let kinds = [
+        goal.at.is_some(),
+        area.is_some(),
+        follows.is_some(),
+        crowd.is_some(),
+        path.is_some(),
+        any.is_some(),
+    ];
+    at.require(
+        exactly_one(kinds),
+        "needs one of `at`, `area`, `follows`, `crowd`, `path` and `any`",
+    )?;
+    at.within("at", goal.at.into_iter().flat_map(Point::numbers), POINT)?;
+    area.iter().try_for_each(|it| self::area(it, at))?;
+    at.join("any").require(any.as_ref().is_none_or(|it| !it.is_empty()), "needs a goal")?;
     at.within("radius", goal.radius, DISTANCE)?;
     at.within("speed", goal.speed, 0.0..=1000.0)?;
-    at.within("path", goal.path.iter().flatten().flatten().copied(), POINT)?;
+    at.within("path", goal.path.iter().flatten().flat_map(|it| it.numbers()), POINT)?;
     at.join("path")
         .require(goal.path.as_ref().is_none_or(|it| it.len() > 1), "needs two points")?;
     at.join("speed").require(goal.path.is_some() || goal.speed.is_none(), "needs a `path`")?;
-    at.join("radius")
-        .require(goal.crowd.is_none() || goal.radius.is_none(), "does not go with `crowd`")
+    let misfit = if crowd.is_some() {
+        "does not go with `crowd`"
+    } else {
+        "does not go with `any`: give it to the goals that that names"
+    };
+    at.join("radius").require(goal.is_place() || goal.radius.is_none(), misfit)?;
+    at.join("exit").require(goal.is_place() || !goal.exit, misfit)
+}
+
+fn area(area: &Area, at: &Key) -> Checked {
+    at.join("area").within("centre", area.centre.numbers(), POINT)?;
+    at.join("area").within("size", area.size, DISTANCE)
+}
+
+pub(super) fn source(source: &SourceNode, at: &Key) -> Checked {
+    at.within("rate", [source.rate], 0.0..=10_000.0)?;
+    at.within("count", source.count.map(|it| it as f32), 0.0..=MAX_FIGURES as f32)?;
+    at.within("start", [source.start], 0.0..=1e6)?;
+    area(&source.area, at)
 }
 
 pub(super) fn column(column: &ColumnNode, at: &Key) -> Checked {
@@ -158,10 +188,10 @@ pub(super) fn crowd(crowd: &CrowdNode, at: &Key) -> Checked {
     at.within("radius", crowd.radius, 0.02..=4.0)?;
     at.within("speed", crowd.speed, SPEED)?;
     at.within("height", crowd.height, 0.01..=100.0)?;
-    crowd.area.iter().try_for_each(|area| {
-        at.join("area").within("centre", area.centre, POINT)?;
-        at.join("area").within("size", area.size, DISTANCE)
-    })
+    at.within("speed_spread", crowd.speed_spread, 0.0..=1.0)?;
+    at.within("max_slope", crowd.max_slope, 0.0..=85.0)?;
+    at.within("max_step", crowd.max_step, 0.0..=100.0)?;
+    crowd.area.iter().try_for_each(|it| area(it, at))
 }
 
 pub(super) fn camera(camera: &CameraNode, at: &Key) -> Checked {

@@ -26,6 +26,17 @@ pub(super) fn check(nodes: &SceneNodes, scope: Scope) -> Checked {
     if linked.select("goals", &nodes.goals).iter().any(|(_, goal)| goal.crowd.is_some()) {
         crowd_goals(nodes)?;
     }
+    for (name, goal) in linked.select("goals", &nodes.goals) {
+        choice(nodes, &Key::of(["goals", name, "any"]), goal.any.as_deref().unwrap_or_default())?;
+    }
+    for (name, source) in linked.select("sources", &nodes.sources) {
+        refers(
+            Key::of(["sources", name, "crowd"]),
+            &Some(source.crowd.clone()),
+            "crowds",
+            &nodes.crowds,
+        )?;
+    }
     if scope.touches("crowds") {
         crowd_totals(nodes)?;
     }
@@ -91,6 +102,17 @@ fn doors(nodes: &SceneNodes) -> Checked {
             let problem = at.problem(format!("and {other} are the same part"));
             return Err(problem.suspect(at).suspect(other));
         }
+    }
+    Ok(())
+}
+
+fn choice(nodes: &SceneNodes, at: &Key, names: &[String]) -> Checked {
+    for (index, name) in names.iter().enumerate() {
+        refers(at.item(index), &Some(name.clone()), "goals", &nodes.goals)?;
+        let text = format!("is `{name}`, but must be a place, and not a crowd or another `any`");
+        at.item(index)
+            .require(nodes.goals[name].is_place(), &text)
+            .map_err(|it| it.suspect(Key::of(["goals", name])))?;
     }
     Ok(())
 }
@@ -166,7 +188,8 @@ fn area(nodes: &SceneNodes, crowd: &str, area: &Area, scope: Scope) -> Checked {
     // How far the area's far side and its near side are outside a rectangle, along the worse axis.
     let outside = |centre: [f32; 2], size: [f32; 2], side: f32| {
         let along = |axis: usize| {
-            (area.centre[axis] - centre[axis]).abs() + (side * area.size[axis] - size[axis]) / 2.0
+            (area.centre.at[axis] - centre[axis]).abs()
+                + (side * area.size[axis] - size[axis]) / 2.0
         };
         along(0).max(along(1))
     };
@@ -175,7 +198,9 @@ fn area(nodes: &SceneNodes, crowd: &str, area: &Area, scope: Scope) -> Checked {
         return Err(problem.suspect(Key::of(["ground"])));
     }
     for (name, obstacle) in scope.select("obstacles", &nodes.obstacles) {
-        if obstacle.cuboid.is_some_and(|wall| outside(wall.centre, wall.size, 1.0) <= 0.0) {
+        if obstacle.cuboid.is_some_and(|wall| {
+            wall.centre.y == area.centre.y && outside(wall.centre.at, wall.size, 1.0) <= 0.0
+        }) {
             let wall = Key::of(["obstacles", name]);
             let problem =
                 at().problem(format!("lies wholly inside {wall}: move it, or make it larger"));

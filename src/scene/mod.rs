@@ -8,6 +8,7 @@ mod links;
 mod mesh;
 mod mods;
 pub(crate) mod nodes;
+pub(crate) mod point;
 mod schema;
 pub(crate) mod sky;
 

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::behaviour::{BehaviourNode, WALK, ZOMBIE, ZOMBIE_NODE};
 use super::bodies::{CarNode, ExplosionNode, PropNode, RagdollsNode};
+use super::point::Point;
 use super::sky::{Sea, Sky};
 
 /// The last of the camera presets, which is an overview.
@@ -32,6 +33,7 @@ pub(crate) struct SceneNodes {
     pub columns: Named<ColumnNode>,
     pub behaviours: Named<BehaviourNode>,
     pub crowds: Named<CrowdNode>,
+    pub sources: Named<SourceNode>,
     pub cameras: Named<CameraNode>,
     pub ragdolls: RagdollsNode,
     pub props: Named<PropNode>,
@@ -156,7 +158,8 @@ pub(crate) struct PavementNode {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Polygon {
-    pub corners: Vec<[f32; 2]>,
+    /// It stands on the floor that the first of them to have a height picks.
+    pub corners: Vec<Point>,
     pub height: f32,
 }
 
@@ -166,8 +169,8 @@ pub(crate) struct Polygon {
 pub(crate) struct SceneryNode {
     pub model: PathBuf,
     #[serde(default)]
-    pub at: [f32; 2],
-    /// How far its origin is above the ground.
+    pub at: Point,
+    /// How far its origin is above the floor.
     #[serde(default)]
     pub lift: f32,
     /// In degrees. Its +Z turns to (sin, 0, cos) of this.
@@ -222,31 +225,57 @@ pub(crate) struct ColumnNode {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Cuboid {
-    pub centre: [f32; 2],
+    pub centre: Point,
     pub size: [f32; 2],
     pub height: f32,
 }
 
-/// A crowd's spawn `area`.
+/// The `area` of a crowd, a source or a goal.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Area {
-    pub centre: [f32; 2],
+    pub centre: Point,
     pub size: [f32; 2],
 }
 
-/// A `[goals.NAME]` table. It has one of `at`, `follows`, `crowd` and `path`.
+/// A `[goals.NAME]` table. It has one of `at`, `area`, `follows`, `crowd`, `path` and `any`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct GoalNode {
-    pub at: Option<[f32; 2]>,
+    pub at: Option<Point>,
+    pub area: Option<Area>,
     pub follows: Option<FollowTarget>,
     pub crowd: Option<String>,
-    pub path: Option<Vec<[f32; 2]>>,
+    pub path: Option<Vec<Point>>,
+    /// The names of goals, of which it is whichever is quickest to reach.
+    pub any: Option<Vec<String>>,
     /// The speed along the path.
     pub speed: Option<f32>,
     /// Figures stop at about this distance.
     pub radius: Option<f32>,
+    /// Whether figures that reach it leave the scene.
+    #[serde(default)]
+    pub exit: bool,
+}
+
+impl GoalNode {
+    pub fn is_place(&self) -> bool {
+        self.crowd.is_none() && self.any.is_none()
+    }
+}
+
+/// A `[sources.NAME]` table.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SourceNode {
+    pub crowd: String,
+    pub area: Area,
+    /// In figures a second.
+    pub rate: f32,
+    pub count: Option<u32>,
+    /// In seconds.
+    #[serde(default)]
+    pub start: f32,
 }
 
 /// What a goal's `follows` may name.
@@ -270,6 +299,10 @@ pub(crate) struct CrowdNode {
     pub tint: Option<[u8; 3]>,
     pub radius: Option<f32>,
     pub speed: Option<f32>,
+    pub speed_spread: Option<f32>,
+    /// In degrees.
+    pub max_slope: Option<f32>,
+    pub max_step: Option<f32>,
     pub figure: Option<PathBuf>,
     pub clip: Option<String>,
     pub height: Option<f32>,

@@ -22,6 +22,7 @@ impl TypedDocument for SceneNodes {
         "columns",
         "behaviours",
         "crowds",
+        "sources",
         "cameras",
         "props",
         "cars",
@@ -45,6 +46,7 @@ impl TypedDocument for SceneNodes {
             "columns" => node.put(&mut self.columns, check::column)?,
             "behaviours" => node.put(&mut self.behaviours, BehaviourNode::check)?,
             "crowds" => node.put(&mut self.crowds, check::crowd)?,
+            "sources" => node.put(&mut self.sources, check::source)?,
             "cameras" => node.put(&mut self.cameras, check::camera)?,
             "ragdolls" => self.ragdolls = node.read(RagdollsNode::check)?.unwrap_or_default(),
             "props" => node.put(&mut self.props, PropNode::check)?,
@@ -68,6 +70,7 @@ impl TypedDocument for SceneNodes {
         sort("columns", &mut self.columns, rank);
         sort("behaviours", &mut self.behaviours, rank);
         sort("crowds", &mut self.crowds, rank);
+        sort("sources", &mut self.sources, rank);
         sort("cameras", &mut self.cameras, rank);
         sort("props", &mut self.props, rank);
         sort("cars", &mut self.cars, rank);

@@ -104,13 +104,14 @@ impl BodyBuilder {
 
     /// Adds an upright box. `foot` is the middle of its underside, and `yaw` is in radians.
     pub fn add_box(&mut self, foot: Vec3, yaw: f32, size: Vec3) -> Result<BodyId, Error> {
+        // On an upper floor, a deep footing would hang from the ceiling below.
+        let footing = if foot.y > FOOTING_METRES { FOOTING_METRES / 8.0 } else { FOOTING_METRES };
+        let size = size + Vec3::Y * footing;
         let geometry = match self.cuboids.entry(size.to_array().map(f32::to_bits)) {
             Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(unknown) => {
-                unknown.insert(Geometry::cuboid(size + Vec3::Y * FOOTING_METRES)?).clone()
-            }
+            Entry::Vacant(unknown) => unknown.insert(Geometry::cuboid(size)?).clone(),
         };
-        let middle = foot + Vec3::Y * (size.y - FOOTING_METRES) / 2.0;
+        let middle = foot + Vec3::Y * (size.y / 2.0 - footing);
         self.add_fixed(Pose::new(middle, yawed(yaw)), geometry, layer::SCENERY)
     }
 

@@ -97,7 +97,7 @@ impl Doors {
 impl Door {
     fn toggle(&mut self, crowd: &mut Crowd, physics: &mut World) -> Result<(), Error> {
         self.is_open = !self.is_open;
-        let outline = &self.prism.outline;
+        let outline = &self.prism.obstacle(crowd.has_floors());
         match self.obstacle {
             Some(index) => crowd.set_obstacle(index, (!self.is_open).then_some(outline))?,
             None => self.obstacle = Some(crowd.add_obstacle(outline)?),

@@ -23,8 +23,8 @@ mod time;
 /// The types in which a simulation's crowd is described.
 pub(crate) mod crowd {
     pub use ae3d_crowd::{
-        Attack, Condition, Crowd, Error, Gait, Goal, Group, Item, MemoryNeeds, Obstacle, Rect,
-        Relief, Settings, Slab, State, Steering, Transition,
+        Attack, Condition, Crowd, Error, Gait, Goal, Group, Item, LevelMesh, MemoryNeeds, Obstacle,
+        Rect, Relief, Settings, Slab, Source, State, Steering, Transition,
     };
 }
 
@@ -54,7 +54,7 @@ pub use self::ray::Ray;
 #[cfg(feature = "render")]
 pub(crate) use self::ray::first_hit;
 pub use self::script::SceneScript;
-pub(crate) use self::script::{MAX_SIDE_METRES, Patrol, TimedExplosion, ground_under};
+pub(crate) use self::script::{MAX_SIDE_METRES, Patrol, TimedExplosion, feet_under};
 pub use self::strike::Strike;
 pub(crate) use self::tick::TickOptions;
 pub use self::time::Time;

@@ -1,7 +1,8 @@
 //! A scene's obstacles, whose bodies follow what a program does to them in the crowd.
 
-use ae3d_crowd::Crowd;
+use ae3d_crowd::{Crowd, Obstacle};
 use ae3d_physics::{BodyId, World};
+use glam::Vec2;
 
 use super::bodies::{FOOTING_METRES, fixed_body, wake_within};
 use super::prism::{Block, Prism};
@@ -17,6 +18,8 @@ pub struct SceneObstacles {
 
 /// What an obstacle is besides its outline.
 pub(crate) struct SceneObstacle {
+    /// The height of the floor that it last stood on.
+    pub floor: f32,
     pub height: f32,
     pub body: Option<BodyId>,
 }
@@ -38,7 +41,7 @@ impl SceneObstacles {
         self.changes.extend(own.map(|index| (index, Vec::new())));
 
         for (index, blocks) in &mut self.changes {
-            let SceneObstacle { height, body } = &mut self.all[*index];
+            let SceneObstacle { floor, height, body } = &mut self.all[*index];
             // A program may have removed the body itself.
             if let Some(old) = body.take().filter(|&old| physics.body(old).is_ok()) {
                 physics.remove_body(old)?;
@@ -46,8 +49,19 @@ impl SceneObstacles {
             let Some(outline) = crowd.obstacle(*index) else { continue };
 
             let mut prism =
-                Prism::standing(outline.clone(), *height, |at| crowd.ground_height(at.into()));
-            prism.bottom -= FOOTING_METRES;
+                if let Obstacle::Between { footprint, heights: [bottom, top], .. } = outline {
+                    Prism { outline: (**footprint).clone(), bottom: *bottom, top: *top }
+                } else {
+                    let floor_height = |at: Vec2, y: Option<f32>| {
+                        crowd.floor_height([at.x, y.unwrap_or(*floor), at.y])
+                    };
+                    Prism::standing(outline.clone(), None, *height, floor_height)
+                };
+            *floor = prism.top - *height;
+            // A footing would show through the ceiling of the floor below.
+            if !crowd.has_floors() {
+                prism.bottom -= FOOTING_METRES;
+            }
             *blocks = prism.blocks();
             if self.has_bodies && !blocks.is_empty() {
                 *body =

@@ -3,12 +3,16 @@
 use ae3d_core::{Aabb, Transform};
 use ae3d_crowd::Obstacle;
 use ae3d_physics::{Geometry, Pose};
-use glam::{Mat3, Quat, Vec2, Vec3};
+use glam::{Mat3, Quat, Vec2, Vec3, Vec3Swizzles};
 
 /// A wall as thin as a line still needs a volume and normals.
 const LEAST_METRES: f32 = 0.01;
 /// The ground under an outline is probed at this many points along each side.
 const PROBES: u32 = 8;
+/// The floor is followed out to each in steps of a metre, or in this many.
+const MAX_STEPS: f32 = 32.0;
+/// A floor that falls by this much more than a step is long has ended.
+const LEDGE_METRES: f32 = 0.5;
 
 /// An outline on the ground, extruded between two heights.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,19 +42,32 @@ impl BlockShape {
 }
 
 impl Prism {
-    /// A prism whose top is `height` above the ground at its middle. On a slope it reaches down to the lowest
-    /// ground round it, so that no gap shows.
-    pub fn standing(outline: Obstacle, height: f32, ground_height: impl Fn(Vec2) -> f32) -> Self {
+    /// A prism whose top is `height` above the floor at its middle, which is the one nearest to `y` or else the
+    /// highest. On a slope it reaches down to the lowest ground round it, so that no gap shows.
+    pub fn standing(
+        outline: Obstacle,
+        y: Option<f32>,
+        height: f32,
+        floor_height: impl Fn(Vec2, Option<f32>) -> f32,
+    ) -> Self {
         let rings = rings(&outline);
-        let middle = bounds_of(&rings, 0.0, 0.0).centre();
-        let ground = ground_height(Vec2::new(middle.x, middle.z));
-        let mut bottom = ground;
+        let middle = bounds_of(&rings, 0.0, 0.0).centre().xz();
+        let floor = floor_height(middle, y);
+        let mut bottom = floor;
         for [from, to] in rings.iter().flat_map(|ring| sides(ring)) {
-            for probe in 0..PROBES {
-                bottom = bottom.min(ground_height(from.lerp(to, probe as f32 / PROBES as f32)));
+            for probe in (0..PROBES).map(|probe| from.lerp(to, probe as f32 / PROBES as f32)) {
+                if floor_height(probe, Some(floor)) < bottom {
+                    bottom = bottom.min(downhill([middle, probe], floor, &floor_height));
+                }
             }
         }
-        Self { outline, bottom, top: ground + height }
+        Self { outline, bottom, top: floor + height }
+    }
+
+    /// What it is to a crowd, which on a level with floors has to know its heights.
+    pub fn obstacle(&self, has_floors: bool) -> Obstacle {
+        let outline = self.outline.clone();
+        if has_floors { outline.between(self.bottom, self.top) } else { outline }
     }
 
     /// The least convex prism that holds some points.
@@ -151,6 +168,23 @@ impl Block {
     }
 }
 
+/// The height that a floor comes to along a line. It is not followed over a ledge, to the floor below.
+fn downhill(
+    [from, to]: [Vec2; 2],
+    mut y: f32,
+    floor_height: impl Fn(Vec2, Option<f32>) -> f32,
+) -> f32 {
+    let steps = from.distance(to).ceil().clamp(1.0, MAX_STEPS);
+    for step in 1..=steps as u32 {
+        let next = floor_height(from.lerp(to, step as f32 / steps), Some(y));
+        if y - next > LEDGE_METRES + from.distance(to) / steps {
+            break;
+        }
+        y = next;
+    }
+    y
+}
+
 fn rings(outline: &Obstacle) -> Vec<Vec<Vec2>> {
     let ring = |corners: &Vec<[f32; 2]>| corners.iter().copied().map(Vec2::from).collect();
     match outline {
@@ -212,7 +246,8 @@ mod tests {
         let mut corners =
             vec![[0.0, 0.0], [4.0, 0.0], [4.0, 1.0], [1.0, 1.0], [1.0, 3.0], [0.0, 3.0]];
         for _way in 0..2 {
-            let blocks = Prism::standing(Obstacle::Polygon(corners.clone()), 2.0, |_| 5.0).blocks();
+            let blocks =
+                Prism::standing(Obstacle::Polygon(corners.clone()), None, 2.0, |_, _| 5.0).blocks();
             for step in 0..400 {
                 let x = (step % 20) as f32 * 0.271 - 0.513;
                 let z = (step / 20) as f32 * 0.193 - 0.307;
@@ -227,8 +262,16 @@ mod tests {
     #[test]
     fn on_a_slope_a_prism_reaches_the_lowest_ground_and_has_its_height_in_the_middle() {
         let outline = Obstacle::Box(Rect::new([10.0, 0.0], [4.0, 1.0]));
-        let prism = Prism::standing(outline, 3.0, |at| at.x / 2.0);
+        let prism = Prism::standing(outline, None, 3.0, |at, _| at.x / 2.0);
         assert_eq!([prism.bottom, prism.top], [4.0, 8.0]);
+    }
+
+    #[test]
+    fn a_prism_that_overhangs_a_deck_does_not_reach_the_floor_below() {
+        let outline = Obstacle::Box(Rect::new([0.0; 2], [6.0, 1.0]));
+        let prism =
+            Prism::standing(outline, None, 2.0, |at, _| if at.x.abs() < 2.5 { 3.0 } else { 0.0 });
+        assert_eq!([prism.bottom, prism.top], [3.0, 5.0]);
     }
 
     #[test]

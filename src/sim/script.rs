@@ -10,6 +10,7 @@ use crate::Error;
 
 /// The longest side of the crowd's ground, beyond which a position loses too much precision.
 pub(crate) const MAX_SIDE_METRES: f32 = 16_384.0;
+const EYE_METRES: f32 = 1.7;
 
 /// A scene's scripted events, which depend only on the number of the tick.
 pub struct SceneScript {
@@ -28,7 +29,8 @@ pub struct SceneScript {
 /// A goal that goes round and round some points.
 pub(crate) struct Patrol {
     pub goal: usize,
-    pub points: Vec<Vec2>,
+    /// Each with the height that picks its floor, if it is not on the highest.
+    pub points: Vec<(Vec2, Option<f32>)>,
     pub speed: f32,
 }
 
@@ -36,6 +38,8 @@ pub(crate) struct Patrol {
 pub(crate) struct TimedExplosion {
     /// Its height is the ground's when it goes off.
     pub explosion: Explosion,
+    /// The height that picks its floor, if that is not the highest.
+    pub floor: Option<f32>,
     pub seconds: f32,
     pub every_seconds: Option<f32>,
 }
@@ -57,21 +61,27 @@ impl SceneScript {
     ) -> Result<(), Error> {
         let ticks = crowd.counters().ticks;
         let on_path = self.camera_at(ticks as f64).map(|[eye, _]| eye);
-        let prey = ground_under(viewer.or(on_path).unwrap_or(self.eye));
-        ragdolls.focus = prey.into();
+        let prey = feet_under(viewer.or(on_path).unwrap_or(self.eye));
+        ragdolls.focus = Vec3::from(prey).xz();
         for &goal in &self.hunted_goals {
-            crowd.move_goal(goal, prey)?;
+            crowd.move_goal_on_floor(goal, prey)?;
         }
         for patrol in &self.patrols {
             let seconds = ticks as f64 / f64::from(self.ticks_per_second);
-            crowd.move_goal(patrol.goal, patrol.at(seconds).into())?;
+            match patrol.at(seconds) {
+                (at, Some(y)) => crowd.move_goal_on_floor(patrol.goal, [at.x, y, at.y])?,
+                (at, None) => crowd.move_goal(patrol.goal, at.into())?,
+            }
         }
 
         let ticks_in = |seconds: f32| (seconds * self.ticks_per_second).round() as u64;
-        for &TimedExplosion { mut explosion, seconds, every_seconds } in &self.explosions {
+        for &TimedExplosion { mut explosion, floor, seconds, every_seconds } in &self.explosions {
             let Some(since) = ticks.checked_sub(ticks_in(seconds)) else { continue };
             if since.is_multiple_of(every_seconds.map_or(0, ticks_in)) {
-                explosion.centre.y = crowd.ground_height(explosion.centre.xz().into());
+                explosion.centre.y = match floor {
+                    Some(y) => crowd.floor_height(explosion.centre.with_y(y).into()),
+                    None => crowd.ground_height(explosion.centre.xz().into()),
+                };
                 impacts.explode(explosion)?;
             }
         }
@@ -79,22 +89,27 @@ impl SceneScript {
     }
 }
 
-/// The point of the ground that a crowd makes for when it hunts a camera.
-pub(crate) fn ground_under(eye: Vec3) -> [f32; 2] {
-    let half = Vec2::splat(MAX_SIDE_METRES / 2.0);
-    eye.xz().clamp(-half, half).into()
+/// Where the feet are of one whose eyes a camera is. A crowd that hunts it makes for the floor nearest to that.
+pub(crate) fn feet_under(eye: Vec3) -> [f32; 3] {
+    let half = Vec3::splat(MAX_SIDE_METRES / 2.0);
+    (eye - Vec3::Y * EYE_METRES).clamp(-half, half).into()
 }
 
 impl Patrol {
-    fn at(&self, seconds: f64) -> Vec2 {
+    fn at(&self, seconds: f64) -> (Vec2, Option<f32>) {
         let legs = || self.points.iter().zip(self.points.iter().cycle().skip(1));
-        let round: f32 = legs().map(|(from, to)| from.distance(*to)).sum();
+        let round: f32 = legs().map(|(from, to)| from.0.distance(to.0)).sum();
         let mut left = (seconds * f64::from(self.speed) % f64::from(round)) as f32;
-        for (from, to) in legs() {
-            if left < from.distance(*to) {
-                return from.move_towards(*to, left);
+        for (&(from, from_y), &(to, to_y)) in legs() {
+            let length = from.distance(to);
+            if left < length {
+                let y = from_y
+                    .or(to_y)
+                    .zip(to_y.or(from_y))
+                    .map(|(from, to)| from + (to - from) * left / length);
+                return (from.move_towards(to, left), y);
             }
-            left -= from.distance(*to);
+            left -= length;
         }
         self.points[0]
     }

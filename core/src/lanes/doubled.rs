@@ -60,6 +60,11 @@ impl<L: Lanes> Lanes for DoubledLanes<L> {
     type M = DoubledVector<L::M>;
 
     #[inline(always)]
+    fn call<R>(self, part: impl FnOnce() -> R) -> R {
+        self.0.call(part)
+    }
+
+    #[inline(always)]
     fn word(self, value: u32) -> Self::U {
         DoubledVector(self.0.word(value), self.0.word(value))
     }

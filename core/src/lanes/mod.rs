@@ -7,7 +7,8 @@
 //! square root, whose bits differ on GPUs: [`math`](crate::math) makes both of multiplies.
 //!
 //! A kernel, and all that it calls with lanes, must be `#[inline(always)]` and must keep lanes out of
-//! closures: code that is not inlined into the dispatch is compiled without the wider instructions.
+//! closures: code that is not inlined into the dispatch is compiled without the wider instructions. The one way to
+//! split a kernel is [`out_of_line!`](crate::out_of_line).
 
 mod doubled;
 mod gather;
@@ -91,6 +92,22 @@ macro_rules! with_lanes {
     };
 }
 
+/// Evaluates part of a kernel in a function of its own: `out_of_line!(lanes, stage(lanes))`.
+///
+/// The time to compile a function grows much faster than its size, and what seldom runs only gets in the way
+/// of what always does. The call costs a few nanoseconds, and what it borrows goes through memory.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! out_of_line {
+    ($lanes:expr, $part:expr) => {
+        $crate::lanes::Lanes::call(
+            $lanes,
+            #[inline(always)]
+            || $part,
+        )
+    };
+}
+
 /// An instruction set: its vector types, and the ways between them and memory.
 pub trait Lanes: Copy {
     /// The number of lanes, a power of two up to [`MAX_WIDTH`], or twice that if they are [`DoubledLanes`].
@@ -104,6 +121,9 @@ pub trait Lanes: Copy {
     /// A `bool` in each lane.
     type M: Mask<Self>;
 
+    /// Calls a closure with these instructions: see [`out_of_line!`](crate::out_of_line).
+    fn call<R>(self, part: impl FnOnce() -> R) -> R;
+
     /// The same value in every lane.
     fn word(self, value: u32) -> Self::U;
 
@@ -111,6 +131,12 @@ pub trait Lanes: Copy {
     #[inline(always)]
     fn float(self, value: f32) -> Self::F {
         self.word(value.to_bits()).as_floats()
+    }
+
+    /// A mask with no lane set.
+    #[inline(always)]
+    fn nowhere(self) -> Self::M {
+        self.word(0).lt(self.word(0))
     }
 
     /// `first`, `first + 1` and so on.
@@ -303,6 +329,12 @@ pub trait Mask<L: Lanes>: Copy + Bitwise<Self> + Not<Output = Self> {
     fn any(self) -> bool;
     /// One bit a lane, the first lane lowest.
     fn bits(self) -> u32;
+
+    /// Whether every lane is set.
+    #[inline(always)]
+    fn all(self) -> bool {
+        !(!self).any()
+    }
 
     /// `value` where the mask is set and zero elsewhere.
     #[inline(always)]

@@ -40,6 +40,11 @@ impl Lanes for Scalar {
     type U = Word;
     type M = bool;
 
+    #[inline]
+    fn call<R>(self, part: impl FnOnce() -> R) -> R {
+        part()
+    }
+
     #[inline(always)]
     fn word(self, value: u32) -> Word {
         Word(value)

@@ -61,6 +61,11 @@ impl<S: Simd> Lanes for Vector<S> {
     type U = U32s<S>;
     type M = Bools<S>;
 
+    #[inline(never)]
+    fn call<R>(self, part: impl FnOnce() -> R) -> R {
+        self.0.vectorize(part)
+    }
+
     #[inline(always)]
     fn word(self, value: u32) -> U32s<S> {
         U32s(S::u32s::splat(self.0, value))

@@ -1,60 +1,110 @@
-//! The figures that a crowd starts with.
+//! The figures that a crowd starts with, and the places where its sources bring in more.
 
+mod floor;
+mod ground;
 mod pattern;
 mod scatter;
+mod storeys;
 
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
-
-use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Scalar, Words};
+use ae3d_core::lanes::{Floats, Lanes, Mask, Scalar};
 use ae3d_core::math::heading;
 use ae3d_core::random::hash;
-use ae3d_core::with_lanes;
+use ae3d_core::{out_of_line, with_lanes};
 use ae3d_jobs::Pool;
+use glam::Vec3;
 
+use self::ground::{SpawnArea, SpawnGround};
+use self::pattern::PATTERN;
+use self::scatter::SpawnRegion;
 use crate::columns::{
-    CHUNK, ColumnReader, ColumnsMut, FULL_TURN, FigureColumns, FigureLanes, each_bit,
+    CHUNK, ColumnReader, ColumnsMut, FULL_TURN, FigureColumns, FigureLanes, flag, has,
 };
 use crate::context::{PassContext, RandomStream};
+use crate::error::{Error, Item};
+use crate::follow::{Follower, RouteSample};
 use crate::id::{FigureId, GroupId};
-use crate::navigate::Navigation;
+use crate::level::NearWalls;
+use crate::navigation::Navigation;
 use crate::neighbours::NearestTarget;
-use crate::state_tables::steering;
-use crate::{Error, Settings};
+use crate::route::ending;
+use crate::settings::Settings;
 
 /// The fraction of its speed at which a figure starts: that of a crowd at 2 a square metre.
 const STARTING_PACE: f32 = 0.45;
 
-/// The figures as they have just been spawned, and the routes that they start on.
-pub(crate) struct InitialCrowd {
-    /// In order of id.
-    pub columns: FigureColumns,
-    /// A goal that is a group has no routes until the group has places.
-    pub navigation: Navigation,
-    /// For each group, the figures with no way to the place that they seek.
-    pub stranded: Vec<usize>,
+/// A source as it runs.
+#[derive(Debug)]
+pub(crate) struct SourceState {
+    /// Spread evenly over its area, in any stretch of their order. There is at least one.
+    pub places: Vec<Vec3>,
+    next: usize,
+    /// The figures that it would bring in now, if there were room.
+    pub due: f32,
+    /// Those that are still to come, unless it never ends.
+    pub left: Option<usize>,
 }
 
-pub(crate) fn spawn(
+impl SourceState {
+    pub fn next_place(&mut self) -> Vec3 {
+        self.next = (self.next + 1) % self.places.len();
+        self.places[self.next]
+    }
+}
+
+/// Where everyone starts.
+pub(crate) struct Placement {
+    /// In order of id. They have no cells yet.
+    pub columns: FigureColumns,
+    pub sources: Vec<SourceState>,
+    /// The heights between the storeys that they are on.
+    pub ceilings: Vec<f32>,
+}
+
+pub(crate) fn place(
     pool: &Pool,
     settings: &Settings,
     context: &PassContext,
-) -> Result<InitialCrowd, Error> {
+) -> Result<Placement, Error> {
+    let ground = SpawnGround::new(pool, settings, &context.level);
+    let regions = (0..settings.groups.len()).map(|group| SpawnRegion::new(context, &ground, group));
+    let mut regions = regions.collect::<Result<Vec<SpawnRegion>, Error>>()?;
+
+    let mut sources = Vec::new();
+    let mut source_areas = Vec::new();
+    for (index, source) in settings.sources.iter().enumerate() {
+        let item = Item::Source(index);
+        let area = ground.area(
+            item,
+            context.groups.body(GroupId(source.group)),
+            source.area,
+            source.floor,
+        )?;
+        let places: Vec<Vec3> =
+            PATTERN.iter().filter_map(|&unit| area.feet(area.point(unit))).collect();
+        if places.is_empty() {
+            return Err(Error::InsideObstacles(item));
+        }
+        sources.push(SourceState {
+            places,
+            next: 0,
+            due: f32::from(source.rate > 0.0),
+            left: source.count,
+        });
+        source_areas.push(area);
+    }
+    let ceilings =
+        ceilings(context, regions.iter().flat_map(|region| &region.areas).chain(&source_areas));
+
     let mut columns = FigureColumns::zeroed(settings.figure_count(), settings.capacity());
     let poses = context.random(RandomStream::SpawnPose);
     let mut first_id = 0;
-    let with_gaps = (!settings.spawn_gaps.is_empty()).then(|| {
-        let obstacles = [&settings.obstacles[..], &settings.spawn_gaps].concat();
-        PassContext::new(&Settings { obstacles, ..settings.clone() }, context.isa)
-    });
-    let scattered = scatter::scatter(pool, settings, with_gaps.as_ref().unwrap_or(context))?;
-    for (group, places) in scattered.into_iter().enumerate() {
+    for (group, places) in scatter::scatter(pool, context, &mut regions).into_iter().enumerate() {
         let ids = first_id..first_id + places.len();
         let slots = columns.slices_mut().map(|column| &mut column[ids.clone()]);
         pool.for_each_chunk((&places[..], slots), CHUNK, |start, (places, mut chunk)| {
-            for (at, &place) in places.iter().enumerate() {
+            for (at, &feet) in places.iter().enumerate() {
                 let id = FigureId((first_id + start + at) as u32);
-                let mut figure = FigureLanes::new(id, GroupId(group), place, poses.word(id.0));
+                let mut figure = FigureLanes::new(id, GroupId(group), feet, poses.word(id.0));
                 if context.state_tables.gaits.plays_once(context.gait_of(&figure)) {
                     figure.phase = Scalar.word(0);
                 }
@@ -63,59 +113,85 @@ pub(crate) fn spawn(
         });
         first_id = ids.end;
     }
-
-    let navigation = Navigation::new(pool, settings, context, columns.reader());
-    let stranded: Vec<AtomicUsize> = settings.groups.iter().map(|_| 0.into()).collect();
-    pool.for_each_chunk(columns.slices_mut(), CHUNK, |_, mut chunk| {
-        with_lanes!(context.isa, lanes => start_walking(lanes, context, &navigation, &mut chunk, &stranded));
-    });
-    let stranded = stranded.into_iter().map(AtomicUsize::into_inner).collect();
-    Ok(InitialCrowd { columns, navigation, stranded })
+    Ok(Placement { columns, sources, ceilings })
 }
 
-/// Sets placed figures on the ground, already walking their routes, so that the first frame is like any other.
+/// The storeys go by the floors that the first body to spawn can get to.
+fn ceilings<'a>(context: &PassContext, areas: impl Iterator<Item = &'a SpawnArea<'a>>) -> Vec<f32> {
+    let floors: Vec<_> = areas.filter_map(|area| area.floor.as_ref()).collect();
+    let Some(map) = floors.first().map(|floor| floor.map) else { return Vec::new() };
+    let mut islands: Vec<u32> =
+        floors.iter().filter(|it| std::ptr::eq(it.map, map)).map(|it| it.island).collect();
+    islands.dedup();
+    let groups = 0..context.settings.groups.len();
+    let level_metres =
+        groups.map(|group| context.groups.level_metres[group]).fold(f32::INFINITY, f32::min);
+    storeys::ceilings(
+        &context.level,
+        map,
+        &islands,
+        level_metres,
+        context.cells.max_storeys() as usize - 1,
+    )
+}
+
+/// Sets placed figures walking their routes, so that the first frame is like any other. Those with no route
+/// are flagged, for [`stranded`](crate::stranded) to count.
+pub(crate) fn start_walking(
+    pool: &Pool,
+    context: &PassContext,
+    navigation: &Navigation,
+    columns: &mut FigureColumns,
+) {
+    pool.for_each_chunk(columns.slices_mut(), CHUNK, |_, mut chunk| {
+        with_lanes!(context.isa, doubled lanes => start_chunk(lanes, context, navigation, &mut chunk));
+    });
+}
+
 #[inline(always)]
-fn start_walking<L: Lanes>(
+fn start_chunk<L: Lanes>(
     lanes: L,
     context: &PassContext,
     navigation: &Navigation,
     chunk: &mut ColumnsMut,
-    stranded: &[AtomicUsize],
 ) {
-    let wander_random = context.random(RandomStream::Wander);
-    let nowhere = GroundVec::zero(lanes);
-    let nobody = NearestTarget::none(lanes);
     for at in (0..chunk[0].len()).step_by(L::WIDTH) {
         let mut figure = ColumnReader::of(chunk).figure(lanes, at);
-        let state_row = context.groups.state_row(lanes, &figure);
-        let route = navigation.route(
-            context,
-            &figure,
-            context.state_tables.steering.get(lanes, state_row),
-            nowhere,
-            &nobody,
-            wander_random,
-        );
-        let speed = context.state_tables.speed(lanes, state_row, hash::<L>(figure.id));
+        let (route, speed) = route_alone(context, navigation, &figure);
+        figure.set_flag(flag::NO_ROUTE, has(lanes, route.ending, ending::NO_ROUTE));
         let yaw = (heading(route.direction) * FULL_TURN).round();
-        let has_way = route.direction.dot(route.direction).above(0.0);
-        figure.y = context.terrain.height_at(figure.position);
-        figure.yaw = has_way.select_words(yaw, figure.yaw);
+        figure.yaw = route.direction.dot(route.direction).above(0.0).select_words(yaw, figure.yaw);
         figure.velocity = route.direction * (speed * route.eagerness * STARTING_PACE);
-        figure.store_in(context.cells.indices_at(figure.position), chunk, at);
-
-        let figures = ColumnReader::of(chunk);
-        for lane in each_bit((!has_way).bits().into()) {
-            let slot = at + lane;
-            if slot >= figures.x.len() {
-                break;
-            }
-            let state_row = context.groups.state_row(Scalar, &figures.figure(Scalar, slot));
-            let goal = (context.state_tables.steering.get(Scalar, state_row) & steering::GOAL)
-                .first() as usize;
-            if context.goals.get(goal).is_some_and(|goal| goal.group.is_none()) {
-                stranded[GroupId::of_tag(figures.tag[slot]).0].fetch_add(1, Relaxed);
-            }
-        }
+        figure.store_in(context.cells.at(figure.position, figure.y), chunk, at);
     }
+}
+
+/// The route and the speed of a figure that has nobody near it.
+#[inline(always)]
+pub(crate) fn route_alone<L: Lanes>(
+    context: &PassContext,
+    navigation: &Navigation,
+    figure: &FigureLanes<L>,
+) -> (RouteSample<L>, L::F) {
+    let PassContext { groups, state_tables, level, .. } = context;
+    let lanes = figure.y.lanes();
+    let state_row = groups.state_row(lanes, figure);
+    let footing =
+        level.footing(groups.mobility.get(lanes, figure.group), figure.position, figure.y);
+    let heights = [figure.y, figure.y + groups.headroom.get(lanes, figure.group)];
+    let mut walls = NearWalls::none(groups.radius.get(lanes, figure.group));
+    out_of_line!(lanes, level.feel_walls(&mut walls, &footing, figure.position, heights));
+    let from_walls = walls.away;
+    let speed = state_tables.speed(lanes, state_row, hash::<L>(figure.id));
+    let steering = state_tables.steering.get(lanes, state_row);
+    let follower = Follower {
+        figure,
+        state_row,
+        steering,
+        speed,
+        from_walls,
+        target: &NearestTarget::none(lanes),
+    };
+    let wander_random = context.random(RandomStream::Wander);
+    (out_of_line!(lanes, follower.route(context, navigation, wander_random)), speed)
 }

@@ -6,12 +6,16 @@
 
 use ae3d_core::random::Random;
 use ae3d_jobs::Pool;
+use glam::Vec3;
 
+use super::ground::{SpawnArea, SpawnGround};
 use super::pattern::{PATTERN, POINTS};
 use crate::context::{PassContext, RandomStream};
+use crate::error::{Error, Item};
 use crate::grid::Grid;
-use crate::settings::DEFAULT_RADIUS;
-use crate::{Error, Group, Item, Rect, Settings};
+use crate::id::GroupId;
+use crate::rect::Rect;
+use crate::settings::{DEFAULT_RADIUS, Group};
 
 /// The part of the pattern that the densest ground is meant to use. The rest allows for a poor estimate.
 const PATTERN_USED: f32 = 0.7;
@@ -29,15 +33,16 @@ const LAYERS_AT_ONCE: usize = 32;
 const THROWN_AT_ONCE: usize = 4096;
 
 /// The ground that one group spawns on.
-struct SpawnRegion<'a> {
-    context: &'a PassContext,
+pub(super) struct SpawnRegion<'a> {
+    /// The centre and the radius of each goal that figures keep clear of.
+    clearings: Vec<(Vec3, f32)>,
     group: &'a Group,
     /// The parts of its areas that are on the ground.
-    areas: Vec<Rect>,
+    pub areas: Vec<SpawnArea<'a>>,
     /// For each of those, its free square metres and those of the areas before it.
     free: Vec<f32>,
     /// Somewhere with room, for a figure that finds none.
-    fallback: [f32; 2],
+    fallback: Vec3,
     /// The layers that it has taken.
     layers: usize,
 }
@@ -45,12 +50,9 @@ struct SpawnRegion<'a> {
 /// Each group's places.
 pub(super) fn scatter(
     pool: &Pool,
-    settings: &Settings,
     context: &PassContext,
-) -> Result<Vec<Vec<[f32; 2]>>, Error> {
-    let regions =
-        (0..settings.groups.len()).map(|group| SpawnRegion::new(settings, context, group));
-    let mut regions = regions.collect::<Result<Vec<SpawnRegion>, Error>>()?;
+    regions: &mut [SpawnRegion],
+) -> Vec<Vec<Vec3>> {
     let even = || regions.iter().filter(|region| region.is_even());
     let among = |region: &SpawnRegion| {
         even().filter(|it| it.meets(region)).map(SpawnRegion::density).sum::<f32>()
@@ -65,7 +67,7 @@ pub(super) fn scatter(
         let mut places = Vec::with_capacity(region.group.count);
         if region.is_even() {
             let earlier: Vec<&SpawnRegion> =
-                earlier.iter().filter(|other| other.layers > 0).collect();
+                earlier.iter().filter(|other| other.layers > 0 && other.meets(region)).collect();
             region.layers =
                 region.lay(pool, &BlueNoiseTiling { tile_metres, random }, &earlier, &mut places);
         }
@@ -78,7 +80,7 @@ pub(super) fn scatter(
         });
         all.push(places);
     }
-    Ok(all)
+    all
 }
 
 /// The blue-noise pattern, repeated over the ground.
@@ -116,15 +118,16 @@ impl SpawnPatch {
         let bounds = self.bounds;
         let mut partial = Vec::new();
         for &region in earlier {
-            if region.areas.iter().any(|area| area.intersection(bounds) == Some(bounds)) {
+            if region.areas.iter().any(|area| area.bounds.contains(bounds)) {
                 self.first_layer += region.layers;
-            } else if region.areas.iter().any(|area| area.overlaps(bounds)) {
+            } else if region.areas.iter().any(|area| area.bounds.overlaps(bounds)) {
                 partial.push(region);
             }
         }
         let Some(middle) = partial.get(partial.len() / 2) else { return patches.push(self) };
 
-        let areas = middle.areas.iter().filter(|area| area.overlaps(bounds));
+        let areas =
+            middle.areas.iter().map(|area| area.bounds).filter(|area| area.overlaps(bounds));
         let mut sides =
             areas.flat_map(|it| [(0, it.min[0]), (0, it.max[0]), (1, it.min[1]), (1, it.max[1])]);
         let cut = sides.find(|&(axis, side)| bounds.min[axis] < side && side < bounds.max[axis]);
@@ -138,35 +141,34 @@ impl SpawnPatch {
 }
 
 impl<'a> SpawnRegion<'a> {
-    fn new(settings: &'a Settings, context: &'a PassContext, index: usize) -> Result<Self, Error> {
+    pub fn new(
+        context: &'a PassContext,
+        ground: &'a SpawnGround,
+        index: usize,
+    ) -> Result<Self, Error> {
+        let PassContext { settings, goals, groups, .. } = context;
         let group = &settings.groups[index];
+        let clear =
+            goals.ids().filter(|&goal| goals.get(goal).keep_clear && goals.get(goal).is_place());
+        let clearings =
+            clear.map(|goal| (goals.centre(goal), goals.get(goal).arrival_radius)).collect();
         let mut region =
-            Self { context, group, areas: vec![], free: vec![], fallback: [0.0; 2], layers: 0 };
-        let inside = settings.ground.grown(-group.radius);
-        for (number, area) in group.areas.iter().enumerate().filter(|_| group.count > 0) {
+            Self { clearings, group, areas: vec![], free: vec![], fallback: Vec3::ZERO, layers: 0 };
+        for (number, &bounds) in group.areas.iter().enumerate().filter(|_| group.count > 0) {
             let item = Item::Area { group: index, area: number };
-            let area = area.intersection(inside).ok_or(Error::OffTheGround(item))?;
+            let area = ground.area(item, groups.body(GroupId(index)), bounds, group.floor)?;
+            region.fallback = find_room(&area).ok_or(Error::InsideObstacles(item))?;
             region.areas.push(area);
-            region.fallback = region.find_room(area).ok_or(Error::InsideObstacles(item))?;
 
+            let area = &region.areas[number];
             let free =
-                PATTERN.iter().filter(|&&unit| region.takes(number, within(area, unit))).count();
-            let [width, depth] = area.size();
+                PATTERN.iter().filter_map(|&unit| region.takes(number, area.point(unit))).count();
+            let [width, depth] = area.bounds.size();
             // An area that is a line or a point has a share, which counts only when there is no better.
             let square_metres = (width * depth * free as f32 / POINTS as f32).max(1e-6);
             region.free.push(region.free.last().unwrap_or(&0.0) + square_metres);
         }
         Ok(region)
-    }
-
-    fn find_room(&self, area: Rect) -> Option<[f32; 2]> {
-        let [width, depth] = area.size();
-        let pitch = SEARCH_METRES.max((width * depth / MAX_SEARCH_POINTS).sqrt());
-        let grid = Grid::covering(area, [pitch; 2]);
-        let fine = (0..grid.cell_count() as u32).map(|cell| grid.centre(grid.cell_of(cell)));
-        let points = PATTERN.iter().map(|&unit| within(area, unit)).chain(fine);
-        let mut points = points.map(|point| area.nearest(point));
-        points.find(|&point| self.context.terrain.has_room(point, self.group.radius))
     }
 
     fn density(&self) -> f32 {
@@ -179,19 +181,19 @@ impl<'a> SpawnRegion<'a> {
     }
 
     fn meets(&self, other: &Self) -> bool {
-        self.areas.iter().any(|&own| other.areas.iter().any(|it| it.intersection(own).is_some()))
+        self.areas.iter().any(|own| other.areas.iter().any(|it| it.meets(own)))
     }
 
-    /// Whether a figure may stand at a point of one of the areas. Where they overlap, the first has it.
-    fn takes(&self, area: usize, at: [f32; 2]) -> bool {
-        let clearings = self.context.goals.iter().filter(|it| it.keep_clear && it.group.is_none());
-        let mut clearings = clearings.map(|goal| {
-            let [x, z] = [at[0] - goal.at[0], at[1] - goal.at[1]];
-            x * x + z * z < goal.arrival_radius * goal.arrival_radius
-        });
-        !holds(&self.areas[..area], at)
-            && !clearings.any(|inside| inside)
-            && self.context.terrain.has_room(at, self.group.radius)
+    /// Where a figure stands at a point of one of the areas, if it may. Where they overlap, the first has it.
+    fn takes(&self, area: usize, at: [f32; 2]) -> Option<Vec3> {
+        if self.areas[..area].iter().any(|earlier| earlier.bounds.holds(at)) {
+            return None;
+        }
+        let feet = self.areas[area].feet(at)?;
+        self.clearings
+            .iter()
+            .all(|&(centre, radius)| feet.distance_squared(centre) >= radius * radius)
+            .then_some(feet)
     }
 
     /// Takes layers until the count is met or the pattern runs out, and gives their number.
@@ -200,17 +202,18 @@ impl<'a> SpawnRegion<'a> {
         pool: &Pool,
         tiling: &BlueNoiseTiling,
         earlier: &[&SpawnRegion],
-        out: &mut Vec<[f32; 2]>,
+        out: &mut Vec<Vec3>,
     ) -> usize {
         let mut patches = Vec::new();
-        for (number, &area) in self.areas.iter().enumerate() {
-            SpawnPatch { area: number, bounds: area, first_layer: 0 }.split(earlier, &mut patches);
+        for (number, area) in self.areas.iter().enumerate() {
+            SpawnPatch { area: number, bounds: area.bounds, first_layer: 0 }
+                .split(earlier, &mut patches);
         }
         let places_in = |layer: usize| {
             let mut places = Vec::new();
             for patch in patches.iter().filter(|patch| patch.first_layer + layer < POINTS) {
                 let points = tiling.points(patch.first_layer + layer, patch.bounds);
-                places.extend(points.filter(|&at| self.takes(patch.area, at)));
+                places.extend(points.filter_map(|at| self.takes(patch.area, at)));
             }
             places
         };
@@ -222,8 +225,7 @@ impl<'a> SpawnRegion<'a> {
         for (layer, mut places) in layers.enumerate() {
             let wanted = self.group.count - out.len();
             if places.len() >= wanted {
-                let luck =
-                    |at: &[f32; 2]| tiling.random.fork(at[0].to_bits()).word(at[1].to_bits());
+                let luck = |at: &Vec3| tiling.random.fork(at.x.to_bits()).word(at.z.to_bits());
                 places.sort_by_cached_key(luck);
                 out.extend(&places[..wanted]);
                 return layer + 1;
@@ -234,30 +236,29 @@ impl<'a> SpawnRegion<'a> {
     }
 
     /// A place at random. A goal's clearing is used only when nothing else is left.
-    fn throw(&self, random: Random) -> [f32; 2] {
+    fn throw(&self, random: Random) -> Vec3 {
         let mut fallback = self.fallback;
         for throw in 0..THROWS {
             let [pick, x, z] = [0, 1, 2].map(|draw| random.fraction(3 * throw + draw));
             let share = pick * self.free[self.free.len() - 1];
             let area = self.free.partition_point(|&free| free < share).min(self.areas.len() - 1);
-            let at = within(self.areas[area], [x, z]);
-            if self.takes(area, at) {
-                return at;
-            } else if self.context.terrain.has_room(at, self.group.radius) {
-                fallback = at;
+            let at = self.areas[area].point([x, z]);
+            if let Some(feet) = self.takes(area, at) {
+                return feet;
             }
+            fallback = self.areas[area].feet(at).unwrap_or(fallback);
         }
         fallback
     }
 }
 
-/// The point of an area that answers to one of the unit square.
-fn within(area: Rect, unit: [f32; 2]) -> [f32; 2] {
-    [0, 1].map(|axis| area.min[axis] + unit[axis] * area.size()[axis])
-}
-
-fn holds(areas: &[Rect], at: [f32; 2]) -> bool {
-    areas.iter().any(|area| area.nearest(at) == at)
+/// Any place in an area where a body fits.
+fn find_room(area: &SpawnArea) -> Option<Vec3> {
+    let pitch = SEARCH_METRES.max((area.bounds.square_metres() / MAX_SEARCH_POINTS).sqrt());
+    let grid = Grid::covering(area.bounds, [pitch; 2]);
+    let fine = (0..grid.cell_count() as u32).map(|cell| grid.centre(grid.cell_of(cell)));
+    let mut points = PATTERN.iter().map(|&unit| area.point(unit)).chain(fine);
+    points.find_map(|point| area.feet(area.bounds.nearest(point)))
 }
 
 #[cfg(test)]
@@ -265,16 +266,19 @@ mod tests {
     use ae3d_core::lanes::Isa;
 
     use super::*;
+    use crate::settings::Settings;
 
     #[test]
     fn a_group_starts_from_the_layer_at_which_any_number_on_its_area_stopped() {
         let mut settings = Settings::new(Rect::new([0.0; 2], [100.0; 2]));
         let [whole, half] = [Rect::new([0.0; 2], [80.0; 2]), Rect::new([20.0, 0.0], [40.0, 80.0])];
         settings.groups = [whole, half].map(|area| Group::new(10, [area])).into();
-        let context = PassContext::new(&settings, Isa::Scalar);
+        let pool = Pool::new(1).unwrap();
+        let context = PassContext::new(&pool, &settings, Isa::Scalar);
+        let ground = SpawnGround::new(&pool, &settings, &context.level);
         let [on_whole, on_half] = [0, 1].map(|group| SpawnRegion {
             layers: 3,
-            ..SpawnRegion::new(&settings, &context, group).unwrap()
+            ..SpawnRegion::new(&context, &ground, group).unwrap()
         });
 
         let mut patches = Vec::new();

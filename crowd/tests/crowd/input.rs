@@ -1,6 +1,6 @@
 //! Spawning, and input that is refused.
 
-use ae3d_crowd::{Condition, Error, Gait, Item, Slab, State, Steering};
+use ae3d_crowd::{Error, Gait, Item, Slab};
 
 use crate::*;
 

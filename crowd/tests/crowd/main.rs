@@ -3,12 +3,19 @@
 mod behaviour;
 mod changes;
 mod corridor;
+mod gaps;
+mod goals;
 mod input;
+mod levels;
 mod memory;
+mod meshes;
+mod passing;
 mod routes;
 mod walking;
 
-use ae3d_crowd::{Crowd, Event, Figure, Goal, Group, Obstacle, Rect, Settings};
+use ae3d_crowd::{
+    Condition, Crowd, Event, Figure, Goal, Group, Obstacle, Rect, Settings, State, Steering,
+};
 use ae3d_jobs::Pool;
 
 const TICKS_PER_SECOND: usize = 60;
@@ -68,12 +75,31 @@ impl AuditedCrowd {
     }
 }
 
+fn assert_still(run: &mut AuditedCrowd) {
+    run.watch(2, |before, after| {
+        assert_eq!((before.position, before.yaw), (after.position, after.yaw));
+    });
+    assert!(run.crowd.figures().all(|figure| run.crowd.state_name(&figure) == "idle"));
+}
+
 fn ground(size: [f32; 2]) -> Settings {
     Settings::new(Rect::new([0.0; 2], size))
 }
 
 fn wall(centre: [f32; 2], size: [f32; 2]) -> Obstacle {
     Obstacle::Box(Rect::new(centre, size))
+}
+
+/// A wall along x = 0 from side to side of a ground, with a door in its middle.
+fn door(width: f32, thickness: f32, ground_width: f32) -> Vec<Obstacle> {
+    let length = (ground_width - width) / 2.0;
+    [-1.0, 1.0].map(|side| wall([0.0, side * (width + length) / 2.0], [thickness, length])).into()
+}
+
+fn standing(count: usize, area: Rect) -> Group {
+    let mut group = Group::new(count, [area]);
+    group.states.push(State::new("idle", Steering::Stand));
+    group
 }
 
 fn point(at: [f32; 2]) -> Rect {

@@ -3,7 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use ae3d_crowd::{Condition, Spawn, State, Steering};
+use ae3d_crowd::Spawn;
 
 use crate::*;
 

@@ -2,13 +2,6 @@
 
 use crate::*;
 
-fn assert_still(run: &mut AuditedCrowd) {
-    run.watch(2, |before, after| {
-        assert_eq!((before.position, before.yaw), (after.position, after.yaw));
-    });
-    assert!(run.crowd.figures().all(|figure| run.crowd.state_name(&figure) == "idle"));
-}
-
 #[test]
 fn figures_that_have_arrived_stand_still() {
     let mut settings = ground([40.0; 2]);
@@ -30,14 +23,6 @@ fn a_crowd_that_has_gathered_comes_to_rest() {
     let mut walked = 0.0;
     run.watch(1, |before, after| walked += distance(after, place(before)));
     assert!(walked / 300.0 < 0.01, "they still walk {} m a second", walked / 300.0);
-}
-
-#[test]
-fn figures_that_cannot_reach_the_goal_stand_still() {
-    let mut settings = ground([40.0, 10.0]);
-    settings.obstacles.push(wall([0.1, 0.0], [0.0, 10.0]));
-    send(&mut settings, 40, Rect::new([-3.0, 0.0], [6.0, 10.0]), Goal::fixed([10.0, 0.0]));
-    assert_still(&mut AuditedCrowd::new(&settings));
 }
 
 #[test]

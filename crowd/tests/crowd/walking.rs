@@ -271,13 +271,24 @@ fn speed_falls_with_density_as_weidmann_found() {
 #[test]
 fn figures_follow_the_relief() {
     let mut settings = ground([30.0, 10.0]);
+    // Each half of it is two triangles, whose shared side runs from its least corner to its greatest.
+    let ridge_height = |x: f32, z: f32| {
+        let (across, down) =
+            (if x < 0.0 { x / 6.0 + 1.0 } else { x / 6.0 }.clamp(0.0, 1.0), z / 10.0 + 0.5);
+        match (x < 0.0, across > down) {
+            (true, true) => 3.0 * across - 2.0 * down,
+            (true, false) => across,
+            (false, true) => 3.0 - 3.0 * across,
+            (false, false) => 3.0 - 2.0 * down - across,
+        }
+    };
     let ridge = vec![0.0, 3.0, 0.0, 0.0, 1.0, 0.0];
     settings.relief = Some(Relief::new(Rect::new([0.0; 2], [12.0, 10.0]), 3, ridge));
     send(&mut settings, 20, Rect::new([-8.0, 0.0], [6.0, 8.0]), Goal::fixed([12.0, 0.0]));
     let mut run = AuditedCrowd::new(&settings);
     run.watch(25, |_, after| {
         let [x, y, z] = after.position;
-        assert!((y - (1.0 - x.abs() / 6.0).max(0.0) * (2.0 - z / 5.0)).abs() < 1e-4, "{after:?}");
+        assert!((y - ridge_height(x, z)).abs() < 1e-4, "{after:?}");
     });
     assert!(run.figures().iter().all(|figure| figure.position[0] > 6.0));
 }

@@ -93,7 +93,9 @@ impl FigureContacts {
         let mut near = 0.0;
         self.all.clear();
         for figure in figures_in(crowd, Rect::new(centre.into(), [2.0 * reach; 2])) {
-            if figure.position.xz().distance_squared(centre) > reach * reach {
+            if figure.position.xz().distance_squared(centre) > reach * reach
+                || !shape.is_level_with(figure.position)
+            {
                 continue;
             }
             near += 1.0;

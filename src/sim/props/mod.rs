@@ -99,18 +99,19 @@ impl Props {
         }
     }
 
-    /// The obstacle that a box is, at a pose.
-    pub(crate) fn obstacle(pose: Pose, bounds: Aabb) -> Obstacle {
+    /// The obstacle that a box is, at a pose. On a level that has floors it is only on its own.
+    pub(crate) fn obstacle(pose: Pose, bounds: Aabb, has_floors: bool) -> Obstacle {
         let shape = OrientedBox::new(pose, bounds);
         let [least, most] = [shape.bounds.min, shape.bounds.max].map(|corner| corner.xz());
         let outline = shape.outline();
         let [a, b, c] = [0, 1, 2].map(|corner| Vec2::from(outline[corner]));
         // Figures find their way past an upright box faster than past edges.
-        if (a - b).perp_dot(c - b).abs() > 0.95 * (most - least).element_product() {
+        let outline = if (a - b).perp_dot(c - b).abs() > 0.95 * (most - least).element_product() {
             Obstacle::Box(Rect::new(least.midpoint(most).into(), (most - least).into()))
         } else {
             Obstacle::Polygon(outline)
-        }
+        };
+        if has_floors { outline.between(shape.bounds.min.y, shape.bounds.max.y) } else { outline }
     }
 
     /// Finds what the props and the figures do to each other, once both have stepped.
@@ -218,16 +219,14 @@ impl TrackedProp {
     }
 
     fn set_anchor(&mut self, pose: Option<Pose>, crowd: &mut Crowd) -> Result<(), Error> {
-        let ground = |pose: Pose| {
-            Vec3::new(
-                pose.position.x,
-                crowd.ground_height(pose.position.xz().into()),
-                pose.position.z,
-            )
+        let is_in_the_way = |&pose: &Pose| {
+            let shape = OrientedBox::new(pose, self.bounds);
+            let floor = crowd.floor_height(pose.position.with_y(shape.bounds.min.y).into());
+            shape.contact(pose.position.with_y(floor)).is_some()
         };
-        let in_the_way = pose
-            .filter(|&pose| OrientedBox::new(pose, self.bounds).contact(ground(pose)).is_some());
-        let outline = in_the_way.map(|pose| Props::obstacle(pose, self.bounds));
+        let outline = pose
+            .filter(is_in_the_way)
+            .map(|pose| Props::obstacle(pose, self.bounds, crowd.has_floors()));
         match (self.obstacle, &outline) {
             (Some(index), _) => crowd.set_obstacle(index, outline.as_ref())?,
             (None, Some(outline)) => self.obstacle = Some(crowd.add_obstacle(outline)?),

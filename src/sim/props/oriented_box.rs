@@ -45,10 +45,16 @@ impl OrientedBox {
         [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(corner).into()
     }
 
+    /// Whether it is at a height to meet a figure.
+    pub fn is_level_with(&self, feet: Vec3) -> bool {
+        let [low, high] = REACH_METRES.map(|metres| feet.y + metres);
+        low <= self.bounds.max.y && self.bounds.min.y <= high
+    }
+
     /// The nearest place to the figure whose feet are here. None if the box is above it or below it.
     pub fn contact(&self, feet: Vec3) -> Option<BoxContact> {
         let [low, high] = REACH_METRES.map(|metres| feet.y + metres);
-        if self.bounds.max.y < low || self.bounds.min.y > high {
+        if !self.is_level_with(feet) {
             return None;
         }
         let on_axis =

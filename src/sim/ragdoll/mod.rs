@@ -256,11 +256,13 @@ impl Ragdolls {
     fn release(&mut self, index: usize, crowd: &mut Crowd, physics: &mut World) {
         let slot = &mut self.slots[index];
         let Some(figure) = slot.figure.take() else { return };
-        if let Some(at) =
-            crowd.nearest_room(figure.group, slot.position().xz().into()).filter(|_| !slot.fatal)
+        if let Some([x, y, z]) = crowd
+            .nearest_room_on_floor(figure.group, slot.position().into())
+            .filter(|_| !slot.fatal)
         {
             let clip = self.templates[usize::from(slot.record.kind)].get_up.clip;
-            let spawn = Spawn::new(figure.group, at).id(figure.id).state(figure.state);
+            let spawn =
+                Spawn::new(figure.group, [x, z]).on_floor(y).id(figure.id).state(figure.state);
             let tint = |id: u32| (id >> ID_BITS) as u8;
             let back = crowd
                 .spawn(spawn.yaw(slot.yaw).fading_from(clip, 0.0))

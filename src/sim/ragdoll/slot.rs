@@ -169,8 +169,9 @@ impl RagdollSlot {
                 turns(root.turn(Vec3::Z))
             };
         let under = Pose::new(root.position, yawed(yaw)) * (-rise.start * self.scale);
-        let Some([x, z]) = crowd.nearest_room(group, under.xz().into()) else { return };
-        let feet = Vec3::new(x, crowd.ground_height([x, z]), z);
+        let Some(feet) = crowd.nearest_room_on_floor(group, under.into()).map(Vec3::from) else {
+            return;
+        };
         if feet.xz().distance(under.xz()) > RISE_DISTANCE * size
             || root.position.y - feet.y > RISE_HEIGHT * size
         {

@@ -1,7 +1,8 @@
 //! An obstacle as its edges, which tell its inside from its outside.
 
 use super::pieces::{Edge, Piece};
-use crate::{Obstacle, Rect};
+use crate::rect::Rect;
+use crate::settings::Obstacle;
 
 /// A band holds about this many edges of its own, beside those that pass through it.
 const EDGES_PER_BAND: usize = 8;
@@ -20,6 +21,7 @@ impl Outline {
             Obstacle::Box(area) => Edge::around(&area.corners()).collect(),
             Obstacle::Polygon(ring) => Edge::around(ring).collect(),
             Obstacle::Rings(rings) => rings.iter().flat_map(|ring| Edge::around(ring)).collect(),
+            Obstacle::Between { footprint, .. } => return Self::new(footprint),
         };
         let bounds = edges.iter().map(|edge| edge.bounds()).reduce(Rect::union);
         let bounds = bounds.unwrap_or(Rect::point([0.0; 2]));

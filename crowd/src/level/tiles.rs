@@ -6,8 +6,8 @@ use std::ops::Range;
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Words};
 
 use super::pieces::Piece;
-use crate::Rect;
 use crate::grid::Grid;
+use crate::rect::Rect;
 
 /// A tile of this side seldom holds more than two of a street's boxes, and a vector of figures spans
 /// few enough tiles to read them by shuffle.
@@ -23,6 +23,52 @@ pub(crate) fn tiling(ground: Rect, most: f32) -> Grid {
     Grid::covering(ground, [TILE_METRES.max((width * depth / most).sqrt()); 2])
 }
 
+/// Pieces as columns of their numbers, which lanes can read.
+#[derive(Debug)]
+pub(super) struct PieceColumns<P> {
+    numbers: [Vec<f32>; 4],
+    pieces: PhantomData<P>,
+}
+
+impl<P> Default for PieceColumns<P> {
+    fn default() -> Self {
+        Self { numbers: Default::default(), pieces: PhantomData }
+    }
+}
+
+impl<P: Piece> PieceColumns<P> {
+    pub fn len(&self) -> usize {
+        self.numbers[0].len()
+    }
+
+    pub fn push(&mut self, piece: P) {
+        self.numbers.iter_mut().zip(piece.numbers()).for_each(|(to, from)| to.push(from));
+    }
+
+    fn set(&mut self, at: usize, numbers: [f32; 4]) {
+        self.numbers.iter_mut().zip(numbers).for_each(|(to, from)| to[at] = from);
+    }
+
+    /// Visits a list of pieces in each lane. `starts` has where each list starts, and last where they end.
+    #[inline(always)]
+    pub fn visit<L: Lanes>(
+        &self,
+        starts: &[u32],
+        lists: L::U,
+        points: GroundVec<L>,
+    ) -> Visit<'_, L, P> {
+        let lanes = points.x.lanes();
+        let first = lists.least() as usize;
+        Visit {
+            pieces: self,
+            points,
+            next: lanes.gather(starts, first, lists),
+            end: lanes.gather(&starts[1..], first, lists),
+            near: starts[first] as usize,
+        }
+    }
+}
+
 /// Pieces, each copied into every tile that it comes within a margin of. A row of figures therefore
 /// reads them in order. Each has a label, whose meaning is the owner's.
 #[derive(Debug)]
@@ -31,41 +77,40 @@ pub(crate) struct Tiles<P> {
     margin: f32,
     /// Where each tile's copies start, and last of all where they end. It is empty with no pieces.
     starts: Vec<u32>,
-    numbers: [Vec<f32>; 4],
+    copies: PieceColumns<P>,
     labels: Vec<u32>,
-    pieces: PhantomData<P>,
 }
 
 impl<P: Piece> Tiles<P> {
     pub fn new(grid: Grid, margin: f32, pieces: &[(P, u32)]) -> Self {
-        let (starts, numbers, labels) = Default::default();
-        let mut tiles = Self { grid, margin, starts, numbers, labels, pieces: PhantomData };
+        let (starts, copies, labels) = Default::default();
+        let mut tiles = Self { grid, margin, starts, copies, labels };
         tiles.refile(pieces);
         tiles
     }
 
     /// Replaces every piece.
     pub fn refile(&mut self, pieces: &[(P, u32)]) {
-        let Self { grid, margin, starts, numbers, labels, .. } = self;
+        let Self { grid, margin, starts, copies, labels } = self;
         starts.clear();
         starts.resize(if pieces.is_empty() { 0 } else { grid.cell_count() + 1 }, 0);
 
         // A counting sort. Each entry is first its tile's end, and sinks to its start as the tile fills.
         for &(piece, _) in pieces {
-            cells_by_id(*grid, *margin, piece).for_each(|tile| starts[tile] += 1);
+            tiles_of(*grid, *margin, piece).for_each(|tile| starts[tile] += 1);
         }
         let mut total = 0;
         for start in &mut *starts {
             total += *start;
             *start = total;
         }
-        numbers.iter_mut().for_each(|column| column.resize(total as usize, 0.0));
+        copies.numbers.iter_mut().for_each(|column| column.resize(total as usize, 0.0));
         labels.resize(total as usize, 0);
         for &(piece, label) in pieces {
-            for tile in cells_by_id(*grid, *margin, piece) {
+            for tile in tiles_of(*grid, *margin, piece) {
                 starts[tile] -= 1;
                 let copy = starts[tile] as usize;
-                numbers.iter_mut().zip(piece.numbers()).for_each(|(to, from)| to[copy] = from);
+                copies.set(copy, piece.numbers());
                 labels[copy] = label;
             }
         }
@@ -74,8 +119,8 @@ impl<P: Piece> Tiles<P> {
     /// Takes out the pieces that have a label, which lie within `bounds`.
     pub fn strike_out(&mut self, bounds: Rect, label: u32) {
         for tile in self.grid.indices_in(bounds.grown(self.margin)) {
-            for copy in self.copies(tile).filter(|&copy| self.labels[copy] == label) {
-                self.numbers.iter_mut().zip(NOWHERE).for_each(|(to, from)| to[copy] = from);
+            for copy in self.copies_in(tile).filter(|&copy| self.labels[copy] == label) {
+                self.copies.set(copy, NOWHERE);
             }
         }
     }
@@ -86,39 +131,33 @@ impl<P: Piece> Tiles<P> {
     }
 
     #[inline]
-    fn copies(&self, tile: usize) -> Range<usize> {
+    fn copies_in(&self, tile: usize) -> Range<usize> {
         self.starts.get(tile..tile + 2).map_or(0..0, |ends| ends[0] as usize..ends[1] as usize)
     }
 
     /// Whether `test` holds for a piece within the margin of `area`. It may see others too.
     #[inline]
     pub fn any_around(&self, area: Rect, mut test: impl FnMut(P, u32) -> bool) -> bool {
-        let piece = |copy: usize| P::from_numbers(self.numbers.each_ref().map(|all| all[copy]));
+        let piece =
+            |copy: usize| P::from_numbers(self.copies.numbers.each_ref().map(|all| all[copy]));
         !self.is_empty()
-            && (self.grid.indices_in(area).flat_map(|tile| self.copies(tile)))
+            && (self.grid.indices_in(area).flat_map(|tile| self.copies_in(tile)))
                 .any(|copy| test(piece(copy), self.labels[copy]))
-    }
-
-    /// Whether a piece comes nearer to `area` than `clearance`, which is at most the margin.
-    #[inline]
-    pub fn obstruct(&self, area: Rect, clearance: f32) -> bool {
-        self.any_around(area, |piece, _| piece.approaches(area, clearance))
     }
 
     /// Visits the pieces that are filed at a point in each lane.
     #[inline(always)]
     pub fn at<L: Lanes>(&self, points: GroundVec<L>) -> Visit<'_, L, P> {
-        let lanes = points.x.lanes();
-        let mut visit =
-            Visit { tiles: self, points, next: lanes.word(0), end: lanes.word(0), near: 0 };
-        if !self.is_empty() {
-            let tile = self.grid.indices_at(points);
-            let first_tile = tile.least() as usize;
-            visit.next = lanes.gather(&self.starts, first_tile, tile);
-            visit.end = lanes.gather(&self.starts[1..], first_tile, tile);
-            visit.near = self.starts[first_tile] as usize;
+        if self.is_empty() {
+            let none = points.x.lanes().word(0);
+            return Visit { pieces: &self.copies, points, next: none, end: none, near: 0 };
         }
-        visit
+        self.copies.visit(&self.starts, self.grid.indices_at(points), points)
+    }
+
+    #[inline(always)]
+    pub fn labels<L: Lanes>(&self, found: &Found<L>) -> L::U {
+        found.offset.x.lanes().gather(&self.labels, found.near, found.copy)
     }
 }
 
@@ -135,7 +174,7 @@ pub(crate) fn bytes(grid: Grid, bounds: impl Iterator<Item = Rect>) -> u64 {
 }
 
 /// The tiles that a piece is filed in.
-fn cells_by_id(grid: Grid, margin: f32, piece: impl Piece) -> impl Iterator<Item = usize> {
+fn tiles_of(grid: Grid, margin: f32, piece: impl Piece) -> impl Iterator<Item = usize> {
     grid.indices_in(piece.bounds().grown(margin)).filter(move |&tile| {
         let centre = grid.centre(grid.cell_of(tile as u32));
         piece.approaches(Rect::new(centre, grid.cell_metres), margin)
@@ -145,7 +184,7 @@ fn cells_by_id(grid: Grid, margin: f32, piece: impl Piece) -> impl Iterator<Item
 /// A walk through each lane's own list of pieces, all in step.
 #[derive(Clone, Copy)]
 pub(crate) struct Visit<'a, L: Lanes, P> {
-    tiles: &'a Tiles<P>,
+    pieces: &'a PieceColumns<P>,
     points: GroundVec<L>,
     next: L::U,
     end: L::U,
@@ -154,11 +193,13 @@ pub(crate) struct Visit<'a, L: Lanes, P> {
 }
 
 /// One piece in each lane that has one left.
+#[derive(Clone, Copy)]
 pub(crate) struct Found<L: Lanes> {
     pub present: L::M,
     /// From the nearest point of the piece to the lane's point: zero inside it.
     pub offset: GroundVec<L>,
-    pub label: L::U,
+    copy: L::U,
+    near: usize,
 }
 
 impl<L: Lanes, P: Piece> Iterator for Visit<'_, L, P> {
@@ -166,14 +207,14 @@ impl<L: Lanes, P: Piece> Iterator for Visit<'_, L, P> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Found<L>> {
-        let Self { tiles, points, next, end, near } = *self;
+        let Self { pieces, points, next, end, near } = *self;
         let present = next.lt(end);
         if !present.any() {
             return None;
         }
         (self.next, self.near) = (next + 1, near + 1);
 
-        let (lanes, [a, b, c, d]) = (points.x.lanes(), &tiles.numbers);
+        let (lanes, [a, b, c, d]) = (points.x.lanes(), &pieces.numbers);
         let copy = present.select_words(next, lanes.word(near as u32));
         let numbers = [
             lanes.gather(a, near, copy),
@@ -181,7 +222,6 @@ impl<L: Lanes, P: Piece> Iterator for Visit<'_, L, P> {
             lanes.gather(c, near, copy),
             lanes.gather(d, near, copy),
         ];
-        let label = lanes.gather(&tiles.labels, near, copy);
-        Some(Found { present, offset: P::offset(numbers, points), label })
+        Some(Found { present, offset: P::offset(numbers, points), copy, near })
     }
 }

@@ -6,10 +6,8 @@
 
 use ae3d_core::lanes::{Lanes, Mask, Words};
 
+use crate::cells::REACH_CELLS;
 use crate::grid::Grid;
-
-/// The cells of a row that span the range of sight. More would trim the runs, but change more often.
-pub(crate) const REACH_CELLS: u32 = 2;
 
 /// A range of slots that may hold neighbours, or the range of cells that they are in.
 #[derive(Clone, Copy, Debug, PartialEq)]

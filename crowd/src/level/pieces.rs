@@ -3,7 +3,7 @@
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Scalar};
 use ae3d_core::math::reciprocal;
 
-use crate::Rect;
+use crate::rect::Rect;
 
 /// A convex shape that four numbers describe.
 pub(crate) trait Piece: Copy {
@@ -49,7 +49,7 @@ impl Piece for Rect {
 }
 
 /// A straight line between two points.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Edge {
     pub from: [f32; 2],
     pub to: [f32; 2],

@@ -1,54 +1,43 @@
 //! Finds how each figure's neighbours press on it and crowd it.
 //!
-//! Each lane takes one figure and walks its [runs](crate::neighbour_runs) in order, so the sums need no reduction
+//! Each lane takes one figure and walks its [runs](runs) in order, so the sums need no reduction
 //! across lanes and are the same bits at every width. The figures of one vector have nearly the same runs,
 //! which lets shuffles stand in for gathers.
+
+mod accumulator;
+mod distant;
+mod runs;
 
 use std::sync::atomic::Ordering::Relaxed;
 
 use ae3d_core::lanes::{Floats, GroundVec, Isa, Lanes, Mask, Scalar, Words};
-use ae3d_core::math::{inverse_sqrt, reciprocal};
 use ae3d_core::random::Random;
-use ae3d_core::with_lanes;
+use ae3d_core::{out_of_line, with_lanes};
 use ae3d_jobs::Pool;
 
+use self::accumulator::{NeighbourAccumulator, NeighbourOffset, PairRanges};
+use self::distant::DistantCursors;
+use self::runs::{NeighbourRun, RunFinder};
 use crate::Crowd;
-use crate::columns::{CHUNK, ColumnReader, ID_BITS, prefetch_ahead, unpack_velocity};
+use crate::cells::SIGHT_RADII;
+use crate::columns::{
+    CHUNK, ColumnReader, ID_BITS, MAX_STATES, flag, has, prefetch_ahead, unpack_velocity,
+};
 use crate::context::{PassContext, RandomStream};
-use crate::groups::NONE;
-use crate::neighbour_runs::{NeighbourRun, RunFinder};
 use crate::neighbours::{NearestTarget, NeighbourColumns, NeighbourSums};
+use crate::state_tables::destination;
 
-/// A figure sees its neighbours up to this many of their mean radii away: a metre, for a person.
-pub(crate) const SIGHT_RADII: f32 = 5.0;
-
-/// Bodies touch at this multiple of their summed radii. The skin lets a figure feel a contact, and stop,
-/// before there is an overlap to undo.
-pub(crate) const CONTACT_RADII: f32 = 1.06;
 /// A run of up to this many of the widest bodies is read whole. A standing jam has about 14.
 const WHOLE_RUN: u32 = 24;
 /// A run holds more of narrower bodies, but no longer one than this is read whole.
 const MAX_WHOLE_RUN: u32 = 1024;
+/// Where one storey may hold several floors, a run is read whole if it has a jam on this many.
+const FLOORS_PER_RUN: f32 = 4.0;
 /// Each figure looks from up to this far off its centre, so that two on one point part.
 const NUDGE_METRES: f32 = 0.001;
 /// The vectors whose runs are found together. Each search waits on the one before, and meanwhile the
 /// processor can start on the next only if no long loop lies between them.
 const BATCH: usize = 8;
-
-/// How far ahead a figure foresees its meeting with one that is bound elsewhere.
-const FORESIGHT_SECONDS: f32 = 1.0;
-/// It dodges one that would pass within the first multiple of their contact distance, and hardest one
-/// that would pass within the second.
-const DODGED_CONTACTS: [f32; 2] = [1.4, 0.6];
-/// The hardest dodge, at a closing speed of a metre a second, weighs as this many neighbours.
-const DODGE_WEIGHT: f32 = 2.0;
-/// The closing speed, in metres a second, above which a dodge gets no harder.
-const DODGED_SPEED: f32 = 2.0;
-/// Two that are exactly head-on see each other as this many seconds of their closing speed to the left.
-const HEAD_ON_SECONDS: f32 = 0.02;
-
-/// Where a lane with no neighbour sees one, which is out of anyone's sight.
-const NOWHERE_METRES: f32 = 1e6;
 
 /// A chunk's part of the columns of sums, and of those of targets.
 type OutputColumns<'a> = ([&'a mut [u32]; 3], [&'a mut [u32]; 2]);
@@ -60,25 +49,29 @@ pub fn separate(pool: &Pool, crowd: &Crowd) {
     for counter in [separated, pairs].iter() {
         counter.store(0, Relaxed);
     }
-    *fresh = figures.ticks.checked_rem(context.separate_every.into()) == Some(0);
+    *fresh = figures.ticks.checked_rem(context.settings.separate_every.into()) == Some(0);
     // A chase cannot wait for the next tick that separates.
     if !*fresh && !context.groups.has_targets {
         return;
     }
+    let floors = if context.level.has_mesh() { FLOORS_PER_RUN } else { 1.0 };
     let pass = SeparatePass {
         context,
-        whole_run: ((WHOLE_RUN as f32 * context.groups.area_ratio) as u32).min(MAX_WHOLE_RUN),
+        whole_run: ((WHOLE_RUN as f32 * context.groups.area_ratio * floors) as u32)
+            .min(MAX_WHOLE_RUN),
         figures: figures.previous.reader(),
-        runs: RunFinder::new(&context.cells, figures.previous.cells()),
+        runs: RunFinder::new(&context.cells.grid, figures.previous.cells()),
         random: context.random(RandomStream::Sample).fork(figures.ticks as u32),
     };
     let columns = columns.each_mut().map(|column| &mut column[..figures.previous.len]);
     let targets = targets.each_mut().map(|column| &mut column[..figures.previous.len]);
     pool.for_each_chunk((columns, targets), CHUNK, |start, chunk| {
         let count = if *fresh { chunk.0[0].len() } else { 0 };
-        let tested = if matches!(context.isa, Isa::Scalar) {
-            pass.one_by_one(start, chunk)
-        } else if context.groups.alike {
+        let tested = if matches!(context.isa, Isa::Scalar) && context.are_alike() {
+            pass.one_by_one::<true>(start, chunk)
+        } else if matches!(context.isa, Isa::Scalar) {
+            pass.one_by_one::<false>(start, chunk)
+        } else if context.are_alike() {
             with_lanes!(context.isa, lanes => pass.in_lanes::<_, true>(lanes, start, chunk))
         } else {
             with_lanes!(context.isa, lanes => pass.in_lanes::<_, false>(lanes, start, chunk))
@@ -122,17 +115,22 @@ impl SeparatePass<'_> {
         let random = self.random.words::<L>(tag);
         let group = tag >> ID_BITS;
         let radius = groups.radius.get(lanes, group);
+        let state_row = groups.first_state_row.get(lanes, group) + self.figures.state(lanes, slot);
+        let sight = self.context.cells.sight_metres();
         let nudge = GroundVec::unpack(random, NUDGE_METRES / 32768.0);
         NeighbourAccumulator {
             slot: lanes.count_from(slot),
             position: self.figures.position(lanes, slot) + nudge,
             velocity: unpack_velocity(lanes.load(self.figures.velocity, slot)),
             radius,
-            goal: groups.goal.get(lanes, group),
+            y: lanes.load(self.figures.y, slot),
+            level_metres: groups.level_metres.get(lanes, group),
+            destination: self.context.state_tables.destination.get(lanes, state_row),
+            rests: has(lanes, lanes.load(self.figures.flags, slot), flag::RESTS),
+            target_bit: groups.target_bit.get(lanes, group),
             watched: groups.watched_bits.get(lanes, group),
             target: NearestTarget::none(lanes),
-            target_squared: lanes.float(self.context.sight_metres() * self.context.sight_metres()),
-
+            target_squared: lanes.float(sight * sight),
             same_radius: PairRanges::new(radius),
             sample_phase: (random & 0xfff).to_floats() * (1.0 / 4096.0),
             sums: NeighbourSums::nothing(lanes),
@@ -168,21 +166,77 @@ impl SeparatePass<'_> {
         }
         let weight = own.accumulate(seen, pair, bulk);
 
-        let goal = groups.goal.get(lanes, group);
-        let none = lanes.word(NONE);
-        let mut stranger = weight.above(0.0) & !goal.eq(own.goal);
+        let mut is_seen = weight.above(0.0);
+        let mut is_hunter = lanes.nowhere();
         if groups.has_targets {
-            let bit = groups.target_bit.get(lanes, group) & own.watched;
-            let watched = !bit.eq(lanes.word(0));
+            let watched = has(lanes, groups.target_bit.get(lanes, group) & own.watched, u32::MAX);
             own.track_target(watched, seen, tag);
-            stranger = stranger & !watched;
+            is_seen = is_seen & !watched;
+            is_hunter =
+                has(lanes, groups.watched_bits.get(lanes, group) & own.target_bit, u32::MAX);
         }
-        if stranger.any() {
-            let opposed = stranger & !goal.eq(none) & !own.goal.eq(none);
-            own.sums.strangers = own.sums.strangers + opposed.keep(weight);
+        if !is_seen.any() {
+            return;
+        }
+
+        let destination = self.destinations(lanes, group, near, slot);
+        let rests = has(lanes, lanes.gather(self.figures.flags, near, slot), flag::RESTS);
+        let is_fellow = destination.eq(own.destination);
+        own.sums.fellow_rests = own.sums.fellow_rests | (is_seen & is_fellow & rests);
+        let is_stranger = is_seen & !is_fellow;
+        if is_stranger.any() {
+            // A wanderer goes round what is in its way, and nobody at rest makes room for their hunter.
+            let anywhere = lanes.word(destination::ANYWHERE);
+            let is_opposed = is_stranger
+                & !destination.eq(anywhere)
+                & !own.destination.eq(anywhere)
+                & !(own.rests & (rests | is_hunter));
+            own.sums.strangers = own.sums.strangers + is_opposed.keep(weight);
             let velocity = unpack_velocity(lanes.gather(self.figures.velocity, near, slot));
-            own.dodge(stranger, seen.offset, velocity, pair.contact);
+            own.dodge(is_stranger & !own.rests, seen.offset, velocity, pair.contact);
+            if (is_opposed & own.rests).any() {
+                own.give_way(is_opposed & own.rests, seen, velocity, pair.contact);
+            }
         }
+    }
+
+    /// Where the figures in some slots are bound.
+    #[inline(always)]
+    fn destinations<L: Lanes>(&self, lanes: L, groups: L::U, near: usize, slots: L::U) -> L::U {
+        let states =
+            lanes.gather(self.figures.state_and_age, near, slots) & (MAX_STATES as u32 - 1);
+        self.context
+            .state_tables
+            .destination
+            .get(lanes, self.context.groups.first_state_row.get(lanes, groups) + states)
+    }
+
+    /// Adds what lies outside a figure's own runs. Returns the pairs tested.
+    #[inline(always)]
+    fn add_distant<L: Lanes, const ALIKE: bool>(
+        &self,
+        own: &mut NeighbourAccumulator<L>,
+        real: L::M,
+        cursors: &mut DistantCursors,
+        buffer: &mut OffsetBuffer<L>,
+    ) -> u32 {
+        let lanes = own.y.lanes();
+        let crossing = self.near_other_storeys(own, real);
+        let runs = if ALIKE { lanes.nowhere() } else { real & self.runners(own) };
+        if !(crossing[0] | crossing[1] | runs).any() {
+            return 0;
+        }
+        // A copy leaves the accumulator free to stay in registers.
+        let mut copy = *own;
+        let pairs = out_of_line!(
+            lanes,
+            self.add_other_storeys::<L, ALIKE>(&mut copy, crossing, cursors, buffer)
+        );
+        if !ALIKE {
+            out_of_line!(lanes, self.foresee(&mut copy, runs, cursors));
+        }
+        *own = copy;
+        pairs
     }
 
     /// Accumulates `next` and those after it, and leaves it at the first that remains.
@@ -214,10 +268,12 @@ impl SeparatePass<'_> {
     }
 
     /// The scalar reference kernel. Returns the pairs tested.
-    fn one_by_one(&self, start: usize, mut out: OutputColumns) -> u32 {
-        let ColumnReader { x, z, .. } = self.figures;
+    fn one_by_one<const ALIKE: bool>(&self, start: usize, mut out: OutputColumns) -> u32 {
+        let ColumnReader { x, y, z, .. } = self.figures;
         // A little beyond anyone's sight, so that rounding never drops a neighbour that counts.
-        let horizon = 1.01 * self.context.sight_metres();
+        let horizon = 1.01 * self.context.cells.sight_metres();
+        let distant = &mut DistantCursors::default();
+        let buffer = &mut [NeighbourOffset::of(GroundVec::zero(Scalar)); _];
         let mut runs = self.runs.of(start);
         let mut pairs = 0;
         for slot in start..start + out.0[0].len() {
@@ -230,14 +286,18 @@ impl SeparatePass<'_> {
                 let others = (first.first() as usize..end).step_by(stride.first() as usize);
                 for other in others.filter(|&other| other != slot) {
                     pairs += 1;
-                    let seen = own.offset_to(true, GroundVec { x: x[other], z: z[other] });
+                    let mut seen = own.offset_to(true, GroundVec { x: x[other], z: z[other] });
+                    if self.context.level.has_mesh() {
+                        own.keep_level(&mut seen, y[other]);
+                    }
                     if seen.squared < horizon * horizon {
                         let other =
                             NeighbourCursor { slot: Scalar.word(other as u32), near: 0, stride };
-                        self.add_neighbour::<_, false>(&mut own, &seen, other);
+                        self.add_neighbour::<_, ALIKE>(&mut own, &seen, other);
                     }
                 }
             }
+            pairs += self.add_distant::<_, ALIKE>(&mut own, true, distant, buffer);
             self.store(&own, &mut out, slot - start);
         }
         pairs
@@ -256,6 +316,7 @@ impl SeparatePass<'_> {
         let mut pairs = 0;
         let mut batch = [[NeighbourRun { start: lanes.word(0), end: lanes.word(0) }; 3]; BATCH];
         let buffer = &mut [NeighbourOffset::of(GroundVec::zero(lanes)); _];
+        let distant = &mut DistantCursors::default();
         for first in (start..end).step_by(BATCH * L::WIDTH) {
             let slots = (first..end).step_by(L::WIDTH);
             for (runs, slot) in batch.iter_mut().zip(slots.clone()) {
@@ -282,6 +343,7 @@ impl SeparatePass<'_> {
                         None => self.gather_run::<L, ALIKE>(&mut own, run, buffer),
                     };
                 }
+                pairs += self.add_distant::<L, ALIKE>(&mut own, real, distant, buffer);
                 self.store(&own, &mut out, slot - start);
             }
         }
@@ -326,6 +388,11 @@ impl SeparatePass<'_> {
                 step += 1;
                 steps = steps + 1;
             }
+            if self.context.level.has_mesh() {
+                for (seen, at) in offsets.iter_mut().zip(next.near..) {
+                    own.keep_level(seen, lanes.shuffle(&self.figures.y[at..], places));
+                }
+            }
             self.add_neighbours::<L, ALIKE>(own, offsets, &mut next);
         }
         Some(length.sum() - itself.lt(length).bits().count_ones())
@@ -340,7 +407,7 @@ impl SeparatePass<'_> {
         buffer: &mut OffsetBuffer<L>,
     ) -> u32 {
         let lanes = own.sample_phase.lanes();
-        let ColumnReader { x, z, .. } = self.figures;
+        let ColumnReader { x, y, z, .. } = self.figures;
         let (mut other, stride) = own.sample(run, self.whole_run);
         let mut next = NeighbourCursor { slot: other, near: 0, stride };
         let mut pairs = 0;
@@ -351,6 +418,9 @@ impl SeparatePass<'_> {
                 let position =
                     GroundVec { x: lanes.gather(x, 0, other), z: lanes.gather(z, 0, other) };
                 buffer[count] = own.offset_to(present, position);
+                if self.context.level.has_mesh() {
+                    own.keep_level(&mut buffer[count], lanes.gather(y, 0, other));
+                }
                 pairs += present.bits().count_ones();
                 other = other + stride;
                 count += 1;
@@ -361,144 +431,11 @@ impl SeparatePass<'_> {
     }
 }
 
-/// The offset from a figure to one of its neighbours.
-#[derive(Clone, Copy)]
-struct NeighbourOffset<L: Lanes> {
-    offset: GroundVec<L>,
-    /// The offset's length, squared.
-    squared: L::F,
-}
-
-impl<L: Lanes> NeighbourOffset<L> {
-    #[inline(always)]
-    fn of(offset: GroundVec<L>) -> Self {
-        Self { offset, squared: offset.dot(offset) }
-    }
-}
-
-/// The distances at which two figures touch and see each other, which follow from their radii.
-#[derive(Clone, Copy)]
-struct PairRanges<L: Lanes> {
-    contact: L::F,
-    inverse_sight_squared: L::F,
-}
-
-impl<L: Lanes> PairRanges<L> {
-    #[inline(always)]
-    fn new(mean_radius: L::F) -> Self {
-        let contact = mean_radius * (2.0 * CONTACT_RADII);
-        let sight = mean_radius * SIGHT_RADII;
-        Self { contact, inverse_sight_squared: reciprocal::<L>(sight * sight) }
-    }
-}
-
-/// The figure whose neighbours are sought, with its sums so far.
-struct NeighbourAccumulator<L: Lanes> {
-    slot: L::U,
-    position: GroundVec<L>,
-    velocity: GroundVec<L>,
-    radius: L::F,
-    /// Its group's.
-    goal: L::U,
-    /// The bits of the groups that it has as goals.
-    watched: L::U,
-    target: NearestTarget<L>,
-    /// The squared distance that a target has to beat.
-    target_squared: L::F,
-    /// The ranges between it and a neighbour of its own radius.
-    same_radius: PairRanges<L>,
-    /// Where in its stride a sampled run starts, from 0 to 1. It is drawn anew each tick, so that
-    /// every neighbour has the same chance.
-    sample_phase: L::F,
-    sums: NeighbourSums<L>,
-}
-
-impl<L: Lanes> NeighbourAccumulator<L> {
-    /// The first slot to read of a run, and the stride to the next. A run that is too long to be read
-    /// whole gets at most half as many samples as that.
-    #[inline(always)]
-    fn sample(&self, run: NeighbourRun<L::U>, whole_run: u32) -> (L::U, L::U) {
-        let lanes = self.sample_phase.lanes();
-        let length = run.end - run.start;
-        let sampled = length >> (whole_run / 3).ilog2();
-        let stride = lanes.word(whole_run).lt(length).select_words(sampled, lanes.word(1));
-        (run.start + (stride.to_floats() * self.sample_phase).truncate(), stride)
-    }
-
-    /// The offset to a neighbour, or one that is out of range in a lane with none.
-    #[inline(always)]
-    fn offset_to(&self, present: L::M, position: GroundVec<L>) -> NeighbourOffset<L> {
-        let GroundVec { x, z } = position - self.position;
-        NeighbourOffset::of(GroundVec { x: present.select(x, x.splat(NOWHERE_METRES)), z })
-    }
-
-    /// Adds a neighbour that stands for `stride` figures to the sums, and returns its weight.
-    #[inline(always)]
-    fn accumulate(
-        &mut self,
-        &NeighbourOffset { offset, squared }: &NeighbourOffset<L>,
-        pair: PairRanges<L>,
-        stride: L::F,
-    ) -> L::F {
-        let PairRanges { contact, inverse_sight_squared } = pair;
-        let inverse = inverse_sqrt::<L>(squared);
-        let weight = (stride - squared * (inverse_sight_squared * stride)).at_least(0.0);
-        // The overlap as a fraction of the distance, which also turns the offset into a direction.
-        let overlap = (contact * inverse - 1.0).at_least(0.0);
-
-        let NeighbourSums { push, weight: total, lean, .. } = &mut self.sums;
-        *push = *push - offset * overlap;
-        *total = *total + weight;
-        *lean = *lean + offset * (weight * inverse);
-        weight
-    }
-
-    /// Leans towards the side on which a neighbour is going to pass too close, so as to veer from it.
-    #[inline(always)]
-    fn dodge(
-        &mut self,
-        present: L::M,
-        offset: GroundVec<L>,
-        velocity: GroundVec<L>,
-        contact: L::F,
-    ) {
-        let closing = self.velocity - velocity;
-        let inverse_speed = inverse_sqrt::<L>(closing.dot(closing).at_least(1e-6));
-        let seconds = offset.dot(closing) * inverse_speed * inverse_speed;
-        let miss = offset - closing * seconds - closing.right().scale(HEAD_ON_SECONDS);
-        let inverse_miss = inverse_sqrt::<L>(miss.dot(miss));
-        let contacts = miss.dot(miss) * inverse_miss * reciprocal::<L>(contact);
-        let speed = (closing.dot(closing) * inverse_speed).at_most(DODGED_SPEED);
-        let urgency = contacts.ramp(DODGED_CONTACTS[0], DODGED_CONTACTS[1])
-            * seconds.ramp(FORESIGHT_SECONDS, 0.0)
-            * (speed * DODGE_WEIGHT);
-        let lean = self.sums.lean + miss * (urgency * inverse_miss);
-        self.sums.lean = GroundVec::select(present & seconds.above(0.0), lean, self.sums.lean);
-    }
-
-    /// Keeps a neighbour as its target, if it is the nearest so far.
-    #[inline(always)]
-    fn track_target(
-        &mut self,
-        watched: L::M,
-        &NeighbourOffset { offset, squared }: &NeighbourOffset<L>,
-        tag: L::U,
-    ) {
-        let NearestTarget { seen, tag: old_tag, offset: old_offset } = self.target;
-        let nearer = watched & squared.lt(self.target_squared);
-        self.target_squared = nearer.select(squared, self.target_squared);
-        self.target = NearestTarget {
-            seen: seen | nearer,
-            tag: nearer.select_words(tag, old_tag),
-            offset: GroundVec::select(nearer, offset, old_offset),
-        };
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::figures::FigureStore;
+    use crate::neighbours::CONTACT_RADII;
     use crate::test_crowds::{self, pool};
     use crate::{Settings, sort};
 

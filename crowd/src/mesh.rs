@@ -1,0 +1,128 @@
+//! The triangles of a level, in a bounding volume hierarchy (BVH) over the ground.
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::{Vec3, Vec3Swizzles};
+
+use crate::rect::Rect;
+
+const LEAF_TRIANGLES: usize = 4;
+
+pub(crate) type Triangle = [Vec3; 3];
+
+/// The geometry of a level, which figures walk as it is: floors above floors, stairs, ramps and walls.
+///
+/// It asks nothing of the triangles. They may face either way, leave cracks, or pass through one another.
+/// Clones share them.
+///
+/// ```
+/// use ae3d_crowd::{LevelMesh, Rect, Settings};
+///
+/// // A deck 4 m above the ground.
+/// let [a, b, c, d] = [[-2.0, 4.0, -5.0], [-2.0, 4.0, 5.0], [2.0, 4.0, 5.0], [2.0, 4.0, -5.0]];
+/// let mut settings = Settings::new(Rect::new([0.0, 0.0], [40.0, 40.0]));
+/// settings.level = LevelMesh::new([[a, b, c], [a, c, d]]);
+/// assert_eq!(settings.floor_height([0.0, 1.0], None), 4.0);
+/// assert_eq!(settings.floor_height([0.0, 1.0], Some(1.0)), 0.0);
+/// ```
+#[derive(Clone, Default, PartialEq)]
+pub struct LevelMesh(Arc<Bvh>);
+
+/// A binary tree that halves the triangles at each level, so that its shape need not be stored.
+#[derive(Default, PartialEq)]
+struct Bvh {
+    triangles: Vec<Triangle>,
+    /// The children of node n are 2n + 1 and 2n + 2.
+    bounds: Vec<Rect>,
+}
+
+impl LevelMesh {
+    /// A level of triangles, whose corners are `[x, y, z]`.
+    pub fn new(triangles: impl IntoIterator<Item = [[f32; 3]; 3]>) -> Self {
+        let triangles: Vec<Triangle> = triangles.into_iter().map(|it| it.map(Vec3::from)).collect();
+        let centre = |triangle: &Triangle| (triangle[0] + triangle[1] + triangle[2]).xz().into();
+        let mut order: Vec<([f32; 2], u32)> = triangles.iter().map(centre).zip(0..).collect();
+        sort_into_halves(&mut order);
+
+        let triangles: Vec<Triangle> = order.iter().map(|it| triangles[it.1 as usize]).collect();
+        let mut bounds = Vec::new();
+        if !triangles.is_empty() {
+            let leaves = triangles.len().div_ceil(LEAF_TRIANGLES).next_power_of_two();
+            bounds.resize(2 * leaves, Rect::point([0.0; 2]));
+            fit(&triangles, 0, &mut bounds);
+        }
+        Self(Arc::new(Bvh { triangles, bounds }))
+    }
+
+    /// Whether it has no triangles.
+    pub fn is_empty(&self) -> bool {
+        self.0.triangles.is_empty()
+    }
+
+    pub(crate) fn triangles(&self) -> &[Triangle] {
+        &self.0.triangles
+    }
+
+    /// Visits the triangles whose bounds meet an area.
+    pub(crate) fn for_each_in(&self, area: Rect, mut visit: impl FnMut(&Triangle)) {
+        if !self.is_empty() {
+            self.0.search(0, &self.0.triangles, area, &mut visit);
+        }
+    }
+}
+
+impl Bvh {
+    fn search(
+        &self,
+        node: usize,
+        under: &[Triangle],
+        area: Rect,
+        visit: &mut impl FnMut(&Triangle),
+    ) {
+        if !self.bounds[node].meets(area) {
+            return;
+        }
+        if under.len() <= LEAF_TRIANGLES {
+            under.iter().filter(|it| Rect::around(*it).meets(area)).for_each(visit);
+            return;
+        }
+        let (low, high) = under.split_at(under.len() / 2);
+        self.search(2 * node + 1, low, area, visit);
+        self.search(2 * node + 2, high, area, visit);
+    }
+}
+
+impl fmt::Debug for LevelMesh {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "LevelMesh of {} triangles", self.0.triangles.len())
+    }
+}
+
+/// Splits centres at the median of their longer side, and so each half. Ties go by the original order.
+fn sort_into_halves(centres: &mut [([f32; 2], u32)]) {
+    if centres.len() <= LEAF_TRIANGLES {
+        centres.sort_unstable_by_key(|it| it.1);
+        return;
+    }
+    let first = Rect::point(centres[0].0);
+    let [width, depth] = centres.iter().fold(first, |all, it| all.union(Rect::point(it.0))).size();
+    let axis = usize::from(depth > width);
+    let middle = centres.len() / 2;
+    centres
+        .select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1)));
+
+    let (low, high) = centres.split_at_mut(middle);
+    sort_into_halves(low);
+    sort_into_halves(high);
+}
+
+fn fit(under: &[Triangle], node: usize, bounds: &mut [Rect]) -> Rect {
+    bounds[node] = if under.len() <= LEAF_TRIANGLES {
+        Rect::around(under.as_flattened())
+    } else {
+        let (low, high) = under.split_at(under.len() / 2);
+        fit(low, 2 * node + 1, bounds).union(fit(high, 2 * node + 2, bounds))
+    };
+    bounds[node]
+}

@@ -1,0 +1,275 @@
+//! The graph that routes are found on, for bodies of one size. A change to the obstacles remakes only its own tiles.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use ae3d_core::lanes::Scalar;
+use ae3d_core::math::direction;
+use ae3d_jobs::Pool;
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::free_space::clearance;
+use super::node::{Link, Node, Side};
+use super::succession::Succession;
+use super::tile_index::TileIndex;
+use super::tile_links::{TileLinks, neighbours};
+use super::tile_nodes::{GraphKey, TileNodes, floor_between};
+use crate::level::{Level, NOTHING, PointIndex, SQUARE};
+use crate::rect::Rect;
+
+/// The tiles that are built before they are copied into the graph.
+const TILES_AT_ONCE: usize = 1024;
+/// The nearest ring in which a node is sought about a point. Each further one is twice as wide.
+const FIRST_RING_METRES: f32 = 0.125;
+
+/// A tile's part of one of the graph's arrays.
+#[derive(Clone, Copy, Debug, Default)]
+struct Slots {
+    first: u32,
+    len: u32,
+    capacity: u32,
+}
+
+impl Slots {
+    fn range(self) -> Range<usize> {
+        self.first as usize..(self.first + self.len) as usize
+    }
+
+    /// Makes room for so many, at the end of the array if they outgrow their place. That leaves a hole, but
+    /// each move adds half as much again, so the holes are bounded.
+    fn resize<T: Clone + Default>(&mut self, len: usize, all: &mut Vec<T>) {
+        all[self.range()].fill(T::default());
+        if len > self.capacity as usize {
+            self.first = all.len() as u32;
+            self.capacity = (if self.capacity == 0 { len } else { len + len / 2 }) as u32;
+            all.resize(all.len() + self.capacity as usize, T::default());
+        }
+        self.len = len as u32;
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct TileSlots {
+    nodes: Slots,
+    links: Slots,
+    branches: Slots,
+    is_stale: bool,
+}
+
+/// The working memory for making a tile.
+#[derive(Debug, Default)]
+pub(super) struct TileScratch {
+    nodes: TileNodes,
+    index: TileIndex,
+    links: TileLinks,
+    pub succession: Succession,
+}
+
+impl TileScratch {
+    fn build(&mut self, level: &Level, key: GraphKey, tile: usize) {
+        self.nodes.build(level, key, tile);
+        self.index.build(&level.tiling, tile, &self.nodes, level.mobility(key.body).floor_gap());
+    }
+}
+
+/// Nodes that cover every floor, and the links between them. The first node is [`NOTHING`].
+#[derive(Debug)]
+pub(crate) struct RouteGraph {
+    pub key: GraphKey,
+    pub nodes: Vec<Node>,
+    pub index: PointIndex,
+    links: Vec<Link>,
+    tiles: Vec<TileSlots>,
+    /// The tiles that wait to be remade, oldest first.
+    stale: VecDeque<u32>,
+    /// Counts the tiles that have been remade.
+    pub(super) version: u32,
+}
+
+impl RouteGraph {
+    pub fn new(pool: &Pool, level: &Level, key: GraphKey) -> Self {
+        let count = level.tiling.tiles.cell_count();
+        let mut graph = Self {
+            key,
+            nodes: vec![Node::default()],
+            index: PointIndex::new(level.tiling.squares, 1),
+            links: Vec::new(),
+            tiles: vec![TileSlots::default(); count],
+            stale: VecDeque::with_capacity(count),
+            version: 0,
+        };
+        let mut scratches: Vec<TileScratch> =
+            (0..count.min(TILES_AT_ONCE)).map(|_| TileScratch::default()).collect();
+        for first in (0..count).step_by(TILES_AT_ONCE) {
+            let batch = &mut scratches[..TILES_AT_ONCE.min(count - first)];
+            pool.for_each_chunk(&mut *batch, 1, |at, scratch| {
+                scratch[0].build(level, key, first + at)
+            });
+            (first..).zip(batch).for_each(|(tile, scratch)| graph.set_nodes(level, tile, scratch));
+        }
+        for first in (0..count).step_by(TILES_AT_ONCE) {
+            let batch = &mut scratches[..TILES_AT_ONCE.min(count - first)];
+            pool.for_each_chunk(&mut *batch, 1, |at, scratch| {
+                graph.find_links(level, first + at, &mut scratch[0].links)
+            });
+            (first..).zip(batch).for_each(|(tile, scratch)| graph.set_links(tile, &scratch.links));
+        }
+        graph
+    }
+
+    fn set_nodes(&mut self, level: &Level, tile: usize, scratch: &mut TileScratch) {
+        let TileSlots { nodes, branches, .. } = &mut self.tiles[tile];
+        nodes.resize(scratch.nodes.nodes.len(), &mut self.nodes);
+        self.nodes[nodes.range()].copy_from_slice(&scratch.nodes.nodes);
+
+        let TileIndex { roots, branches: words, .. } = &mut scratch.index;
+        branches.resize(words.0.len(), &mut self.index.branches);
+        for (square, &root) in level.tiling.tile(tile).parts(SQUARE).zip(&*roots) {
+            self.index.roots[level.tiling.square_of(square)] =
+                words.relocate(root, branches.first, nodes.first);
+        }
+        self.index.branches[branches.range()].copy_from_slice(&words.0);
+    }
+
+    fn find_links(&self, level: &Level, tile: usize, links: &mut TileLinks) {
+        links.build(level, self.key.body, tile, &self.nodes, |tile| self.tiles[tile].nodes.range());
+    }
+
+    fn set_links(&mut self, tile: usize, found: &TileLinks) {
+        let TileSlots { nodes, links, .. } = &mut self.tiles[tile];
+        links.resize(found.links.len(), &mut self.links);
+        self.links[links.range()].copy_from_slice(&found.links);
+
+        let mut start = 0;
+        for (id, &end) in nodes.range().zip(&found.ends) {
+            let own = &found.links[start as usize..end as usize];
+            let node = &self.nodes[id];
+            let is_whole = |(link, side): (&Link, Side)| {
+                link.side() == side
+                    && node.shared(side, &self.nodes[link.to()]) == node.opening(side)
+            };
+            let is_plain =
+                node.is_full && own.len() == 4 && own.iter().zip(Side::ALL).all(is_whole);
+            self.nodes[id] = Node {
+                first_link: links.first + start,
+                link_count: own.len() as u16,
+                is_plain,
+                ..*node
+            };
+            start = end;
+        }
+    }
+
+    #[inline]
+    pub(super) fn links(&self, node: &Node) -> &[Link] {
+        &self.links[node.first_link as usize..][..node.link_count.into()]
+    }
+
+    /// The nodes that a body can walk into from one.
+    pub fn neighbours(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.links(&self.nodes[node]).iter().map(|link| link.to())
+    }
+
+    /// Notes that an obstacle in an area has come or gone.
+    pub(super) fn mark_stale(&mut self, level: &Level, area: Rect) {
+        for tile in level.tiling.tiles.indices_in(area.grown(clearance(self.key.body.radius))) {
+            if !std::mem::replace(&mut self.tiles[tile].is_stale, true) {
+                self.stale.push_back(tile as u32);
+            }
+        }
+    }
+
+    pub(super) fn stale_count(&self) -> usize {
+        self.stale.len()
+    }
+
+    /// Remakes the tile that has waited longest, and says which that is. The scratch's succession then says what became of its nodes.
+    pub(super) fn remake_tile(&mut self, level: &Level, scratch: &mut TileScratch) -> usize {
+        let tile = self.stale.pop_front().expect("a tile is stale") as usize;
+        self.tiles[tile].is_stale = false;
+        scratch.build(level, self.key, tile);
+        let before = self.tiles[tile].nodes.range();
+        scratch.succession.find(&self.nodes, before, &self.index, &scratch.nodes.nodes);
+
+        self.set_nodes(level, tile, scratch);
+        scratch.succession.new = self.tiles[tile].nodes.range();
+        for tile in neighbours(level, tile).map(|(_, other)| other).chain([tile]) {
+            self.find_links(level, tile, &mut scratch.links);
+            self.set_links(tile, &scratch.links);
+        }
+        self.version = self.version.wrapping_add(1);
+        tile
+    }
+
+    /// The node that a place on a floor is in, or is against with no wall between.
+    pub fn node_at(&self, level: &Level, place: Vec3) -> Option<usize> {
+        self.node_from(level, place, place)
+    }
+
+    /// The same, or else one that can be seen from there within about a distance.
+    pub fn node_near(&self, level: &Level, place: Vec3, reach: f32) -> Option<usize> {
+        let rings = std::iter::successors(Some(FIRST_RING_METRES), |ring| Some(ring * 2.0));
+        let mut probes = rings.take_while(|&ring| ring < 2.0 * reach).flat_map(|ring| {
+            let ways = (0..8).map(|eighth| direction::<Scalar>(eighth as f32 / 8.0));
+            ways.map(move |way| place + Vec3::new(way.x, 0.0, way.z) * ring)
+        });
+        self.node_at(level, place)
+            .or_else(|| probes.find_map(|probe| self.node_from(level, place, probe)))
+    }
+
+    fn node_from(&self, level: &Level, place: Vec3, probe: Vec3) -> Option<usize> {
+        let id = Some(self.index.leaf(probe)).filter(|&id| id != NOTHING)? as usize;
+        let node = &self.nodes[id];
+        let gap = level.mobility(self.key.body).floor_gap();
+        if level.has_mesh() && !(node.heights[0] - gap..node.heights[1] + gap).contains(&place.y) {
+            return None;
+        }
+        let is_inside = node.is_full && level.tiling.area(node.quad).holds(place.xz().into());
+        let is_walled_off = || {
+            level.is_walled_off(self.key.body, place, node.centre)
+                || (self.key.has_obstacles && level.is_shut_off(self.key.body, place, node.centre))
+        };
+        (is_inside || !is_walled_off()).then_some(id)
+    }
+
+    /// The corners of a node, from the ends of its openings, anticlockwise from above.
+    pub fn outline(&self, level: &Level, id: usize) -> Vec<Vec3> {
+        let node = &self.nodes[id];
+        let mut corners = Vec::new();
+        for (side, is_reversed) in
+            [(Side(0), false), (Side(3), false), (Side(1), true), (Side(2), true)]
+        {
+            let opening = node.opening(side);
+            if opening[0] < opening[1] {
+                let [first, last] = opening.map(|along| node.on_side(side, along, &level.tiling));
+                corners.extend(if is_reversed { [last, first] } else { [first, last] });
+            }
+        }
+        corners.dedup();
+        let on_floor = |at: Vec2| {
+            let floor =
+                floor_between(level, self.key.body, at.lerp(node.centre.xz(), 0.02), node.heights);
+            Vec3::new(at.x, level.paved(at, floor.unwrap_or(node.centre.y)), at.y)
+        };
+        corners.into_iter().map(on_floor).collect()
+    }
+
+    /// About the point of a node's free space that is nearest to another.
+    pub(super) fn nearest_in(&self, level: &Level, node: &Node, to: Vec2) -> Vec2 {
+        let centre = node.centre.xz();
+        let ends = || {
+            self.links(node)
+                .iter()
+                .flat_map(|link| node.portal(link.side(), &self.nodes[link.to()], &level.tiling))
+        };
+        let chords =
+            ends().flat_map(|from| ends().map(move |end| [from, end])).filter(|_| node.is_convex);
+        let points = chords.map(|[from, end]| {
+            let part = (to - from).dot(end - from) / (end - from).length_squared().max(1e-6);
+            from.lerp(end, part.clamp(0.0, 1.0))
+        });
+        points.fold(centre, |best, it| {
+            if it.distance_squared(to) < best.distance_squared(to) { it } else { best }
+        })
+    }
+}

@@ -1,0 +1,317 @@
+//! The ways to the goals.
+//!
+//! Each size of body has a [graph](graph) of the floors, and each goal that such bodies follow has a
+//! [flow field](field) over it. When a goal moves, an obstacle changes or a jam forms, the field is
+//! [flooded](flood) again by a fixed number of nodes a tick. So no tick is slow, and nothing depends on timing.
+
+mod congestion;
+mod field;
+mod flood;
+mod free_space;
+mod graph;
+mod node;
+mod seeds;
+mod succession;
+mod tile_index;
+mod tile_links;
+mod tile_nodes;
+mod wavefront;
+
+use ae3d_core::lanes::{GroundVec, Lanes, Scalar};
+use ae3d_jobs::Pool;
+use glam::Vec3;
+
+use self::congestion::Congestion;
+pub(crate) use self::field::{FlowField, aim, aimed, ending, metres_left};
+use self::flood::{Flood, FloodInput, FloodPlan};
+pub(crate) use self::graph::RouteGraph;
+use self::graph::TileScratch;
+pub(crate) use self::node::Node;
+pub(crate) use self::tile_nodes::GraphKey;
+use crate::cells::SortCells;
+use crate::columns::ColumnReader;
+use crate::goals::Goals;
+use crate::id::GoalId;
+use crate::level::{Body, Level, SAMPLE_METRES, TILE};
+use crate::lookup::LookupTable;
+use crate::rect::Rect;
+
+/// The side of the largest node on a small ground, in metres.
+const WIDEST_METRES: f32 = 1.0;
+/// That grows until open ground has no more nodes than the first, nor all its fields together than the second.
+const OPEN_NODES: f32 = 512.0 * 512.0;
+const OPEN_WAYS: f32 = 2048.0 * 2048.0;
+/// The nodes about its goal that a field renews quickly, and how many of them it settles in a tick.
+const NEAR_NODES: usize = 4096;
+const NEAR_NODES_PER_TICK: usize = 512;
+/// The nodes that a flood of a whole field settles in a tick: at least the first, and one for so many figures.
+/// That keeps it shorter than the separation that it runs beside.
+const NODES_PER_TICK: usize = 1024;
+const FIGURES_PER_NODE: usize = 512;
+/// Floods that only catch up with the congestion share one node for so many figures, and at least the second
+/// number. So what a small crowd pays for them follows its size, and not the number of its goals.
+const FIGURES_PER_SHARED_NODE: usize = 8;
+const SHARED_NODES_PER_TICK: usize = 128;
+/// The most floods of each kind that run at once.
+const MAX_FLOODS: usize = 8;
+/// A graph remakes from the first to the second number of tiles in a tick, and an eighth of those that wait.
+const TILES_PER_TICK: [usize; 2] = [1, 16];
+
+/// What a field is for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct FieldKey {
+    pub goal: GoalId,
+    pub body: Body,
+    pub flees: bool,
+}
+
+/// What routes are made from.
+#[derive(Clone, Copy)]
+pub(crate) struct RouteInput<'a> {
+    pub level: &'a Level,
+    pub goals: &'a Goals,
+    pub figures: ColumnReader<'a>,
+}
+
+/// A field, and how it is kept up to date.
+#[derive(Debug)]
+pub(crate) struct Route {
+    pub key: FieldKey,
+    /// An index into [`Routes::graphs`].
+    pub graph: usize,
+    pub field: FlowField,
+    /// Counts its floods.
+    floods: u32,
+    /// For the nodes near its goal, and then for all.
+    renewals: [Renewal; 2],
+}
+
+#[derive(Debug, Default)]
+struct Renewal {
+    flood: Option<Flood>,
+    /// The versions of the goal, the graph and the congestion when its last flood began.
+    versions: Option<[u32; 3]>,
+    /// Whether more than the congestion had changed.
+    is_urgent: bool,
+}
+
+/// Every graph and every field.
+#[derive(Debug)]
+pub(crate) struct Routes {
+    pub graphs: Vec<RouteGraph>,
+    /// In the order of the keys that were last asked for.
+    pub all: Vec<Route>,
+    congestion: Congestion,
+    /// The floods of each kind that no route is using.
+    idle: [Vec<Flood>; 2],
+    /// For each kind, the route that has the first claim on the next to be free.
+    turns: [usize; 2],
+    scratch: TileScratch,
+}
+
+impl Routes {
+    /// Routes that are already flooded.
+    pub fn new(pool: &Pool, input: RouteInput, cells: &SortCells, keys: &[FieldKey]) -> Self {
+        let (graphs, all, idle, turns, scratch) = Default::default();
+        let mut routes =
+            Self { graphs, all, congestion: Congestion::new(cells), idle, turns, scratch };
+        routes.keep_only(pool, input, keys);
+
+        let Self { graphs, all, congestion, .. } = &mut routes;
+        pool.for_each_chunk(&mut all[..], 1, |_, route| {
+            let route = &mut route[0];
+            let input = flood_input(input, &graphs[route.graph], congestion);
+            let mut flood = Flood::new(input.graph.nodes.len());
+            route.begin(&mut flood, input, usize::MAX);
+            flood.advance(input, &mut route.field, usize::MAX);
+            route.renewals = [(); 2]
+                .map(|()| Renewal { versions: Some(route.versions(input)), ..Renewal::default() });
+        });
+        routes
+    }
+
+    /// About the bytes that so many fields take on so many graphs, given the corners that a level has.
+    pub fn bytes(ground: Rect, corners: usize, graphs: usize, fields: usize) -> u64 {
+        const NODES_PER_CORNER: f32 = 8.0;
+        const GRAPH_BYTES_PER_NODE: usize = size_of::<Node>() + 48;
+        let metres = widest_node(ground, fields) as f32 * SAMPLE_METRES;
+        let nodes = ground.square_metres() / (metres * metres) + NODES_PER_CORNER * corners as f32;
+        let floods = 2 * fields.min(MAX_FLOODS) * Flood::BYTES_PER_NODE;
+        nodes as u64
+            * (graphs * GRAPH_BYTES_PER_NODE + fields * FlowField::BYTES_PER_NODE + floods) as u64
+    }
+
+    /// Makes the routes those of these keys. The ones that there were already keep their fields.
+    pub fn keep_only(&mut self, pool: &Pool, input: RouteInput, keys: &[FieldKey]) {
+        let mut old_graphs: Vec<_> = self.graphs.drain(..).map(Some).collect();
+        let mut old: Vec<_> = self.all.drain(..).map(Some).collect();
+        for &key in keys {
+            let is_group = input.goals.get(key.goal).group.is_some();
+            let kept = old.iter_mut().find_map(|route| route.take_if(|route| route.key == key));
+            let kept = kept.filter(|route| route.field.origins[0].is_empty() != is_group);
+            let graph = self.graph_for(pool, input.level, key.body, keys.len(), &mut old_graphs);
+            let field = FlowField::new(self.graphs[graph].nodes.len(), is_group);
+            let new = Route { key, graph, field, floods: 0, renewals: Default::default() };
+            self.all.push(kept.map_or(new, |route| Route {
+                graph,
+                renewals: Default::default(),
+                ..route
+            }));
+        }
+        let nodes = self.graphs.iter().map(|graph| graph.nodes.len()).max().unwrap_or(0);
+        self.idle =
+            [(); 2].map(|()| (0..keys.len().min(MAX_FLOODS)).map(|_| Flood::new(nodes)).collect());
+    }
+
+    /// The index of a body's graph, which is taken from the old ones or made if it is not there yet.
+    fn graph_for(
+        &mut self,
+        pool: &Pool,
+        level: &Level,
+        body: Body,
+        fields: usize,
+        old: &mut [Option<RouteGraph>],
+    ) -> usize {
+        let serves = |graph: &RouteGraph| graph.key.body == body;
+        self.graphs.iter().position(serves).unwrap_or_else(|| {
+            let widest = widest_node(level.ground, fields);
+            let key = GraphKey { body, widest, has_obstacles: true };
+            let kept = old.iter_mut().find_map(|graph| graph.take_if(|graph| serves(graph)));
+            self.graphs.push(kept.unwrap_or_else(|| RouteGraph::new(pool, level, key)));
+            self.graphs.len() - 1
+        })
+    }
+
+    /// The place that figures of a route make for from a node, or one that is far off in their direction.
+    pub fn aim_of(&self, level: &Level, route: usize, node: usize) -> Vec3 {
+        let Route { graph, field, .. } = &self.all[route];
+        let centre = self.graphs[*graph].nodes[node].centre;
+        let at = GroundVec::splat(Scalar, [centre.x, centre.z]);
+        let way = aimed(Scalar.word(field.aims[node]), at - level.tiling.tiles.corners_at(at));
+        centre + Vec3::new(way.x, 0.0, way.z)
+    }
+
+    /// Notes that an obstacle in an area has come or gone.
+    pub fn mark_stale(&mut self, level: &Level, area: Rect) {
+        self.graphs.iter_mut().for_each(|graph| graph.mark_stale(level, area));
+    }
+
+    /// Measures a further band of the congestion. `radii` are by group, and the figures are sorted.
+    pub fn survey(
+        &mut self,
+        pool: &Pool,
+        figures: ColumnReader,
+        radii: &LookupTable<f32>,
+        tick: u64,
+        tick_seconds: f32,
+    ) {
+        if !self.all.is_empty() {
+            self.congestion.survey(pool, figures, radii, tick, tick_seconds);
+        }
+    }
+
+    /// Does one tick's share of catching up with the obstacles, the goals and the congestion.
+    pub fn advance(&mut self, pool: &Pool, input: RouteInput) {
+        self.remake_tiles(input.level);
+        self.begin_floods(input);
+
+        let Self { graphs, all, congestion, idle, .. } = self;
+        let figures = input.figures.tag.len();
+        let budgets = [NEAR_NODES_PER_TICK, NODES_PER_TICK.max(figures / FIGURES_PER_NODE)];
+        let sharing = all
+            .iter()
+            .flat_map(|route| &route.renewals)
+            .filter(|it| it.flood.is_some() && !it.is_urgent);
+        let shared =
+            SHARED_NODES_PER_TICK.max(figures / FIGURES_PER_SHARED_NODE) / sharing.count().max(1);
+        pool.for_each_chunk(&mut all[..], 1, |_, route| {
+            let Route { graph, field, renewals, .. } = &mut route[0];
+            for (renewal, budget) in renewals.iter_mut().zip(budgets) {
+                if let Some(flood) = &mut renewal.flood {
+                    let budget = if renewal.is_urgent { budget } else { budget.min(shared) };
+                    flood.advance(flood_input(input, &graphs[*graph], congestion), field, budget);
+                }
+            }
+        });
+        for route in all {
+            for (renewal, idle) in route.renewals.iter_mut().zip(&mut *idle) {
+                idle.extend(renewal.flood.take_if(|flood| flood.is_done()));
+            }
+        }
+    }
+
+    fn remake_tiles(&mut self, level: &Level) {
+        for (index, graph) in self.graphs.iter_mut().enumerate() {
+            let waiting = graph.stale_count();
+            for _ in 0..(waiting / 8).clamp(TILES_PER_TICK[0], TILES_PER_TICK[1]).min(waiting) {
+                let tile = graph.remake_tile(level, &mut self.scratch);
+                let corner = level.tiling.area(level.tiling.tile(tile)).min.into();
+                for route in self.all.iter_mut().filter(|route| route.graph == index) {
+                    route.field.inherit(&self.scratch.succession, graph.nodes.len(), corner);
+                    for flood in route.renewals.iter_mut().filter_map(|it| it.flood.as_mut()) {
+                        flood.inherit(&self.scratch.succession, graph);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Hands the idle floods to routes that are out of date, in turn.
+    fn begin_floods(&mut self, input: RouteInput) {
+        let count = self.all.len();
+        for (kind, limit) in [NEAR_NODES, usize::MAX].into_iter().enumerate() {
+            let first = self.turns[kind];
+            for index in (first..first + count).map(|it| it % count) {
+                let route = &mut self.all[index];
+                let input = flood_input(input, &self.graphs[route.graph], &self.congestion);
+                let versions = route.versions(input);
+                let renewal = &mut route.renewals[kind];
+                let is_group = input.goals.get(route.key.goal).group.is_some();
+                let is_urgent =
+                    is_group || renewal.versions.is_none_or(|old| old[..2] != versions[..2]);
+                renewal.is_urgent |= is_urgent;
+                // A small graph is flooded whole about as soon.
+                let is_worth_it = limit == usize::MAX || input.graph.nodes.len() > 2 * limit;
+                if renewal.flood.is_some()
+                    || !is_worth_it
+                    || (!is_urgent && renewal.versions == Some(versions))
+                {
+                    continue;
+                }
+                let Some(mut flood) = self.idle[kind].pop() else { break };
+                route.begin(&mut flood, input, limit);
+                route.renewals[kind] =
+                    Renewal { flood: Some(flood), versions: Some(versions), is_urgent };
+                self.turns[kind] = index + 1;
+            }
+        }
+    }
+}
+
+impl Route {
+    fn versions(&self, input: FloodInput) -> [u32; 3] {
+        [input.goals.version(self.key.goal), input.graph.version, input.congestion.version]
+    }
+
+    fn begin(&mut self, flood: &mut Flood, input: FloodInput, limit: usize) {
+        self.floods += 1;
+        let plan =
+            FloodPlan { goal: self.key.goal, flees: self.key.flees, number: self.floods, limit };
+        flood.start(plan, input.graph.nodes.len());
+    }
+}
+
+fn flood_input<'a>(
+    input: RouteInput<'a>,
+    graph: &'a RouteGraph,
+    congestion: &'a Congestion,
+) -> FloodInput<'a> {
+    FloodInput { level: input.level, goals: input.goals, graph, congestion, figures: input.figures }
+}
+
+/// The side of the largest node, in samples.
+fn widest_node(ground: Rect, fields: usize) -> u32 {
+    let nodes = OPEN_NODES.min(OPEN_WAYS / fields.max(1) as f32);
+    let metres = (ground.square_metres() / nodes).sqrt().max(WIDEST_METRES);
+    ((metres / SAMPLE_METRES) as u32).next_power_of_two().min(TILE)
+}
