@@ -1,5 +1,6 @@
 //! Benchmarks the engine beside other libraries on the same input, with a module for each group.
 
+mod crowd;
 mod cull;
 mod harness;
 mod jobs;
@@ -39,6 +40,8 @@ enum Group {
     Tree,
     /// Rigid bodies and rays, beside Box3D and Rapier
     Physics,
+    /// Crowds on one thread, beside dodgy_2d and landmass
+    Crowd,
 }
 
 fn main() -> ExitCode {
@@ -63,5 +66,6 @@ fn run(arguments: Arguments) -> Outcome {
         Group::Obj => obj::run(&harness),
         Group::Tree => tree::run(&harness),
         Group::Physics => physics::run(&harness, &arguments.physics),
+        Group::Crowd => crowd::run(&harness),
     }
 }
