@@ -72,14 +72,19 @@ pub fn fine_inverse_sqrt<L: Lanes>(x: L::F) -> L::F {
     guess * (x * -0.5 * guess * guess + 1.5)
 }
 
-/// One over a number from 1e-30 to 1e30, to within 2e-7: a negated exponent and three steps of Newton's method.
+/// One over a number from 1e-30 to 1e30, to within 1e-5: a negated exponent and two steps of Newton's method.
 #[inline(always)]
 pub fn reciprocal<L: Lanes>(x: L::F) -> L::F {
-    let mut guess = (x.lanes().word(0x7ef3_11c7) - x.as_words()).as_floats();
-    for _ in 0..3 {
-        guess = guess * (-(x * guess) + 2.0);
-    }
-    guess
+    let guess = (x.lanes().word(0x7ef3_11c7) - x.as_words()).as_floats();
+    let guess = guess * (x.splat(2.0) - x * guess);
+    guess * (x.splat(2.0) - x * guess)
+}
+
+/// The same to within 2e-7, by a third step.
+#[inline(always)]
+pub fn fine_reciprocal<L: Lanes>(x: L::F) -> L::F {
+    let guess = reciprocal::<L>(x);
+    guess * (x.splat(2.0) - x * guess)
 }
 
 #[cfg(test)]
@@ -130,7 +135,8 @@ mod tests {
     fn the_fine_root_and_the_reciprocal_are_close_at_every_magnitude() {
         for x in sweep(-30.0, 30.0).map(|power| 10_f32.powf(power)) {
             assert!((fine_inverse_sqrt::<Scalar>(x) * x.sqrt() - 1.0).abs() < 6e-6, "{x}");
-            assert!((reciprocal::<Scalar>(x) * x - 1.0).abs() < 3e-7, "{x}");
+            assert!((reciprocal::<Scalar>(x) * x - 1.0).abs() < 1e-5, "{x}");
+            assert!((fine_reciprocal::<Scalar>(x) * x - 1.0).abs() < 3e-7, "{x}");
         }
         assert!(fine_inverse_sqrt::<Scalar>(0.0).is_finite());
     }

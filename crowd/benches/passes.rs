@@ -1,6 +1,6 @@
 //! Times each pass: `cargo bench -p ae3d-crowd -- [CASE] [FIGURES] [THREADS] [TICKS] [scalar]`.
 //!
-//! CASE is `field`, `city`, `strip` or `all`. Each time is the least over the last half of the ticks.
+//! CASE is `field`, `city`, `strip`, `floors` or `all`. Each time is the least over the last half of the ticks.
 
 use std::error::Error;
 use std::time::Instant;
@@ -8,8 +8,8 @@ use std::time::Instant;
 use ae3d_core::instance::Instance;
 use ae3d_crowd::Condition::{After, Beyond, Blow, Sparser, Within};
 use ae3d_crowd::{
-    self as crowd, Crowd, CullView, Goal, Group, Obstacle, Rect, Settings, Slab, State, Steering,
-    VisiblePatches,
+    self as crowd, Crowd, CullView, Goal, Group, LevelMesh, Obstacle, Rect, Settings, Slab, State,
+    Steering, VisiblePatches,
 };
 use ae3d_jobs::Pool;
 
@@ -43,6 +43,71 @@ fn city(count: usize) -> Settings {
 fn strip(count: usize) -> Settings {
     let area = Rect::new([-80.0, 0.0], [240.0, 5.6]);
     hunt(Rect::new([5.0, 0.0], [570.0, 12.0]), Group::new(count, [area]))
+}
+
+/// Hunters on the four floors of a grid of car parks, which have pillars and a ramp to each floor.
+fn floors(count: usize) -> Settings {
+    const PITCH: f32 = 72.0;
+    const HALF: f32 = 28.0;
+    const STOREY: f32 = 3.0;
+    let per_block = (3.0 * 4.0 * HALF * HALF + PITCH * PITCH) * FIGURES_PER_SQUARE_METRE;
+    let across = (count as f32 / per_block).sqrt().ceil() as i32;
+    let ground = Rect::new([0.0; 2], [across as f32 * PITCH; 2]);
+
+    let mut triangles = Vec::new();
+    let mut decks = Vec::new();
+    for block in 0..across * across {
+        let [x, z] = [block % across, block / across]
+            .map(|it| (it as f32 + 0.5 - across as f32 / 2.0) * PITCH);
+        decks.push(Rect::new([x, z], [2.0 * HALF; 2]));
+        let mut quad = |corners: [[f32; 3]; 4]| {
+            let [a, b, c, d] = corners.map(|it| [x + it[0], it[1], z + it[2]]);
+            triangles.extend([[a, b, c], [a, c, d]]);
+        };
+        for [under, y] in (1..4).map(|floor| [floor - 1, floor].map(|it| it as f32 * STOREY)) {
+            let strip = |from: [f32; 2], to: [f32; 2], [near, far]: [f32; 2]| {
+                [
+                    [from[0], from[1], near],
+                    [from[0], from[1], far],
+                    [to[0], to[1], far],
+                    [to[0], to[1], near],
+                ]
+            };
+            let side = [HALF, HALF + 4.0];
+            quad(strip([-HALF, y], [HALF, y], [-HALF, HALF]));
+            quad(strip([-6.0, under], [6.0, y], side));
+            quad(strip([-12.0, y], [-6.0, y], side));
+            quad(strip([6.0, y], [12.0, y], side));
+        }
+        for pillar in 0..36 {
+            let [x, z] = [pillar % 6, pillar / 6].map(|it| it as f32 * 10.0 - 25.0);
+            let corners =
+                [[x - 0.3, z - 0.3], [x + 0.3, z - 0.3], [x + 0.3, z + 0.3], [x - 0.3, z + 0.3]];
+            for side in 0..4 {
+                let [[ax, az], [bx, bz]] = [corners[side], corners[(side + 1) % 4]];
+                quad([
+                    [ax, 0.0, az],
+                    [bx, 0.0, bz],
+                    [bx, 3.0 * STOREY, bz],
+                    [ax, 3.0 * STOREY, az],
+                ]);
+            }
+        }
+    }
+
+    let upstairs =
+        (count as f32 * 4.0 * HALF * HALF * FIGURES_PER_SQUARE_METRE / per_block) as usize;
+    let mut settings = hunt(ground, Group::new(count - 3 * upstairs, [ground]));
+    settings.level = LevelMesh::new(triangles);
+    settings.goals[0].floor = Some(0.0);
+    settings.groups[0].floor = Some(0.0);
+    for floor in 1..4 {
+        let mut group = settings.groups[0].clone();
+        (group.count, group.areas, group.floor) =
+            (upstairs, decks.clone(), Some(floor as f32 * STOREY));
+        settings.groups.push(group);
+    }
+    settings
 }
 
 /// With the transitions that the zombie tests most.
@@ -79,7 +144,7 @@ fn measure(
     let mut least_ms = names.map(|_| f64::INFINITY);
     for tick in 0..ticks {
         if !settings.goals.is_empty() {
-            horde.move_goal(0, [tick as f32 * 0.05, 0.0])?;
+            horde.move_goal_on_floor(0, [tick as f32 * 0.05, 0.0, 0.0])?;
         }
         let mut times = least_ms.iter_mut();
         let mut time = |pass: &mut dyn FnMut()| {
@@ -116,9 +181,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let number = |index, default| word(index).map_or(Ok(default), str::parse::<usize>);
     let (count, pool, ticks) = (number(1, 1_000_000)?, Pool::new(number(2, 0)?)?, number(3, 120)?);
 
-    for (case, mut settings) in
-        [("field", field(count)), ("city", city(count)), ("strip", strip(count))]
-    {
+    for (case, mut settings) in [
+        ("field", field(count)),
+        ("city", city(count)),
+        ("strip", strip(count)),
+        ("floors", floors(count)),
+    ] {
         if word(0).is_none_or(|wanted| wanted == case || wanted == "all") {
             settings.scalar = word(4) == Some("scalar");
             measure(case, &pool, &settings, ticks)?;

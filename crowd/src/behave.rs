@@ -22,7 +22,7 @@ use crate::id::{FigureId, GoalId, GroupId};
 use crate::navigation::Navigation;
 use crate::neighbours::{NeighbourColumns, density};
 use crate::outbox::{Outbox, PendingDamage};
-use crate::{Condition, Crowd, Event, State, Transition};
+use crate::{Condition, Crowd, Event, Rect, State, Transition};
 
 /// The figures whose transitions are tested together.
 const BLOCK: usize = u64::BITS as usize;
@@ -354,7 +354,12 @@ impl BehavePass<'_> {
         let PassContext { goals, level, .. } = self.context;
         let mut nearest = y.splat(f32::INFINITY);
         for &place in goals.places(goal) {
-            let offset = goals.offsets(y.lanes().word(place.0 as u32), position, 0.0);
+            let Rect { min, max } = goals.area(place);
+            let offset = position
+                - GroundVec {
+                    x: position.x.clamp(min[0], max[0]),
+                    z: position.z.clamp(min[1], max[1]),
+                };
             let mut squared = offset.dot(offset);
             if level.has_mesh() {
                 let rise = y - goals.centre(place).y;

@@ -83,13 +83,20 @@ impl Goals {
         &self.places[goal.0]
     }
 
+    #[inline(always)]
     pub fn centre(&self, place: GoalId) -> Vec3 {
-        Vec3::from(self.centre.each_ref().map(|column| column[place.0]))
+        let [x, y, z] = &self.centre;
+        Vec3::new(x[place.0], y[place.0], z[place.0])
     }
 
+    #[inline(always)]
     pub fn area(&self, place: GoalId) -> Rect {
         let centre = self.centre(place);
-        Rect::new([centre.x, centre.z], self.get(place).size)
+        let half = [self.half_size[0][place.0], self.half_size[1][place.0]];
+        Rect {
+            min: [centre.x - half[0], centre.z - half[1]],
+            max: [centre.x + half[0], centre.z + half[1]],
+        }
     }
 
     /// A number that changes whenever one of a goal's places has moved far enough to matter to its routes.

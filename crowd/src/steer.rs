@@ -63,16 +63,18 @@ const STUCK_METRES: f32 = 1.5;
 /// This much wall, where one that is touched is 1, makes a narrow place. There strangers take the second part of a
 /// figure's speed, so that a door passes no more both ways than one way.
 const NARROW_WALLS: f32 = 0.5;
-const NARROW_SLOWING: f32 = 0.9;
+const NARROW_SLOWING: f32 = 0.95;
+/// One whose turn it is loses only this part as much of the pace that it presses on at.
+const RIGHT_OF_WAY_SLOWING: f32 = 0.15;
 /// A wall hides part of the ground that a figure counts its neighbours on, so they are this much denser than they seem.
 const WALLED_DENSITY: f32 = 0.3;
 /// A wall at a touch weighs as the first number of neighbours to one who is alone. To one in company it weighs as
 /// the second, which balances a crowd on the other side.
 const WALL_WEIGHT: [f32; 2] = [0.2, 0.9];
 /// The tangent by which a figure in company strays from its route, which keeps a stream from falling into files.
-/// It starts to at the first pace, so that a jam is still, and does in full from the second.
 const SWAY: f32 = 0.2;
-const SWAYING_PACE: [f32; 2] = [0.15, 0.35];
+/// It does so only above this pace, so that a jam is still.
+const SWAYING_PACE: f32 = 0.25;
 /// It stops with this far left to go.
 const SWAYING_METRES: f32 = 3.0;
 /// A slope of 1 in 1 would slow a figure by this many times its speed, going up and going down. That gives
@@ -135,9 +137,12 @@ impl<L: Lanes> Steerer<'_, L> {
         let push = sums.push * reciprocal::<L>(skin);
         let unblocked = (one + push.dot(heading)).clamp(0.0, 1.0);
         let pace = open_pace * unblocked * open_pace.ramp(STANDING_PACE[0], STANDING_PACE[1]);
-        let behind = sums.weight - sums.lean.dot(route.direction);
-        let eagerness =
-            route.eagerness.max(route.is_inside.keep(behind.ramp(MAKING_ROOM[0], MAKING_ROOM[1])));
+        let mut eagerness = route.eagerness;
+        if route.is_inside.any() {
+            let behind = sums.weight - sums.lean.dot(route.direction);
+            eagerness =
+                eagerness.max(route.is_inside.keep(behind.ramp(MAKING_ROOM[0], MAKING_ROOM[1])));
+        }
         let pace = route.wanders.select(pace.at_least(WANDER_PACE), pace) * eagerness;
         let metres_a_second = pace * heading.dot(heading) * speed.at_least(WALKING_SPEED);
         let mut walking = heading * metres_a_second.above(CREEPING_PACE * WALKING_SPEED).keep(pace);
@@ -189,8 +194,10 @@ impl<L: Lanes> Steerer<'_, L> {
         let ahead = route.direction;
         let one = walls.total.splat(1.0);
         let narrowness = walls.total.ramp(0.0, NARROW_WALLS) * NARROW_SLOWING;
-        let pressing =
-            self.has_right_of_way.select(one, one - narrowness) * sums.strangers * route.eagerness;
+        let pressing = (one
+            - narrowness * self.has_right_of_way.select(one.splat(RIGHT_OF_WAY_SLOWING), one))
+            * sums.strangers
+            * route.eagerness;
         let passing = ahead.scale(PASSING_PACE) + ahead.right().scale(PASSING_SIDESTEP);
         walking * (one - sums.strangers * narrowness) + passing * pressing
     }
@@ -230,16 +237,18 @@ impl<L: Lanes> Steerer<'_, L> {
         let lean = sums.lean * route.wanders.select(skin.splat(WANDER_VEER), skin.splat(1.0));
         let with_walls = lean - walls.away * wall_weight;
         let in_the_way = GroundVec::select(route.wanders, with_walls, lean).dot(ahead);
-        let sway = ((self.whims >> whim::SWAY_SHIFT) & whim::SWAY).to_floats()
-            * (2.0 * SWAY / whim::SWAY as f32)
-            - SWAY;
-        let sway = (!route.wanders & route.left.above(SWAYING_METRES))
-            .keep(sway * company * open_pace.ramp(SWAYING_PACE[0], SWAYING_PACE[1]));
-        let veer = (in_the_way * KEEP_RIGHT - with_walls.dot(right) * SIDESTEP + sway)
-            .clamp(-MAX_VEER, MAX_VEER);
+        let mut veer = in_the_way * KEEP_RIGHT - with_walls.dot(right) * SIDESTEP;
+        let sways =
+            !route.wanders & route.left.above(SWAYING_METRES) & open_pace.above(SWAYING_PACE);
+        if sways.any() {
+            let sway = ((self.whims >> whim::SWAY_SHIFT) & whim::SWAY).to_floats()
+                * (2.0 * SWAY / whim::SWAY as f32)
+                - SWAY;
+            veer = veer + sways.keep(sway * company);
+        }
+        let veer = veer.clamp(-MAX_VEER, MAX_VEER);
 
-        let (heading, length) = (ahead + right * veer).direction_and_length();
-        let heading = heading * length.at_most(1.0);
+        let heading = (ahead + right * veer).limit(skin.splat(1.0));
         if touches_wall.any() { self.along_wall(heading, touches_wall) } else { heading }
     }
 

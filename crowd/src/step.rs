@@ -8,6 +8,7 @@ use ae3d_core::math::{heading, reciprocal};
 use ae3d_core::random::{self, Random};
 use ae3d_core::{out_of_line, with_lanes};
 use ae3d_jobs::Pool;
+use glam::Vec3;
 
 use crate::Crowd;
 use crate::columns::{
@@ -59,6 +60,10 @@ const MAX_LOOPS_PER_TICK: f32 = 0.99;
 /// The doubled vectors that go through each stage together. A step is one long chain of dependent operations, and
 /// the processor can overlap several chains only if their stages lie close together.
 const BATCH: usize = 2;
+/// The route tables are fetched for the figures that are the first number ahead, one in every second number: about
+/// as many as a row has in a square of the ground.
+const ROUTES_AHEAD: usize = 64;
+const FIGURES_PER_SQUARE: usize = 6;
 
 /// Advances the sorted figures by one tick.
 pub fn step(pool: &Pool, crowd: &mut Crowd) {
@@ -152,6 +157,7 @@ impl StepPass<'_> {
                     lanes,
                     for (state, at) in batch.iter_mut().zip(places.clone()) {
                         self.neighbours.prefetch_ahead::<L>(start + at);
+                        self.prefetch_routes::<L>(start + at);
                         self.find_route(state, start + at);
                         self.note_arrivals(state, start + at, outbox);
                     }
@@ -223,6 +229,19 @@ impl StepPass<'_> {
     #[inline(always)]
     fn heights<L: Lanes>(&self, figure: &FigureLanes<L>) -> BodyHeights<L> {
         [figure.y, figure.y + self.context.groups.headroom.get(figure.y.lanes(), figure.group)]
+    }
+
+    #[inline(always)]
+    fn prefetch_routes<L: Lanes>(&self, slot: usize) {
+        let ColumnReader { x, y, z, .. } = self.figures;
+        let Some(graph) = self.navigation.routes.graphs.first().filter(|_| L::WIDTH > 1) else {
+            return;
+        };
+        for slot in (slot + ROUTES_AHEAD..x.len().min(slot + ROUTES_AHEAD + L::WIDTH))
+            .step_by(FIGURES_PER_SQUARE)
+        {
+            graph.index.prefetch(Vec3::new(x[slot], y[slot], z[slot]));
+        }
     }
 
     #[inline(always)]
@@ -331,7 +350,11 @@ impl StepPass<'_> {
         }
 
         let skin = *radius * (2.0 * (CONTACT_RADII - 1.0));
-        let whims = self.whims_random.words::<L>(figure.id);
+        let whims = if route.wanders.all() {
+            lanes.word(0)
+        } else {
+            self.whims_random.words::<L>(figure.id)
+        };
         let steerer = Steerer {
             route,
             sums: &sums,

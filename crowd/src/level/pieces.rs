@@ -1,7 +1,7 @@
 //! The two shapes that walls are made of.
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Scalar};
-use ae3d_core::math::reciprocal;
+use ae3d_core::math::fine_reciprocal;
 
 use crate::rect::Rect;
 
@@ -113,7 +113,7 @@ impl Piece for Edge {
     ) -> GroundVec<L> {
         let from = GroundVec { x: from_x, z: from_z };
         let (along, towards) = (GroundVec { x: to_x, z: to_z } - from, points - from);
-        let part = towards.dot(along) * reciprocal::<L>(along.dot(along).at_least(1e-12));
+        let part = towards.dot(along) * fine_reciprocal::<L>(along.dot(along).at_least(1e-12));
         towards - along * part.clamp(0.0, 1.0)
     }
 }

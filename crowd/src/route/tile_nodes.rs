@@ -2,7 +2,7 @@
 //!
 //! So nodes are large on open floors and along straight walls, and small only at corners and doors.
 
-use ae3d_core::lanes::{GroundVec, Lanes, Scalar};
+use ae3d_core::lanes::{Floats, GroundVec, Lanes, Scalar};
 use glam::{Vec2, Vec3};
 
 use super::free_space::{FreeSpace, clearance};
@@ -10,8 +10,10 @@ use super::node::Node;
 use crate::level::{Body, CELL, Edge, Layer, Level, Piece, Quad, SAMPLE_METRES, SQUARE};
 use crate::rect::Rect;
 
-/// A slope of 1 in 1 costs this many metres more for each metre, which is about how it slows a walker.
-const SLOPE_COST: f32 = 3.0;
+/// From a slope of the first to one of the second, which is that of stairs, a metre comes to cost the third more.
+/// So routes count what stairs and steep banks take, but go straight over a ramp or a hill.
+const COSTLY_SLOPE: [f32; 2] = [0.46, 0.58];
+const SLOPE_COST: f32 = 1.0;
 /// A layer whose heights differ by less is level.
 const LEVEL_METRES: f32 = 0.02;
 /// Where else a node's floor is sought, in case its centre is over a crack.
@@ -178,7 +180,7 @@ impl LayerCover<'_> {
             quad,
             centre,
             heights: layer.heights,
-            cost: 1.0 + SLOPE_COST * grade.dot(grade),
+            cost: 1.0 + SLOPE_COST * grade.length().ramp(COSTLY_SLOPE[0], COSTLY_SLOPE[1]),
             openings: part.map_or([[0, quad.size as u16]; 4], |(space, _)| space.openings()),
             is_convex: part.is_none_or(|(_, is_convex)| is_convex),
             is_full: part.is_none(),

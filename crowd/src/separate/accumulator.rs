@@ -62,7 +62,6 @@ impl<L: Lanes> PairRanges<L> {
 }
 
 /// The figure whose neighbours are sought, with its sums so far.
-#[derive(Clone, Copy)]
 pub(super) struct NeighbourAccumulator<L: Lanes> {
     pub slot: L::U,
     pub position: GroundVec<L>,

@@ -3,10 +3,11 @@
 //! Few figures have any, so their runs are found one figure at a time.
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, MAX_WIDTH, Mask, Words};
+use ae3d_core::out_of_line;
 
-use super::accumulator::NeighbourAccumulator;
+use super::SeparatePass;
+use super::accumulator::{NeighbourAccumulator, NeighbourOffset};
 use super::runs::NeighbourRun;
-use super::{OffsetBuffer, SeparatePass};
 use crate::cells::{FORESIGHT_ROWS, REACH_CELLS};
 use crate::columns::{ID_BITS, each_bit, has, unpack_velocity};
 
@@ -31,13 +32,47 @@ pub(super) struct DistantCursors {
 }
 
 impl SeparatePass<'_> {
+    /// Adds what lies outside the own runs of the `real` lanes, which start at a slot. Returns the pairs tested.
+    #[inline(always)]
+    pub(super) fn add_distant<L: Lanes, const ALIKE: bool>(
+        &self,
+        own: &mut NeighbourAccumulator<L>,
+        slot: usize,
+        real: L::M,
+        cursors: &mut DistantCursors,
+    ) -> u32 {
+        if ALIKE && self.context.cells.ceilings.is_empty() {
+            return 0;
+        }
+        let lanes = own.y.lanes();
+        let are_near = self.near_other_storeys(own, real);
+        let runs = if ALIKE { lanes.nowhere() } else { real & self.runners(own) };
+        if !(are_near[0] | are_near[1] | runs).any() {
+            return 0;
+        }
+
+        // Only the results go through memory, which leaves the rest of the accumulator in registers.
+        let NeighbourAccumulator { sums, target, target_squared, .. } = *own;
+        let pairs;
+        (own.sums, own.target, pairs) = out_of_line!(lanes, {
+            let mut own = NeighbourAccumulator {
+                sums,
+                target,
+                target_squared,
+                ..self.accumulator(lanes, slot)
+            };
+            let pairs = self.add_other_storeys::<L, ALIKE>(&mut own, are_near, cursors);
+            if !ALIKE {
+                self.foresee(&mut own, runs, cursors);
+            }
+            (own.sums, own.target, pairs)
+        });
+        pairs
+    }
+
     /// The `real` lanes that may have neighbours on the storey below, and on the one above.
     #[inline(always)]
-    pub(super) fn near_other_storeys<L: Lanes>(
-        &self,
-        own: &NeighbourAccumulator<L>,
-        real: L::M,
-    ) -> [L::M; 2] {
+    fn near_other_storeys<L: Lanes>(&self, own: &NeighbourAccumulator<L>, real: L::M) -> [L::M; 2] {
         let mut are_near = [own.y.lanes().nowhere(); 2];
         for &ceiling in &self.context.cells.ceilings {
             let is_near = real & (own.y - ceiling).abs().lt(own.level_metres);
@@ -49,21 +84,21 @@ impl SeparatePass<'_> {
 
     /// The lanes that look beyond their sight.
     #[inline(always)]
-    pub(super) fn runners<L: Lanes>(&self, own: &NeighbourAccumulator<L>) -> L::M {
+    fn runners<L: Lanes>(&self, own: &NeighbourAccumulator<L>) -> L::M {
         own.velocity.dot(own.velocity).above(RUNNING_SPEED * RUNNING_SPEED)
             & own.sums.weight.below(MAX_RUNNER_WEIGHT)
     }
 
     /// Adds the neighbours on those storeys. Returns the pairs tested.
     #[inline(always)]
-    pub(super) fn add_other_storeys<L: Lanes, const ALIKE: bool>(
+    fn add_other_storeys<L: Lanes, const ALIKE: bool>(
         &self,
         own: &mut NeighbourAccumulator<L>,
         are_near: [L::M; 2],
         cursors: &mut DistantCursors,
-        buffer: &mut OffsetBuffer<L>,
     ) -> u32 {
         let cells = &self.context.cells;
+        let buffer = &mut [NeighbourOffset::of(own.position); _];
         let mut pairs = 0;
         for ((side, is_near), rows) in [-1, 1].into_iter().zip(are_near).zip(&mut cursors.storeys) {
             if !is_near.any() {
@@ -83,7 +118,7 @@ impl SeparatePass<'_> {
 
     /// Has runners dodge those beyond their sight whom they are going to meet.
     #[inline(always)]
-    pub(super) fn foresee<L: Lanes>(
+    fn foresee<L: Lanes>(
         &self,
         own: &mut NeighbourAccumulator<L>,
         runs: L::M,

@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use ae3d_core::lanes::{Floats, GroundVec, Isa, Lanes, Mask, Scalar, Words};
 use ae3d_core::random::Random;
-use ae3d_core::{out_of_line, with_lanes};
+use ae3d_core::with_lanes;
 use ae3d_jobs::Pool;
 
 use self::accumulator::{NeighbourAccumulator, NeighbourOffset, PairRanges};
@@ -211,34 +211,6 @@ impl SeparatePass<'_> {
             .get(lanes, self.context.groups.first_state_row.get(lanes, groups) + states)
     }
 
-    /// Adds what lies outside a figure's own runs. Returns the pairs tested.
-    #[inline(always)]
-    fn add_distant<L: Lanes, const ALIKE: bool>(
-        &self,
-        own: &mut NeighbourAccumulator<L>,
-        real: L::M,
-        cursors: &mut DistantCursors,
-        buffer: &mut OffsetBuffer<L>,
-    ) -> u32 {
-        let lanes = own.y.lanes();
-        let crossing = self.near_other_storeys(own, real);
-        let runs = if ALIKE { lanes.nowhere() } else { real & self.runners(own) };
-        if !(crossing[0] | crossing[1] | runs).any() {
-            return 0;
-        }
-        // A copy leaves the accumulator free to stay in registers.
-        let mut copy = *own;
-        let pairs = out_of_line!(
-            lanes,
-            self.add_other_storeys::<L, ALIKE>(&mut copy, crossing, cursors, buffer)
-        );
-        if !ALIKE {
-            out_of_line!(lanes, self.foresee(&mut copy, runs, cursors));
-        }
-        *own = copy;
-        pairs
-    }
-
     /// Accumulates `next` and those after it, and leaves it at the first that remains.
     #[inline(always)]
     fn add_neighbours<L: Lanes, const ALIKE: bool>(
@@ -273,7 +245,6 @@ impl SeparatePass<'_> {
         // A little beyond anyone's sight, so that rounding never drops a neighbour that counts.
         let horizon = 1.01 * self.context.cells.sight_metres();
         let distant = &mut DistantCursors::default();
-        let buffer = &mut [NeighbourOffset::of(GroundVec::zero(Scalar)); _];
         let mut runs = self.runs.of(start);
         let mut pairs = 0;
         for slot in start..start + out.0[0].len() {
@@ -297,7 +268,7 @@ impl SeparatePass<'_> {
                     }
                 }
             }
-            pairs += self.add_distant::<_, ALIKE>(&mut own, true, distant, buffer);
+            pairs += self.add_distant::<_, ALIKE>(&mut own, slot, true, distant);
             self.store(&own, &mut out, slot - start);
         }
         pairs
@@ -343,7 +314,7 @@ impl SeparatePass<'_> {
                         None => self.gather_run::<L, ALIKE>(&mut own, run, buffer),
                     };
                 }
-                pairs += self.add_distant::<L, ALIKE>(&mut own, real, distant, buffer);
+                pairs += self.add_distant::<L, ALIKE>(&mut own, slot, real, distant);
                 self.store(&own, &mut out, slot - start);
             }
         }
@@ -376,7 +347,6 @@ impl SeparatePass<'_> {
         let mut next =
             NeighbourCursor { slot: run.start, near: first as usize, stride: lanes.word(1) };
         let mut step = 0;
-        let mut steps = lanes.word(0);
         while step < longest as usize {
             let offsets = &mut buffer[..(longest as usize - step).min(WHOLE_RUN as usize)];
             for seen in &mut *offsets {
@@ -384,9 +354,9 @@ impl SeparatePass<'_> {
                     x: lanes.shuffle(&x[step..], places),
                     z: lanes.shuffle(&z[step..], places),
                 };
+                let steps = lanes.word(step as u32);
                 *seen = own.offset_to(steps.lt(length) & !steps.eq(itself), position);
                 step += 1;
-                steps = steps + 1;
             }
             if self.context.level.has_mesh() {
                 for (seen, at) in offsets.iter_mut().zip(next.near..) {
