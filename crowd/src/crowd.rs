@@ -258,7 +258,13 @@ mod tests {
         alike.groups[1].goal = Some(0);
         opposed.goals.push(Goal::fixed([15.0, 15.0]));
         opposed.groups[1].goal = Some(1);
-        let large = [alike, opposed, test_crowds::crush(3001), test_crowds::outbreak(2500)];
+        let large = [
+            alike,
+            opposed,
+            test_crowds::crush(3001),
+            test_crowds::outbreak(2500),
+            test_crowds::storeys(1500),
+        ];
         for settings in small.into_iter().chain(large) {
             let expected = outcome(&settings, 1, Isa::Scalar);
             for isa in Isa::available() {

@@ -4,7 +4,8 @@ use ae3d_jobs::Pool;
 
 use crate::Condition::*;
 use crate::{
-    Attack, Crowd, Gait, Goal, Group, Obstacle, Rect, Relief, Settings, Slab, State, Steering,
+    Attack, Crowd, Gait, Goal, Group, LevelMesh, Obstacle, Rect, Relief, Settings, Slab, Source,
+    State, Steering,
 };
 
 pub fn pool() -> Pool {
@@ -80,5 +81,27 @@ pub fn outbreak(count: usize) -> Settings {
     prey[1].transitions[0].join = Some(0);
     settings.groups[0].states = hunters;
     settings.groups[1].states = prey;
+    settings
+}
+
+/// The town under a deck with a ramp. Runners come in on the deck, among some who stand, and leave by two exits.
+pub fn storeys(count: usize) -> Settings {
+    let mut settings = town(count);
+    let sheet = |[x, y]: [[f32; 2]; 2], z: f32| {
+        let corner = |end: usize, z: f32| [x[end], y[end], z];
+        [[corner(0, -z), corner(0, z), corner(1, z)], [corner(0, -z), corner(1, z), corner(1, -z)]]
+    };
+    let sheets = [sheet([[-10.0, 4.0], [3.0; 2]], 10.0), sheet([[4.0, 10.0], [3.0, 0.0]], 2.0)];
+    settings.level = LevelMesh::new(sheets.into_iter().flatten());
+    settings.groups.iter_mut().for_each(|group| group.floor = Some(0.0));
+    let porch = Goal::area(Rect::new([-8.0, -8.0], [2.0; 2]));
+    settings.goals.extend([porch.exit(), Goal::fixed([12.0, 0.0]).exit(), Goal::any_of(0)]);
+    settings.choices.push(vec![1, 2]);
+
+    let deck = Rect::new([1.0, -2.0], [14.0, 12.0]);
+    let runners = Group { goal: Some(3), speed: 4.0, ..Group::new(40, [deck]) };
+    let states = vec![State::new("stand", Steering::Stand)];
+    settings.groups.extend([runners, Group { states, ..Group::new(60, [deck]) }]);
+    settings.sources.push(Source::new(2, deck, 10.0));
     settings
 }

@@ -50,21 +50,21 @@ impl Level {
     }
 }
 
-fn build(scene: &Scene, physics: bool) -> Result<Simulation, Error> {
+pub fn build(scene: &Scene, physics: bool) -> Result<Simulation, Error> {
     let mut options = SceneOptions::default();
     options.physics = physics;
     let cache = Cache::in_folder(concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
     scene.simulation(&options, &cache, &POOL)
 }
 
-fn run(simulation: &mut Simulation, ticks: u32) {
+pub fn run(simulation: &mut Simulation, ticks: u32) {
     for _ in 0..ticks {
         simulation.tick(&POOL).unwrap();
     }
 }
 
 /// The first point of a body on a ray 30 m long.
-fn hit(simulation: &Simulation, from: [f32; 3], way: Vec3) -> Option<Vec3> {
+pub fn hit(simulation: &Simulation, from: [f32; 3], way: Vec3) -> Option<Vec3> {
     let all = Filter::new(u32::MAX, u32::MAX);
     simulation.physics().cast_ray(from, way * 30.0, all).unwrap().map(|hit| hit.point)
 }
@@ -75,7 +75,7 @@ fn is_solid(simulation: &Simulation, z: f32) -> bool {
 }
 
 #[track_caller]
-fn assert_top(simulation: &Simulation, [x, z]: [f32; 2], expected: f32) {
+pub fn assert_top(simulation: &Simulation, [x, z]: [f32; 2], expected: f32) {
     let top = hit(simulation, [x, 25.0, z], Vec3::NEG_Y).unwrap().y;
     assert!((top - expected).abs() < 0.01, "{top} at {x}, {z}, and not {expected}");
 }

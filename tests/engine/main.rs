@@ -3,6 +3,7 @@
 mod assets;
 #[cfg(feature = "render")]
 mod city;
+mod floors;
 mod layout;
 mod levels;
 mod profiling;
