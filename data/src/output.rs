@@ -10,9 +10,9 @@ use std::{fmt, fs};
 use same_file::Handle;
 use soft_canonicalize::soft_canonicalize;
 
-pub use self::kind::OutputKind;
-pub use self::staged::StagedFile;
+pub use self::kind::{OutputKind, TRACKS_HEADER};
 use self::staged::{Destination, probe};
+pub use self::staged::{OpenOutput, StagedFile};
 
 /// The error for an output that is refused, or that the system will not write.
 #[derive(Debug, thiserror::Error)]
@@ -67,16 +67,23 @@ impl Output {
         &self,
         contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<StagedFile, OutputError> {
-        let stage = || {
+        let mut open = self.open()?;
+        open.append(contents)?;
+        open.stage()
+    }
+
+    /// Starts it under a temporary name, for an output that is written a piece at a time.
+    pub fn open(&self) -> Result<OpenOutput, OutputError> {
+        let open = || {
             if self.makes_folders {
                 fs::create_dir_all(self.folder())?;
             }
             // A file may have come since the check.
             let destination = Destination::of(&self.path)?;
             self.check_kind(&destination)?;
-            StagedFile::write(&self.path, destination, contents)
+            OpenOutput::new(&self.path, &destination)
         };
-        stage().map_err(|error| self.failure(error))
+        open().map_err(|error| self.failure(error))
     }
 
     /// The folder that its files go in.

@@ -21,6 +21,7 @@ pub(crate) fn check(settings: &OutputSettings, inputs: &[PathBuf]) -> Result<(),
     );
     outputs.extend(settings.snapshot.iter().map(|it| Output::new(it, OutputKind::Picture)));
     outputs.extend(settings.dump.iter().map(|it| Output::new(it, OutputKind::Dump)));
+    outputs.extend(settings.tracks.iter().map(|it| Output::new(it, OutputKind::Tracks)));
     outputs.extend(settings.trace.as_deref().map(timeline));
     Ok(check_outputs(&outputs, inputs)?)
 }

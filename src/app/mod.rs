@@ -20,6 +20,7 @@ pub mod settings;
 mod signals;
 mod startup;
 mod stats;
+mod tracks;
 mod watcher;
 mod window;
 

@@ -12,6 +12,8 @@ use crate::pack;
 /// Every kind shows what it is within this many bytes, even after a JSON tool has laid it out again.
 const HEAD_BYTES: u64 = 4096;
 const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+/// The start of a file of tracks, from which PedPy takes the frame rate and the unit.
+pub const TRACKS_HEADER: &str = "# framerate: 10\n# id frame x/m y/m z/m\n";
 
 /// What an output holds. It replaces only a file of the same kind, or an empty one.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +24,8 @@ pub enum OutputKind {
     Frames,
     /// The figures' state, as CSV.
     Dump,
+    /// The figures' paths, as text for PedPy.
+    Tracks,
     /// A timeline, as JSON.
     Trace,
     /// A timeline, as a page.
@@ -51,6 +55,7 @@ impl OutputKind {
             Self::Picture => start.starts_with(PNG_SIGNATURE),
             Self::Frames => false,
             Self::Dump => start.starts_with(b"id,crowd,x,y,z,"),
+            Self::Tracks => start.starts_with(TRACKS_HEADER.as_bytes()),
             Self::Trace => is_json && has("\"traceEvents\"") && has("\"ae3d\""),
             Self::Report => start.starts_with(b"<") && has("<title>ae3d timeline"),
             Self::Pack => start.starts_with(&pack::MAGIC),
@@ -70,6 +75,7 @@ impl fmt::Display for OutputKind {
             Self::Picture => f.write_str("a PNG"),
             Self::Frames => f.write_str("a folder"),
             Self::Dump => f.write_str("a dump"),
+            Self::Tracks => f.write_str("a file of tracks"),
             Self::Trace => f.write_str("a trace"),
             Self::Report => f.write_str("a timeline report"),
             Self::Pack => f.write_str("a pack"),

@@ -41,6 +41,46 @@ impl Destination {
     }
 }
 
+/// An output that is being written. Unless it is a stream, none of it shows until it is staged and published.
+#[derive(Debug)]
+pub struct OpenOutput {
+    out: BufWriter<File>,
+    staged: StagedFile,
+}
+
+impl OpenOutput {
+    pub(super) fn new(path: &Path, destination: &Destination) -> io::Result<Self> {
+        let file = destination.file().map(open).transpose()?;
+        let handle = match &file {
+            Some(file) => file.as_file().try_clone()?,
+            None => File::options().append(true).open(path)?,
+        };
+        Ok(Self { out: BufWriter::new(handle), staged: StagedFile { file, path: path.to_owned() } })
+    }
+
+    /// Adds to its end.
+    pub fn append(
+        &mut self,
+        contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), OutputError> {
+        let written = contents(&mut self.out).and_then(|()| self.out.flush());
+        written.map_err(|error| self.failure(error))
+    }
+
+    /// Ends the writing.
+    pub fn stage(self) -> Result<StagedFile, OutputError> {
+        // Some file systems find out that they are full only in the sync.
+        if let Some(file) = &self.staged.file {
+            file.sync_data().map_err(|error| self.failure(error))?;
+        }
+        Ok(self.staged)
+    }
+
+    fn failure(&self, error: io::Error) -> OutputError {
+        OutputError { path: self.staged.path.clone(), error }
+    }
+}
+
 /// An output that has been written under a temporary name, and is removed unless it is published.
 #[derive(Debug)]
 pub struct StagedFile {
@@ -50,25 +90,6 @@ pub struct StagedFile {
 }
 
 impl StagedFile {
-    pub(super) fn write(
-        path: &Path,
-        destination: Destination,
-        contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> io::Result<Self> {
-        let fill = |file: &File| {
-            let mut out = BufWriter::new(file);
-            contents(&mut out)?;
-            out.flush()
-        };
-        let file = destination.file().map(open).transpose()?;
-        match &file {
-            // Some file systems find out that they are full only in the sync.
-            Some(file) => fill(file).and_then(|()| file.sync_data())?,
-            None => fill(&File::options().append(true).open(path)?)?,
-        }
-        Ok(Self { file, path: path.to_owned() })
-    }
-
     /// Puts it in place of whatever was there.
     pub fn publish(self) -> Result<(), OutputError> {
         let Some(file) = self.file else { return Ok(()) };

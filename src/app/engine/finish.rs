@@ -33,7 +33,8 @@ impl Engine {
         self.screen.take_gpu();
         let dump = self.write_dump();
         let trace = self.write_trace();
-        snapshot.and(dump).and(trace)?;
+        let tracks = self.finish_tracks();
+        snapshot.and(dump).and(trace).and(tracks)?;
         Ok(report)
     }
 
@@ -62,6 +63,11 @@ impl Engine {
     fn write_trace(&self) -> Result<(), Error> {
         let Some(path) = &self.outputs.trace else { return Ok(()) };
         file_writers::write_timeline(path, &self.pool.timeline().recording())
+    }
+
+    fn finish_tracks(&mut self) -> Result<(), Error> {
+        let Some(tracks) = self.tracks.take() else { return Ok(()) };
+        tracks.finish(&self.inputs())
     }
 
     /// Every file that the run has read.

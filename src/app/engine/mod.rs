@@ -22,6 +22,7 @@ use super::settings::{LiveSettings, OutputSettings};
 use super::signals::ExitRequest;
 use super::startup::Startup;
 use super::stats::GraphKind;
+use super::tracks::TrackWriter;
 use super::watcher::SceneWatcher;
 use super::{Hud, Input, file_writers};
 use crate::{Error, ErrorKind};
@@ -42,6 +43,7 @@ pub(crate) struct Engine {
     metrics: Metrics,
     watcher: SceneWatcher,
     outputs: OutputSettings,
+    tracks: Option<TrackWriter>,
     agent: Option<AgentChannel>,
     exit: ExitRequest,
 }
@@ -91,6 +93,7 @@ impl Engine {
             ),
             metrics: Metrics::new(began),
             watcher: SceneWatcher::new(inputs, cache),
+            tracks: None,
             exit: ExitRequest::default(),
             pool,
             program,
@@ -105,6 +108,8 @@ impl Engine {
             file_writers::make_folder(folder)?;
         }
         engine.make_first_screen(gpu)?;
+        engine.tracks = engine.outputs.tracks.as_deref().map(TrackWriter::open).transpose()?;
+        engine.start_tracks()?;
         Ok(engine)
     }
 
@@ -188,6 +193,9 @@ impl Engine {
         self.metrics.add_graph(GraphKind::Tick, graph, began);
         self.ui.input.clear_events(GraphKind::Tick);
         self.ui.input.phase = GraphKind::Frame;
+        if let Some(tracks) = &mut self.tracks {
+            tracks.record_tick(&self.running.simulation)?;
+        }
         Ok(())
     }
 

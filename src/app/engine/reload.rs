@@ -30,6 +30,12 @@ impl Engine {
         Ok(())
     }
 
+    /// Starts the tracks of a scene that is new, once it is sure to run.
+    pub(super) fn start_tracks(&mut self) -> Result<(), Error> {
+        let Some(tracks) = &mut self.tracks else { return Ok(()) };
+        tracks.start_scene(&self.running.simulation)
+    }
+
     /// Starts the scene again if its files or its crowd's size have changed. A bad edit is a notice, and the old
     /// scene runs on.
     pub fn reload_if_edited(&mut self) -> Result<(), Error> {
@@ -57,6 +63,7 @@ impl Engine {
         }
         let old = self.swap_scene(new)?;
         let Err(refusal) = self.make_screen(gpu.clone()) else {
+            self.start_tracks()?;
             return Ok(format!("reloaded {}", self.running.presentation.scene.file.name));
         };
         self.running = old;
@@ -73,6 +80,7 @@ impl Engine {
                 &self.watcher.cache,
                 &self.pool,
             )?)?;
+            self.start_tracks()?;
         }
         self.make_screen(gpu)?;
         Ok(format!("{refusal}; {}", if starts_again { STARTS_AGAIN } else { RUNS_ON }))

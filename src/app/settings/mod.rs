@@ -137,6 +137,9 @@ pub struct OutputSettings {
     /// Write the final state as CSV, by id
     #[arg(long, value_name = "FILE")]
     pub dump: Option<PathBuf>,
+    /// Write every figure's path, 10 times a simulated second, as text for PedPy
+    #[arg(long, value_name = "FILE")]
+    pub tracks: Option<PathBuf>,
     /// Write the job timeline: .json for Perfetto, or .html for the report
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,

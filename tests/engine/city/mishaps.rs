@@ -63,12 +63,15 @@ fn await_notice(notices: &mut Lines<BufReader<ChildStderr>>, words: &str) {
 fn ctrl_c_and_sigterm_still_write_the_perf_lines_and_the_outputs() {
     for signal in ["INT", "TERM"] {
         let desk = Desk::new();
-        let (mut city, mut notices) = desk.endless("--dump end.csv --trace t.json");
+        let (mut city, mut notices) =
+            desk.endless("--dump end.csv --trace t.json --tracks paths.txt");
         city.signal(signal);
         await_notice(&mut notices, "interrupted");
         assert!(city.0.wait().unwrap().success());
         assert_mentions(&desk.read("stdout"), &["perf backend=none", "perf device"]);
         assert_eq!(desk.read("end.csv").lines().count(), 201);
+        let tracks = desk.tracks("paths.txt");
+        assert_eq!(tracks.len(), 200 * (tracks.last().unwrap().frame + 1));
         assert!(!ae3d::perf::read_trace(desk.read("t.json").as_bytes()).unwrap().frames.is_empty());
     }
 }

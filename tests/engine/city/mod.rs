@@ -14,6 +14,7 @@ mod packs;
 mod pictures;
 mod scenes;
 mod switches;
+mod tracks;
 #[cfg(target_os = "linux")]
 mod window;
 

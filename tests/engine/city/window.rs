@@ -105,6 +105,28 @@ fn an_edit_reloads_the_running_window_and_a_bad_one_leaves_it_running() {
 }
 
 #[test]
+fn tracks_go_on_through_a_reload_with_new_ids() {
+    let desk = Desk::with_doorway();
+    let (_server, display) = display(&desk);
+    desk.write("few.toml", "crowds.walkers.count = 2");
+    let line = "doorway.toml --mods few.toml --tracks paths.txt";
+    let (mut city, notices) = watched(&desk, &display, line);
+    desk.write("few.toml", "crowds.walkers.count = 3 # one more");
+    assert_mentions(&notices.recv_timeout(Duration::from_secs(180)).unwrap(), &["reloaded"]);
+    city.signal("INT");
+    assert!(city.0.wait().unwrap().success());
+
+    let tracks = desk.tracks("paths.txt");
+    let mut id_lists = Vec::new();
+    for (frame, rows) in tracks.chunk_by(|a, b| a.frame == b.frame).enumerate() {
+        assert_eq!(rows[0].frame, frame);
+        id_lists.push(rows.iter().map(|row| row.id).collect::<Vec<_>>());
+    }
+    id_lists.dedup();
+    assert_eq!(id_lists, [vec![0, 1], vec![2, 3, 4]]);
+}
+
+#[test]
 fn every_file_that_the_scene_read_or_looked_for_is_watched() {
     let desk = Desk::with_level();
     let (_server, display) = display(&desk);
