@@ -160,6 +160,7 @@ fn output(capture: Option<Capture>) -> Output {
         Some(Capture::Motion) => Output::Motion,
         Some(Capture::Tiers) => Output::Tiers,
         Some(Capture::Mask) => Output::Mask,
+        Some(Capture::Routes) => Output::Routes,
     }
 }
 

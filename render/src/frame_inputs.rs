@@ -92,6 +92,8 @@ pub enum Capture {
     Motion,
     Tiers,
     Mask,
+    /// Plain shading, with the standing scenery in grey. The engine lays a crowd's routes over it as dynamic props.
+    Routes,
 }
 
 /// A ball of fire.

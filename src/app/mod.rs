@@ -14,6 +14,8 @@ mod overlay;
 mod pacer;
 mod program;
 mod report;
+mod route_capture;
+mod route_shapes;
 mod running_scene;
 mod screen;
 pub mod settings;

@@ -10,7 +10,7 @@ use glam::Vec2;
 use super::controls::Controls;
 use super::settings::{LiveSettings, PictureSettings};
 use crate::build::DrawOptions;
-use crate::stage::{Fireballs, RagdollPalettes, Stage};
+use crate::stage::{Fireballs, MeshId, RagdollPalettes, Stage};
 use crate::{Camera, Error, Scene, SceneOptions, Simulation};
 
 /// What a scene is built with. It goes to the thread that builds.
@@ -47,6 +47,8 @@ pub(crate) struct ScenePresentation {
     pub stage: Stage,
     pub camera: Camera,
     pub ragdoll_palettes: RagdollPalettes,
+    /// The mesh of the routes capture, once that has been shown.
+    pub route_triangle: Option<MeshId>,
     fireballs: Fireballs,
     view: CullView,
     visible: VisiblePatches,
@@ -68,6 +70,7 @@ impl RunningScene {
             visible: VisiblePatches::default(),
             controls: Controls::new(options.physics),
             ragdoll_palettes: RagdollPalettes::default(),
+            route_triangle: None,
             scene,
             stage,
             camera,
@@ -102,8 +105,9 @@ impl RunningScene {
 
 impl ScenePresentation {
     fn loans(&mut self) -> [Loan<'_>; 8] {
-        let Self { scene, stage, camera, ragdoll_palettes, fireballs, view, visible, controls } =
-            self;
+        let Self {
+            scene, stage, camera, ragdoll_palettes, fireballs, view, visible, controls, ..
+        } = self;
         [
             Loan::of(scene),
             Loan::of(stage),

@@ -10,6 +10,7 @@ use image::RgbaImage;
 
 use super::overlay::{OVERLAY_VERTICES, Overlay};
 use super::pacer::FrameTiming;
+use super::route_capture::{self, Renewal, RouteCapture};
 use super::running_scene::{RunningScene, ScenePresentation};
 use super::settings::{LiveSettings, PictureSettings};
 use crate::error::bad_argument;
@@ -43,6 +44,7 @@ struct DeviceScreen {
     picture: PictureSettings,
     sky: Sky,
     sea: Option<Sea>,
+    routes: Option<RouteCapture>,
     /// A frame that has been packed and not yet submitted.
     due: Option<FrameInputs>,
 }
@@ -54,6 +56,7 @@ impl Screen {
         settings: &LiveSettings,
         running: &mut RunningScene,
     ) -> Result<Self, Error> {
+        let routes = RouteCapture::if_shown(settings, &mut running.presentation)?;
         let ScenePresentation { scene, stage, ragdoll_palettes, .. } = &mut running.presentation;
         let figures = running.simulation.crowd().capacity();
         let ragdolls = running.simulation.ragdolls();
@@ -73,11 +76,13 @@ impl Screen {
         };
 
         let picture = settings.picture;
+        let route_props = if routes.is_some() { route_capture::PROPS } else { 0 };
         let options = RendererOptions {
             size: settings.display.size(),
             figures: capacity,
             dynamic: DynamicCapacity {
-                props: of_stage.props,
+                props: of_stage.props + route_props,
+                one_cluster_props: route_props,
                 lights: of_stage.lights,
                 palette_rows: palette_rows(ragdolls) + of_stage.palette_rows,
                 overlay_vertices: OVERLAY_VERTICES,
@@ -96,6 +101,7 @@ impl Screen {
             picture,
             sky: scene.nodes().sky,
             sea: scene.nodes().sea,
+            routes,
             due: None,
         };
         Ok(Self { device: Some(device), ..Self::default() })
@@ -123,7 +129,8 @@ impl Screen {
         };
         device.draw(pool)?;
         let old = std::mem::replace(&mut device.picture, picture);
-        Ok(picture.vsync == old.vsync && device.renderer.set_effects(picture.effects()))
+        let is_alike = picture.vsync == old.vsync && picture.shows_routes() == old.shows_routes();
+        Ok(is_alike && device.renderer.set_effects(picture.effects()))
     }
 
     pub fn resize(&mut self, size: [u32; 2], pool: &Pool) -> Result<(), GpuError> {
@@ -134,6 +141,15 @@ impl Screen {
         };
         device.draw(pool)?;
         device.renderer.resize(size)
+    }
+
+    /// Brings the routes capture up to date, in a frame that has yet to be submitted.
+    pub fn renew_routes(&mut self, renewal: Renewal, running: &RunningScene, pool: &Pool) {
+        if let Some(DeviceScreen { renderer, routes: Some(routes), due: Some(_), .. }) =
+            &mut self.device
+        {
+            routes.renew(renewal, running, pool, &mut renderer.changes());
+        }
     }
 
     /// The last frame.
@@ -210,6 +226,9 @@ impl Screen {
         send::changes(stage, pool, first_row, &mut changes);
         changes.palettes(pool, palettes.take_unsent(ragdolls));
         self.overlay_overflowed = !overlay.send(&mut changes);
+        if let Some(routes) = &mut device.routes {
+            routes.begin_frame();
+        }
 
         let mut lighting = device.picture.sky(device.sky).lighting(device.sea);
         lighting.seconds = (time.seconds() % WAVE_PERIOD_SECONDS) as f32;

@@ -26,8 +26,10 @@ pub(crate) fn kinds(stage: &Stage) -> Vec<FigureKind<'_>> {
 pub(crate) fn changes(stage: &mut Stage, pool: &Pool, first_row: u32, changes: &mut FrameChanges) {
     let capacity = changes.capacity();
     let models = changes.models();
+    // The props past these are not the stage's.
+    let props = stage.capacity.props;
     stage.take_changed_props(|index, moved| {
-        if index < capacity.props {
+        if index < props {
             let known = moved.filter(|moved| (moved.prop.model as usize) < models);
             let convert =
                 |MovedProp { prop, last, casts_shadow }| DynamicProp { prop, last, casts_shadow };

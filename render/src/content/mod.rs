@@ -47,6 +47,8 @@ pub struct Content<'a> {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct DynamicCapacity {
     pub props: u32,
+    /// How many of those only ever show a model of one cluster. The rest each keep room for the largest model.
+    pub one_cluster_props: u32,
     pub lights: u32,
     /// Skinning matrices, for figures that are [posed](ae3d_core::instance::POSED).
     pub palette_rows: u32,

@@ -88,9 +88,10 @@ impl<'a> TableBuilder<'a> {
         let first_dynamic_prop = self.props.len() - self.dynamic.props as usize;
         let standing = self.props[..first_dynamic_prop].iter();
         let standing = standing.map(|prop| most_clusters(&self.models[prop.model as usize]));
+        let small = u64::from(self.dynamic.one_cluster_props);
+        let moving = small + (u64::from(self.dynamic.props) - small) * largest_prop.unwrap_or(0);
         HostTables {
-            scenery_clusters: standing.sum::<u64>()
-                + u64::from(self.dynamic.props) * largest_prop.unwrap_or(0),
+            scenery_clusters: standing.sum::<u64>() + moving,
             first_dynamic_prop: first_dynamic_prop as u32,
             first_dynamic_light: self.lights.len() as u32 - self.dynamic.lights,
             first_palette: self.matrices.len() as u32 - self.dynamic.palette_rows,

@@ -183,5 +183,6 @@ enumerations! {
         Motion,
         Tiers,
         Mask,
+        Routes,
     }
 }

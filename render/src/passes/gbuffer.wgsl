@@ -7,6 +7,9 @@ const SCENERY = vec3(0.2);
 const NEAR = vec3(1.0, 0.0, 0.0);
 const FAR = vec3(0.0, 1.0, 0.0);
 const IMPOSTOR = vec3(0.0, 0.0, 1.0);
+// The `routes` capture's albedo for standing scenery, and the way to its one light.
+const CLAY = vec3(0.45);
+const TO_PLAIN_LIGHT = vec3(0.36, 0.8, 0.48);
 // The `motion` capture spans this many pixels either side of grey.
 const MOTION_PIXELS = 16.0;
 // With half of what a pixel spans covered, all of these miss one time in 256.
@@ -98,12 +101,28 @@ fn tier_of(nearest: vec2u) -> vec3f {
     return select(select(FAR, NEAR, clusters[entry.y & INDEX_MASK].lod == 0u), SCENERY, entry.x >= TOP_BIT);
 }
 
+// Shows shapes by their normals alone. Only what can move keeps its colour.
+fn plainly_shaded(nearest: vec2u, surface: Surface) -> vec3f {
+    if nearest.y == 0u {
+        return vec3(0.0);
+    }
+    var albedo = surface.albedo;
+    if nearest.x < TOP_BIT {
+        let owner = visible[nearest.x >> TRIANGLE_BITS].x;
+        if owner >= TOP_BIT && owner - TOP_BIT < frame.first_dynamic_prop {
+            albedo = CLAY;
+        }
+    }
+    return to_srgb(albedo * (0.6 + 0.5 * dot(surface.normal, TO_PLAIN_LIGHT)));
+}
+
 fn captured(nearest: vec2u, surface: Surface, motion: vec2f) -> vec3f {
     switch frame.output {
         case OUTPUT_ALBEDO: { return to_srgb(surface.albedo); }
         case OUTPUT_NORMALS: { return (surface.normal * 0.5 + 0.5) * f32(nearest.y != 0u); }
         case OUTPUT_MOTION: { return vec3(0.5 + motion / (2.0 * MOTION_PIXELS), 0.5); }
         case OUTPUT_TIERS: { return tier_of(nearest); }
+        case OUTPUT_ROUTES: { return plainly_shaded(nearest, surface); }
         default: { return vec3(f32(nearest.y != 0u && any(tier_of(nearest) != SCENERY))); }
     }
 }

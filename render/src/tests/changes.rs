@@ -6,8 +6,13 @@ use glam::Affine3A;
 use super::scenery::{SceneryBuilder, matte};
 use super::*;
 
-const DYNAMIC: DynamicCapacity =
-    DynamicCapacity { props: 4, lights: 2, palette_rows: 64, overlay_vertices: 3 };
+const DYNAMIC: DynamicCapacity = DynamicCapacity {
+    props: 4,
+    one_cluster_props: 0,
+    lights: 2,
+    palette_rows: 64,
+    overlay_vertices: 3,
+};
 
 /// A floor, and a square metre of wall that is not placed.
 fn harness() -> Harness {

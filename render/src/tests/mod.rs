@@ -39,7 +39,13 @@ const SIZE: [u32; 2] = [321, 181];
 const OPTIONS: RendererOptions = RendererOptions {
     size: SIZE,
     figures: 10_000,
-    dynamic: DynamicCapacity { props: 0, lights: 0, palette_rows: 0, overlay_vertices: 0 },
+    dynamic: DynamicCapacity {
+        props: 0,
+        one_cluster_props: 0,
+        lights: 0,
+        palette_rows: 0,
+        overlay_vertices: 0,
+    },
     raster: Raster::Compute,
     sort_on_host: false,
     vsync: false,

@@ -7,6 +7,7 @@ use ae3d_data::output::{Output, OutputKind, check_outputs};
 use super::Engine;
 use crate::app::file_writers;
 use crate::app::report::{CrowdStats, DeviceInfo, PhysicsStats};
+use crate::app::route_capture::Renewal;
 use crate::app::stats::RunTotals;
 use crate::{Error, Picture, Report};
 
@@ -19,6 +20,7 @@ impl Engine {
                 "interrupted in frame {frames}; a second Ctrl-C skips the outputs"
             ));
         }
+        self.screen.renew_routes(Renewal::Now, &self.running, &self.pool);
         self.wait_for_device()?;
         let mut report = self.hashed_report();
         if let Some(jump) = self.running.simulation.crowd().first_jump() {
@@ -76,6 +78,7 @@ impl Engine {
     }
 
     pub(super) fn save_picture(&mut self, path: &Path) -> Result<(), Error> {
+        self.screen.renew_routes(Renewal::Now, &self.running, &self.pool);
         match self.screen.picture(&self.pool)? {
             Some(picture) => file_writers::write_png(path, &picture),
             None => Ok(()),

@@ -16,6 +16,7 @@ use super::metrics::Metrics;
 use super::overlay::{Overlay, RecentStats};
 use super::pacer::{FramePacer, FrameTiming};
 use super::program::{Notices, Program};
+use super::route_capture::Renewal;
 use super::running_scene::RunningScene;
 use super::screen::Screen;
 use super::settings::{LiveSettings, OutputSettings};
@@ -165,6 +166,7 @@ impl Engine {
         self.update_overlay();
         let crowd_before = self.ui.settings.options.crowd;
         self.run_frame_graph(timing)?;
+        self.screen.renew_routes(Renewal::IfDue, &self.running, &self.pool);
 
         if let Some(stats) = self.screen.stats.take() {
             self.count_device_frame(&stats);

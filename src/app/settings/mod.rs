@@ -112,6 +112,9 @@ pub struct DisplaySettings {
     /// Draw between ticks; 0 draws the last tick as it is, legacy walks the whole tree, and debug compares the two
     #[arg(long, value_name = "HOW", default_value = "1", value_parser = interpolation)]
     pub interpolate: Interpolation,
+    /// The crowd whose routes the routes capture draws [default: the scene's first]
+    #[arg(long, help_heading = "Picture", value_name = "NAME")]
+    pub capture_crowd: Option<String>,
     /// A Vulkan device's index, or part of its name [default: the best]
     #[arg(long, value_name = "WHICH")]
     pub device: Option<String>,

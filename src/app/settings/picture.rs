@@ -17,6 +17,7 @@ pub(crate) const CAPTURES: &[(&str, Capture)] = &[
     ("motion", Capture::Motion),
     ("tiers", Capture::Tiers),
     ("mask", Capture::Mask),
+    ("routes", Capture::Routes),
 ];
 const QUALITIES: &[(&str, Quality)] =
     &[("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High)];
@@ -47,7 +48,7 @@ pub struct PictureSettings {
     /// fair or rain [default: the scene's]
     #[arg(long, value_name = "KIND", value_parser = word(WEATHERS))]
     pub weather: Option<Weather>,
-    /// Draw albedo, normals, motion, tiers or mask in place of the lit picture
+    /// Draw albedo, normals, motion, tiers, mask or routes in place of the lit picture
     #[arg(long, value_name = "WHAT", value_parser = word(CAPTURES))]
     pub capture: Option<Capture>,
 
@@ -112,6 +113,10 @@ impl PictureSettings {
             ray_budget: self.ray_budget,
             shadow_metres: self.shadow_distance,
         }
+    }
+
+    pub(crate) fn shows_routes(&self) -> bool {
+        self.capture == Some(Capture::Routes)
     }
 
     pub(crate) fn tiers(&self) -> TierDistances {
