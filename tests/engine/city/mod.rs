@@ -12,6 +12,7 @@ mod mods;
 mod outputs;
 mod packs;
 mod pictures;
+mod rimea;
 mod routes;
 mod scenes;
 mod switches;
