@@ -23,10 +23,11 @@ fn field(count: usize) -> Settings {
     settings
 }
 
-/// Hunters in the streets between square blocks with pavements.
+/// Hunters in the streets between square blocks, with crates on the pavements.
 fn city(count: usize) -> Settings {
     const PITCH: f32 = 56.0;
     const BUILDING: f32 = 40.0;
+    const PROPS_PER_BLOCK: usize = 24;
     let per_block = (PITCH * PITCH - BUILDING * BUILDING) * FIGURES_PER_SQUARE_METRE;
     let half = ((count as f32 / per_block).sqrt() / 2.0).ceil() as i32;
     let ground = Rect::new([0.0; 2], [2.0 * half as f32 * PITCH; 2]);
@@ -35,6 +36,14 @@ fn city(count: usize) -> Settings {
         let centre = block.map(|index| (index as f32 + 0.5) * PITCH);
         settings.obstacles.push(Obstacle::Box(Rect::new(centre, [BUILDING; 2])));
         settings.slabs.push(Slab::new(Rect::new(centre, [BUILDING + 5.0; 2]), 0.12));
+        for place in 0..PROPS_PER_BLOCK {
+            let along = (place / 4) as f32 * 7.0 - 17.0;
+            let kerb = BUILDING / 2.0 + 2.0;
+            let [x, z] = [[along, kerb], [along, -kerb], [kerb, along], [-kerb, along]][place % 4];
+            let corners = [[0.4, 0.1], [-0.1, 0.4], [-0.4, -0.1], [0.1, -0.4]];
+            let outline = corners.map(|it| [centre[0] + x + it[0], centre[1] + z + it[1]]);
+            settings.obstacles.push(Obstacle::Polygon(outline.into()));
+        }
     }
     settings
 }

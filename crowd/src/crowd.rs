@@ -279,7 +279,7 @@ mod tests {
         let widest = Isa::widest();
         for (threads, isa) in [(1, widest), (2, widest), (7, widest), (2, Isa::Scalar)] {
             let hash = outcome(&test_crowds::outbreak(9000), threads, isa).hash;
-            assert_eq!(hash, 0x5d24_8bac_3627_4691, "{hash:#x} with {threads} threads on {isa:?}");
+            assert_eq!(hash, 0xa157_fb29_b30f_1fce, "{hash:#x} with {threads} threads on {isa:?}");
         }
     }
 }

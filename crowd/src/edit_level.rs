@@ -6,6 +6,7 @@ use crate::columns::FigureLanes;
 use crate::edit::SQUEEZE;
 use crate::id::GoalId;
 use crate::level::Body;
+use crate::route::Urgency;
 use crate::{Crowd, Error, Goal, Item, Obstacle, Settings, validate};
 
 impl Crowd {
@@ -165,7 +166,7 @@ impl Crowd {
     /// If a corner is not finite.
     pub fn add_obstacle(&mut self, obstacle: &Obstacle) -> Result<usize, Error> {
         let index = self.obstacles.len();
-        self.place_obstacle(index, Some(obstacle)).map(|()| index)
+        self.place_obstacle(index, Some(obstacle), Urgency::Urgent).map(|()| index)
     }
 
     /// Moves or reshapes an obstacle, or with `None` takes it away. It may be done every tick. Figures
@@ -177,7 +178,19 @@ impl Crowd {
         if index >= self.obstacles.len() {
             return Err(Error::Missing(Item::Obstacle(index)));
         }
-        self.place_obstacle(index, obstacle)
+        self.place_obstacle(index, obstacle, Urgency::Urgent)
+    }
+
+    /// Sets the obstacle of a prop, or with no index adds one, and gives its index. Routes follow when they have
+    /// time, since a large crowd shoves hundreds of props a second.
+    #[doc(hidden)]
+    pub fn set_prop_obstacle(
+        &mut self,
+        index: Option<usize>,
+        obstacle: Option<&Obstacle>,
+    ) -> Result<usize, Error> {
+        let index = index.unwrap_or(self.obstacles.len());
+        self.place_obstacle(index, obstacle, Urgency::Idle).map(|()| index)
     }
 
     /// An obstacle as it now is, unless it has been taken away.
@@ -191,7 +204,12 @@ impl Crowd {
         std::iter::from_fn(|| self.changed_obstacles.pop_first())
     }
 
-    fn place_obstacle(&mut self, index: usize, obstacle: Option<&Obstacle>) -> Result<(), Error> {
+    fn place_obstacle(
+        &mut self,
+        index: usize,
+        obstacle: Option<&Obstacle>,
+        urgency: Urgency,
+    ) -> Result<(), Error> {
         self.between_ticks()?;
         if let Some(obstacle) = obstacle {
             validate::obstacle(index, obstacle)?;
@@ -207,7 +225,7 @@ impl Crowd {
         context.level.obstacles.set(index, obstacle);
         context.goals.place_all(&context.level);
         for changed in old.iter().chain(obstacle) {
-            self.navigation.get_mut().routes.mark_stale(&context.level, changed.bounds());
+            self.navigation.get_mut().routes.mark_stale(&context.level, changed.bounds(), urgency);
         }
         if let Some(obstacle) = obstacle {
             self.push_out_of(obstacle);

@@ -12,6 +12,7 @@ pub(crate) struct Grid {
     pub cell_metres: [f32; 2],
     pub columns: u32,
     pub rows: u32,
+    cells_per_metre: [f32; 2],
 }
 
 impl Grid {
@@ -19,7 +20,19 @@ impl Grid {
     pub fn covering(area: Rect, cell_metres: [f32; 2]) -> Self {
         let [columns, rows] =
             [0, 1].map(|axis| ((area.size()[axis] / cell_metres[axis]).ceil() as u32).max(1));
-        Self { origin: area.min, cell_metres, columns, rows }
+        let cells_per_metre = cell_metres.map(f32::recip);
+        Self { origin: area.min, cell_metres, columns, rows, cells_per_metre }
+    }
+
+    /// The same area, with each cell cut into so many along each side.
+    pub fn divided(&self, parts: u32) -> Self {
+        Self {
+            origin: self.origin,
+            cell_metres: self.cell_metres.map(|metres| metres / parts as f32),
+            columns: self.columns * parts,
+            rows: self.rows * parts,
+            cells_per_metre: self.cells_per_metre.map(|cells| cells * parts as f32),
+        }
     }
 
     pub fn cell_count(&self) -> usize {
@@ -81,8 +94,8 @@ impl Grid {
 
     #[inline(always)]
     fn cells_at<L: Lanes>(&self, points: GroundVec<L>) -> [L::U; 2] {
-        let column = (points.x - self.origin[0]) * (1.0 / self.cell_metres[0]);
-        let row = (points.z - self.origin[1]) * (1.0 / self.cell_metres[1]);
+        let column = (points.x - self.origin[0]) * self.cells_per_metre[0];
+        let row = (points.z - self.origin[1]) * self.cells_per_metre[1];
         [
             column.clamp(0.0, (self.columns - 1) as f32).truncate(),
             row.clamp(0.0, (self.rows - 1) as f32).truncate(),

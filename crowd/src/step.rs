@@ -8,7 +8,6 @@ use ae3d_core::math::{heading, reciprocal};
 use ae3d_core::random::{self, Random};
 use ae3d_core::{out_of_line, with_lanes};
 use ae3d_jobs::Pool;
-use glam::Vec3;
 
 use crate::Crowd;
 use crate::columns::{
@@ -60,10 +59,6 @@ const MAX_LOOPS_PER_TICK: f32 = 0.99;
 /// The doubled vectors that go through each stage together. A step is one long chain of dependent operations, and
 /// the processor can overlap several chains only if their stages lie close together.
 const BATCH: usize = 2;
-/// The route tables are fetched for the figures that are the first number ahead, one in every second number: about
-/// as many as a row has in a square of the ground.
-const ROUTES_AHEAD: usize = 64;
-const FIGURES_PER_SQUARE: usize = 6;
 
 /// Advances the sorted figures by one tick.
 pub fn step(pool: &Pool, crowd: &mut Crowd) {
@@ -140,7 +135,7 @@ impl StepPass<'_> {
     #[inline(always)]
     fn chunk<L: Lanes>(self, lanes: L, start: usize, out: &mut ColumnsMut, outbox: &mut Outbox) {
         let steers = self.neighbours.steers(self.context);
-        let mut batch = [out_of_line!(lanes, self.load(lanes, start)); BATCH];
+        let mut batch = [out_of_line!(lanes, self.blank(lanes, start)); BATCH];
         for first in (0..out[0].len()).step_by(BATCH * L::WIDTH) {
             let places = (first..out[0].len()).step_by(L::WIDTH);
             let batch = &mut batch[..places.len().min(BATCH)];
@@ -148,7 +143,7 @@ impl StepPass<'_> {
                 lanes,
                 for (state, at) in batch.iter_mut().zip(places.clone()) {
                     self.figures.prefetch_ahead::<L>(start + at);
-                    *state = self.load(lanes, start + at);
+                    self.load(state, start + at);
                     self.feel(state);
                 }
             );
@@ -157,7 +152,6 @@ impl StepPass<'_> {
                     lanes,
                     for (state, at) in batch.iter_mut().zip(places.clone()) {
                         self.neighbours.prefetch_ahead::<L>(start + at);
-                        self.prefetch_routes::<L>(start + at);
                         self.find_route(state, start + at);
                         self.note_arrivals(state, start + at, outbox);
                     }
@@ -189,32 +183,41 @@ impl StepPass<'_> {
         }
     }
 
+    /// A state in which each part is what it stays if its stage is not run.
     #[inline(always)]
-    fn load<L: Lanes>(&self, lanes: L, slot: usize) -> SteppingLanes<L> {
-        let PassContext { groups, state_tables, .. } = self.context;
-        let figure = self.figures.figure(lanes, slot);
-        let radius = groups.radius.get(lanes, figure.group);
-        let state_row = groups.state_row(lanes, &figure);
-        let hash = random::hash::<L>(figure.id);
+    fn blank<L: Lanes>(&self, lanes: L, slot: usize) -> SteppingLanes<L> {
+        let zero = GroundVec::zero(lanes);
         SteppingLanes {
-            figure,
-            state_row,
-            steering: state_tables.steering.get(lanes, state_row),
-            hash,
-            speed: state_tables.speed(lanes, state_row, hash),
-            radius,
+            figure: self.figures.figure(lanes, slot),
+            hash: lanes.word(0),
+            state_row: lanes.word(0),
+            steering: lanes.word(0),
+            speed: zero.x,
+            radius: zero.x,
             footing: Footing::flat(lanes),
-            walls: NearWalls::none(radius),
+            walls: NearWalls::none(zero.x),
             route: RouteSample::none(lanes),
-            shove: GroundVec::zero(lanes),
-            step: GroundVec::zero(lanes),
+            shove: zero,
+            step: zero,
         }
+    }
+
+    #[inline(always)]
+    fn load<L: Lanes>(&self, state: &mut SteppingLanes<L>, slot: usize) {
+        let PassContext { groups, state_tables, .. } = self.context;
+        let lanes = state.speed.lanes();
+        state.figure = self.figures.figure(lanes, slot);
+        state.hash = random::hash::<L>(state.figure.id);
+        state.state_row = groups.state_row(lanes, &state.figure);
+        state.steering = state_tables.steering.get(lanes, state.state_row);
+        state.speed = state_tables.speed(lanes, state.state_row, state.hash);
+        state.radius = groups.radius.get(lanes, state.figure.group);
     }
 
     /// Finds the floor under the figure, and the walls around it.
     #[inline(always)]
     fn feel<L: Lanes>(&self, state: &mut SteppingLanes<L>) {
-        let SteppingLanes { figure, footing, walls, .. } = state;
+        let SteppingLanes { figure, footing, radius, .. } = state;
         let PassContext { groups, level, .. } = self.context;
         if !level.is_flat() {
             *footing = level.footing(
@@ -223,25 +226,12 @@ impl StepPass<'_> {
                 figure.y,
             );
         }
-        level.feel_walls(walls, footing, figure.position, self.heights(figure));
+        state.walls = level.walls_around(*radius, footing, figure.position, self.heights(figure));
     }
 
     #[inline(always)]
     fn heights<L: Lanes>(&self, figure: &FigureLanes<L>) -> BodyHeights<L> {
         [figure.y, figure.y + self.context.groups.headroom.get(figure.y.lanes(), figure.group)]
-    }
-
-    #[inline(always)]
-    fn prefetch_routes<L: Lanes>(&self, slot: usize) {
-        let ColumnReader { x, y, z, .. } = self.figures;
-        let Some(graph) = self.navigation.routes.graphs.first().filter(|_| L::WIDTH > 1) else {
-            return;
-        };
-        for slot in (slot + ROUTES_AHEAD..x.len().min(slot + ROUTES_AHEAD + L::WIDTH))
-            .step_by(FIGURES_PER_SQUARE)
-        {
-            graph.index.prefetch(Vec3::new(x[slot], y[slot], z[slot]));
-        }
     }
 
     #[inline(always)]

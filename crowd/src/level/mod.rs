@@ -170,24 +170,28 @@ impl Level {
         self.slabs.raise(to, floor)
     }
 
-    /// Feels for the walls around bodies.
+    /// The walls around bodies of a radius.
     #[inline(always)]
-    pub fn feel_walls<L: Lanes>(
+    pub fn walls_around<L: Lanes>(
         &self,
-        near: &mut NearWalls<L>,
+        radius: L::F,
         footing: &Footing<L>,
         points: GroundVec<L>,
         heights: BodyHeights<L>,
-    ) {
+    ) -> NearWalls<L> {
+        let mut near = NearWalls::none(radius);
         if let Some(floors) = &self.floors {
-            out_of_line!(points.x.lanes(), {
+            near = out_of_line!(radius.lanes(), {
+                let mut near = NearWalls::none(radius);
                 for wall in floors.walls(footing, points) {
                     near.feel(wall);
                 }
                 near.count_as_one();
+                near
             });
         }
-        self.obstacles.feel(near, points, heights);
+        self.obstacles.feel(&mut near, points, heights);
+        near
     }
 
     /// What is left of a step of at most [`MAX_STEP_METRES`] once it slides along the walls.

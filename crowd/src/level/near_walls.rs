@@ -69,6 +69,9 @@ impl<L: Lanes> NearWalls<L> {
     /// Has the walls so far weigh no more than the nearest, however many pieces they are in.
     #[inline(always)]
     pub(super) fn count_as_one(&mut self) {
+        if !self.total.above(0.0).any() {
+            return;
+        }
         let inverse = inverse_sqrt::<L>(self.away.dot(self.away));
         let part = (self.closeness(self.clearance) * inverse).at_most(1.0);
         self.away = self.away * part;

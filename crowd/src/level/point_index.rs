@@ -3,7 +3,6 @@
 //! Each square of the ground has a small tree, as words that lanes can walk. An *entry* is a leaf's number, or
 //! the place of a branch. On open ground a square's root is already the leaf.
 
-use ae3d_core::hint::prefetch;
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Scalar, Words};
 use glam::{Vec2, Vec3};
 
@@ -122,21 +121,6 @@ impl PointIndex {
             descends = !entry.lt(lanes.word(TABLE));
         }
         entry
-    }
-
-    /// Asks for the part of a table that the search for a point will read. The tables along a row of figures lie
-    /// too far apart for the processor to foresee.
-    #[inline(always)]
-    pub fn prefetch(&self, at: Vec3) {
-        let point = GroundVec::splat(Scalar, [at.x, at.z]);
-        let mut entry = self.roots[self.squares.indices_at(point).first() as usize];
-        while entry & !PLACE == HEIGHT {
-            let branch = &self.branches[(entry & PLACE) as usize..];
-            entry = branch[1 + usize::from(at.y > f32::from_bits(branch[0]))];
-        }
-        let row = (self.within_square(point).z * (1.0 / (CELL as f32 * SAMPLE_METRES))) as u32;
-        let word = if entry >= TABLE { (entry & PLACE) + row * CELLS_ACROSS } else { 0 };
-        prefetch(self.branches.as_ptr().wrapping_add(word as usize));
     }
 
     /// The leaf at one point, in the first set.

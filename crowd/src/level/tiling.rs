@@ -53,12 +53,7 @@ pub(crate) struct Tiling {
 impl Tiling {
     pub fn new(ground: Rect) -> Self {
         let tiles = Grid::covering(ground, [TILE as f32 * SAMPLE_METRES; 2]);
-        let squares = Grid {
-            cell_metres: [SQUARE as f32 * SAMPLE_METRES; 2],
-            columns: tiles.columns * (TILE / SQUARE),
-            rows: tiles.rows * (TILE / SQUARE),
-            ..tiles
-        };
+        let squares = tiles.divided(TILE / SQUARE);
         Self { tiles, squares }
     }
 

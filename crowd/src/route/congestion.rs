@@ -25,9 +25,9 @@ const TILES: f32 = 512.0 * 512.0;
 /// The ticks in which every tile is counted once.
 const SURVEY_TICKS: u64 = 32;
 /// The time in which a tile's density follows its count.
-const MEMORY_SECONDS: f32 = 2.0;
-/// Over these figures a square metre the cost rises. A thinner crowd flows nearly as well as any can.
-const JAM_DENSITY: [f32; 2] = [2.75, 3.5];
+const MEMORY_SECONDS: f32 = 1.0;
+/// Over these figures a square metre the cost rises, as a square. A thinner crowd walks nearly at its own speed.
+const COSTLY_DENSITY: [f32; 2] = [1.0, 2.75];
 /// A metre of jam is as bad as this many more of open ground.
 const JAM_COST: f32 = 4.0;
 /// The routes are made again when a tile's cost passes one of this many levels.
@@ -128,7 +128,8 @@ impl Congestion {
             for (column, jam) in jams.iter_mut().enumerate() {
                 beside = [beside[1], beside[2], densest_in(column + 1)];
                 let densest = beside.into_iter().fold(0.0, Floats::max);
-                let before = std::mem::replace(jam, densest.ramp(JAM_DENSITY[0], JAM_DENSITY[1]));
+                let part = densest.ramp(COSTLY_DENSITY[0], COSTLY_DENSITY[1]);
+                let before = std::mem::replace(jam, part * part);
                 if (before * COST_LEVELS) as u32 != (*jam * COST_LEVELS) as u32 {
                     changed.store(true, Relaxed);
                 }
@@ -146,7 +147,7 @@ impl Congestion {
             return 0.0;
         }
         // Routes would bend at the sides of the tiles, so the cost slopes between their centres.
-        let Grid { origin, cell_metres, columns, rows } = self.tiles;
+        let Grid { origin, cell_metres, columns, rows, .. } = self.tiles;
         let storey = self.cells.storeys_at::<Scalar>(place.y).first();
         let at = [place.x, place.z];
         let along =

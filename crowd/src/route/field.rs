@@ -3,7 +3,7 @@
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Scalar, Words};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::succession::Succession;
+use super::succession::{Succession, zeroed_table};
 use crate::id::GoalId;
 
 /// The unit of an aim, and the furthest that it reaches.
@@ -102,9 +102,11 @@ impl FlowField {
     pub(super) const BYTES_PER_NODE: usize = 3 * size_of::<u32>();
 
     pub(super) fn new(nodes: usize, has_origins: bool) -> Self {
-        let origins =
-            [(); 3].map(|()| vec![Way::NONE.origin.x; if has_origins { nodes } else { 0 }]);
-        Self { aims: vec![0; nodes], endings: vec![0; nodes], origins, floods: vec![0; nodes] }
+        let mut origins =
+            [(); 3].map(|()| if has_origins { zeroed_table(nodes) } else { Vec::new() });
+        origins.iter_mut().for_each(|column| column.fill(Way::NONE.origin.x));
+        let [aims, endings, floods] = [(); 3].map(|()| zeroed_table(nodes));
+        Self { aims, endings, origins, floods }
     }
 
     #[inline]

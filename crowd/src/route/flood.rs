@@ -13,7 +13,7 @@ use super::field::{Aim, FlowField, Way, aim, ending, ending_at};
 use super::graph::RouteGraph;
 use super::node::Node;
 use super::seeds::{Seed, SeedEnd};
-use super::succession::Succession;
+use super::succession::{Succession, zeroed_table};
 use super::wavefront::{Label, Upwind, Wavefront, mark};
 use crate::columns::ColumnReader;
 use crate::goals::Goals;
@@ -107,7 +107,7 @@ impl Flood {
             plan: FloodPlan { goal: GoalId(0), flees: false, number: 0, limit: 0 },
             phase: Phase::Done,
             stamp: 0,
-            labels: bytemuck::zeroed_vec(nodes),
+            labels: zeroed_table(nodes),
             front: BinaryHeap::with_capacity(2 * nodes),
             seeds: Vec::with_capacity(nodes),
             targets: 0,

@@ -10,7 +10,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::free_space::clearance;
 use super::node::{Link, Node, Side};
-use super::succession::Succession;
+use super::succession::{Succession, room_to_grow};
 use super::tile_index::TileIndex;
 use super::tile_links::{TileLinks, neighbours};
 use super::tile_nodes::{GraphKey, TileNodes, floor_between};
@@ -21,6 +21,14 @@ use crate::rect::Rect;
 const TILES_AT_ONCE: usize = 1024;
 /// The nearest ring in which a node is sought about a point. Each further one is twice as wide.
 const FIRST_RING_METRES: f32 = 0.125;
+
+/// How soon the routes must follow a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Urgency {
+    /// A jam, or a prop that figures would get round by themselves.
+    Idle,
+    Urgent,
+}
 
 /// A tile's part of one of the graph's arrays.
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,7 +61,8 @@ struct TileSlots {
     nodes: Slots,
     links: Slots,
     branches: Slots,
-    is_stale: bool,
+    /// Of the change that it waits to be remade for.
+    stale: Option<Urgency>,
 }
 
 /// The working memory for making a tile.
@@ -80,10 +89,10 @@ pub(crate) struct RouteGraph {
     pub index: PointIndex,
     links: Vec<Link>,
     tiles: Vec<TileSlots>,
-    /// The tiles that wait to be remade, oldest first.
-    stale: VecDeque<u32>,
-    /// Counts the tiles that have been remade.
-    pub(super) version: u32,
+    /// By urgency: the tiles that wait to be remade, oldest first. One may be in both.
+    stale: [VecDeque<u32>; 2],
+    /// By urgency: counts the tiles that have been remade.
+    pub(super) versions: [u32; 2],
 }
 
 impl RouteGraph {
@@ -95,8 +104,8 @@ impl RouteGraph {
             index: PointIndex::new(level.tiling.squares, 1),
             links: Vec::new(),
             tiles: vec![TileSlots::default(); count],
-            stale: VecDeque::with_capacity(count),
-            version: 0,
+            stale: [(); 2].map(|()| VecDeque::with_capacity(count)),
+            versions: [0; 2],
         };
         let mut scratches: Vec<TileScratch> =
             (0..count.min(TILES_AT_ONCE)).map(|_| TileScratch::default()).collect();
@@ -114,6 +123,9 @@ impl RouteGraph {
             });
             (first..).zip(batch).for_each(|(tile, scratch)| graph.set_links(tile, &scratch.links));
         }
+        graph.nodes.reserve(room_to_grow(graph.nodes.len()));
+        graph.links.reserve(room_to_grow(graph.links.len()));
+        graph.index.branches.reserve(room_to_grow(graph.index.branches.len()));
         graph
     }
 
@@ -171,22 +183,29 @@ impl RouteGraph {
     }
 
     /// Notes that an obstacle in an area has come or gone.
-    pub(super) fn mark_stale(&mut self, level: &Level, area: Rect) {
+    pub(super) fn mark_stale(&mut self, level: &Level, area: Rect, urgency: Urgency) {
         for tile in level.tiling.tiles.indices_in(area.grown(clearance(self.key.body.radius))) {
-            if !std::mem::replace(&mut self.tiles[tile].is_stale, true) {
-                self.stale.push_back(tile as u32);
+            if self.tiles[tile].stale < Some(urgency) {
+                self.tiles[tile].stale = Some(urgency);
+                self.stale[urgency as usize].push_back(tile as u32);
             }
         }
     }
 
-    pub(super) fn stale_count(&self) -> usize {
-        self.stale.len()
+    pub(super) fn stale_count(&self, urgency: Urgency) -> usize {
+        self.stale[urgency as usize].len()
     }
 
-    /// Remakes the tile that has waited longest, and says which that is. The scratch's succession then says what became of its nodes.
-    pub(super) fn remake_tile(&mut self, level: &Level, scratch: &mut TileScratch) -> usize {
-        let tile = self.stale.pop_front().expect("a tile is stale") as usize;
-        self.tiles[tile].is_stale = false;
+    /// Remakes the tile that has waited longest, and says which that is. The scratch's succession then says what
+    /// became of its nodes.
+    pub(super) fn remake_tile(
+        &mut self,
+        level: &Level,
+        urgency: Urgency,
+        scratch: &mut TileScratch,
+    ) -> Option<usize> {
+        let tile = self.stale[urgency as usize].pop_front()? as usize;
+        self.tiles[tile].stale.take_if(|it| *it == urgency)?;
         scratch.build(level, self.key, tile);
         let before = self.tiles[tile].nodes.range();
         scratch.succession.find(&self.nodes, before, &self.index, &scratch.nodes.nodes);
@@ -197,8 +216,8 @@ impl RouteGraph {
             self.find_links(level, tile, &mut scratch.links);
             self.set_links(tile, &scratch.links);
         }
-        self.version = self.version.wrapping_add(1);
-        tile
+        self.versions[urgency as usize] = self.versions[urgency as usize].wrapping_add(1);
+        Some(tile)
     }
 
     /// The node that a place on a floor is in, or is against with no wall between.

@@ -24,8 +24,8 @@ use glam::Vec3;
 use self::congestion::Congestion;
 pub(crate) use self::field::{FlowField, aim, aimed, ending, metres_left};
 use self::flood::{Flood, FloodInput, FloodPlan};
-pub(crate) use self::graph::RouteGraph;
 use self::graph::TileScratch;
+pub(crate) use self::graph::{RouteGraph, Urgency};
 pub(crate) use self::node::Node;
 pub(crate) use self::tile_nodes::GraphKey;
 use crate::cells::SortCells;
@@ -48,14 +48,16 @@ const NEAR_NODES_PER_TICK: usize = 512;
 /// That keeps it shorter than the separation that it runs beside.
 const NODES_PER_TICK: usize = 1024;
 const FIGURES_PER_NODE: usize = 512;
-/// Floods that only catch up with the congestion share one node for so many figures, and at least the second
-/// number. So what a small crowd pays for them follows its size, and not the number of its goals.
+/// [Idle](Urgency::Idle) floods share one node for so many figures, within these bounds, or else as many as a whole
+/// flood has for its figures. So what a small crowd pays for them follows its size, and not the number of its goals.
 const FIGURES_PER_SHARED_NODE: usize = 8;
-const SHARED_NODES_PER_TICK: usize = 128;
+const SHARED_NODES_PER_TICK: [usize; 2] = [128, 384];
 /// The most floods of each kind that run at once.
 const MAX_FLOODS: usize = 8;
 /// A graph remakes from the first to the second number of tiles in a tick, and an eighth of those that wait.
 const TILES_PER_TICK: [usize; 2] = [1, 16];
+/// When none waits, it remakes an idle tile for so many nodes of the shared floods.
+const NODES_PER_IDLE_TILE: usize = 2048;
 
 /// What a field is for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,10 +91,19 @@ pub(crate) struct Route {
 #[derive(Debug, Default)]
 struct Renewal {
     flood: Option<Flood>,
-    /// The versions of the goal, the graph and the congestion when its last flood began.
-    versions: Option<[u32; 3]>,
-    /// Whether more than the congestion had changed.
+    /// What its last flood began with.
+    versions: Option<Versions>,
+    /// Whether an urgent change has come since the one before.
     is_urgent: bool,
+}
+
+/// Counts of the changes that a field follows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Versions {
+    /// The goal's and the graph's.
+    urgent: [u32; 2],
+    /// The congestion's and the graph's.
+    idle: [u32; 2],
 }
 
 /// Every graph and every field.
@@ -103,29 +114,42 @@ pub(crate) struct Routes {
     pub all: Vec<Route>,
     congestion: Congestion,
     /// The floods of each kind that no route is using.
-    idle: [Vec<Flood>; 2],
+    unused: [Vec<Flood>; 2],
     /// For each kind, the route that has the first claim on the next to be free.
     turns: [usize; 2],
+    /// In nodes, towards the next idle tile.
+    tile_credit: usize,
     scratch: TileScratch,
 }
 
 impl Routes {
     /// Routes that are already flooded.
     pub fn new(pool: &Pool, input: RouteInput, cells: &SortCells, keys: &[FieldKey]) -> Self {
-        let (graphs, all, idle, turns, scratch) = Default::default();
-        let mut routes =
-            Self { graphs, all, congestion: Congestion::new(cells), idle, turns, scratch };
+        let (graphs, all, unused, turns, tile_credit, scratch) = Default::default();
+        let mut routes = Self {
+            graphs,
+            all,
+            congestion: Congestion::new(cells),
+            unused,
+            turns,
+            tile_credit,
+            scratch,
+        };
         routes.keep_only(pool, input, keys);
 
-        let Self { graphs, all, congestion, .. } = &mut routes;
-        pool.for_each_chunk(&mut all[..], 1, |_, route| {
-            let route = &mut route[0];
-            let input = flood_input(input, &graphs[route.graph], congestion);
-            let mut flood = Flood::new(input.graph.nodes.len());
-            route.begin(&mut flood, input, usize::MAX);
-            flood.advance(input, &mut route.field, usize::MAX);
-            route.renewals = [(); 2]
-                .map(|()| Renewal { versions: Some(route.versions(input)), ..Renewal::default() });
+        // The floods that will renew the fields make them, which brings their memory in before the first tick.
+        let Self { graphs, all, congestion, unused: [_, floods], .. } = &mut routes;
+        let share = all.len().div_ceil(MAX_FLOODS).max(1);
+        let mut shares: Vec<_> = all.chunks_mut(share).zip(floods.iter_mut().rev()).collect();
+        pool.for_each_chunk(&mut shares[..], 1, |_, share| {
+            let (routes, flood) = &mut share[0];
+            for route in &mut **routes {
+                let input = flood_input(input, &graphs[route.graph], congestion);
+                route.begin(flood, input, usize::MAX);
+                flood.advance(input, &mut route.field, usize::MAX);
+                let versions = Some(route.versions(input));
+                route.renewals = [(); 2].map(|()| Renewal { versions, ..Renewal::default() });
+            }
         });
         routes
     }
@@ -159,7 +183,7 @@ impl Routes {
             }));
         }
         let nodes = self.graphs.iter().map(|graph| graph.nodes.len()).max().unwrap_or(0);
-        self.idle =
+        self.unused =
             [(); 2].map(|()| (0..keys.len().min(MAX_FLOODS)).map(|_| Flood::new(nodes)).collect());
     }
 
@@ -192,8 +216,8 @@ impl Routes {
     }
 
     /// Notes that an obstacle in an area has come or gone.
-    pub fn mark_stale(&mut self, level: &Level, area: Rect) {
-        self.graphs.iter_mut().for_each(|graph| graph.mark_stale(level, area));
+    pub fn mark_stale(&mut self, level: &Level, area: Rect, urgency: Urgency) {
+        self.graphs.iter_mut().for_each(|graph| graph.mark_stale(level, area, urgency));
     }
 
     /// Measures a further band of the congestion. `radii` are by group, and the figures are sorted.
@@ -212,18 +236,18 @@ impl Routes {
 
     /// Does one tick's share of catching up with the obstacles, the goals and the congestion.
     pub fn advance(&mut self, pool: &Pool, input: RouteInput) {
-        self.remake_tiles(input.level);
+        let figures = input.figures.tag.len();
+        let [least, most] = SHARED_NODES_PER_TICK;
+        let shared =
+            (figures / FIGURES_PER_SHARED_NODE).clamp(least, most).max(figures / FIGURES_PER_NODE);
+        self.remake_tiles(input.level, shared);
         self.begin_floods(input);
 
-        let Self { graphs, all, congestion, idle, .. } = self;
-        let figures = input.figures.tag.len();
+        let Self { graphs, all, congestion, unused, .. } = self;
         let budgets = [NEAR_NODES_PER_TICK, NODES_PER_TICK.max(figures / FIGURES_PER_NODE)];
-        let sharing = all
-            .iter()
-            .flat_map(|route| &route.renewals)
-            .filter(|it| it.flood.is_some() && !it.is_urgent);
-        let shared =
-            SHARED_NODES_PER_TICK.max(figures / FIGURES_PER_SHARED_NODE) / sharing.count().max(1);
+        let renewals = all.iter().flat_map(|route| &route.renewals);
+        let sharing = renewals.filter(|it| it.flood.is_some() && !it.is_urgent).count();
+        let shared = shared / sharing.max(1);
         pool.for_each_chunk(&mut all[..], 1, |_, route| {
             let Route { graph, field, renewals, .. } = &mut route[0];
             for (renewal, budget) in renewals.iter_mut().zip(budgets) {
@@ -234,17 +258,28 @@ impl Routes {
             }
         });
         for route in all {
-            for (renewal, idle) in route.renewals.iter_mut().zip(&mut *idle) {
-                idle.extend(renewal.flood.take_if(|flood| flood.is_done()));
+            for (renewal, unused) in route.renewals.iter_mut().zip(&mut *unused) {
+                unused.extend(renewal.flood.take_if(|flood| flood.is_done()));
             }
         }
     }
 
-    fn remake_tiles(&mut self, level: &Level) {
+    /// `shared` is the tick's budget for idle floods.
+    fn remake_tiles(&mut self, level: &Level, shared: usize) {
+        self.tile_credit += shared;
+        let idle_tiles = self.tile_credit / NODES_PER_IDLE_TILE;
+        self.tile_credit %= NODES_PER_IDLE_TILE;
         for (index, graph) in self.graphs.iter_mut().enumerate() {
-            let waiting = graph.stale_count();
-            for _ in 0..(waiting / 8).clamp(TILES_PER_TICK[0], TILES_PER_TICK[1]).min(waiting) {
-                let tile = graph.remake_tile(level, &mut self.scratch);
+            let (urgency, tiles) = match graph.stale_count(Urgency::Urgent) {
+                0 => (Urgency::Idle, idle_tiles),
+                waiting => {
+                    (Urgency::Urgent, (waiting / 8).clamp(TILES_PER_TICK[0], TILES_PER_TICK[1]))
+                }
+            };
+            for _ in 0..tiles {
+                let Some(tile) = graph.remake_tile(level, urgency, &mut self.scratch) else {
+                    continue;
+                };
                 let corner = level.tiling.area(level.tiling.tile(tile)).min.into();
                 for route in self.all.iter_mut().filter(|route| route.graph == index) {
                     route.field.inherit(&self.scratch.succession, graph.nodes.len(), corner);
@@ -256,7 +291,7 @@ impl Routes {
         }
     }
 
-    /// Hands the idle floods to routes that are out of date, in turn.
+    /// Hands the unused floods to routes that are out of date, in turn.
     fn begin_floods(&mut self, input: RouteInput) {
         let count = self.all.len();
         for (kind, limit) in [NEAR_NODES, usize::MAX].into_iter().enumerate() {
@@ -268,7 +303,7 @@ impl Routes {
                 let renewal = &mut route.renewals[kind];
                 let is_group = input.goals.get(route.key.goal).group.is_some();
                 let is_urgent =
-                    is_group || renewal.versions.is_none_or(|old| old[..2] != versions[..2]);
+                    is_group || renewal.versions.is_none_or(|old| old.urgent != versions.urgent);
                 renewal.is_urgent |= is_urgent;
                 // A small graph is flooded whole about as soon.
                 let is_worth_it = limit == usize::MAX || input.graph.nodes.len() > 2 * limit;
@@ -278,7 +313,7 @@ impl Routes {
                 {
                     continue;
                 }
-                let Some(mut flood) = self.idle[kind].pop() else { break };
+                let Some(mut flood) = self.unused[kind].pop() else { break };
                 route.begin(&mut flood, input, limit);
                 route.renewals[kind] =
                     Renewal { flood: Some(flood), versions: Some(versions), is_urgent };
@@ -289,8 +324,12 @@ impl Routes {
 }
 
 impl Route {
-    fn versions(&self, input: FloodInput) -> [u32; 3] {
-        [input.goals.version(self.key.goal), input.graph.version, input.congestion.version]
+    fn versions(&self, input: FloodInput) -> Versions {
+        let [idle, urgent] = input.graph.versions;
+        Versions {
+            urgent: [input.goals.version(self.key.goal), urgent],
+            idle: [input.congestion.version, idle],
+        }
     }
 
     fn begin(&mut self, flood: &mut Flood, input: FloodInput, limit: usize) {

@@ -66,3 +66,16 @@ impl Succession {
         values.truncate(len);
     }
 }
+
+/// What a table by node or by link reserves beyond its length, so that a remade tile does not move the whole of it.
+/// Pages that are never touched cost nothing.
+pub(super) fn room_to_grow(len: usize) -> usize {
+    len / 2 + 4096
+}
+
+/// A table of zeros by node, with that room.
+pub(super) fn zeroed_table<T: bytemuck::Zeroable>(nodes: usize) -> Vec<T> {
+    let mut table = bytemuck::zeroed_vec(nodes + room_to_grow(nodes));
+    table.truncate(nodes);
+    table
+}

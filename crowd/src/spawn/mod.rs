@@ -23,7 +23,6 @@ use crate::context::{PassContext, RandomStream};
 use crate::error::{Error, Item};
 use crate::follow::{Follower, RouteSample};
 use crate::id::{FigureId, GroupId};
-use crate::level::NearWalls;
 use crate::navigation::Navigation;
 use crate::neighbours::NearestTarget;
 use crate::route::ending;
@@ -179,8 +178,8 @@ pub(crate) fn route_alone<L: Lanes>(
     let footing =
         level.footing(groups.mobility.get(lanes, figure.group), figure.position, figure.y);
     let heights = [figure.y, figure.y + groups.headroom.get(lanes, figure.group)];
-    let mut walls = NearWalls::none(groups.radius.get(lanes, figure.group));
-    out_of_line!(lanes, level.feel_walls(&mut walls, &footing, figure.position, heights));
+    let radius = groups.radius.get(lanes, figure.group);
+    let walls = out_of_line!(lanes, level.walls_around(radius, &footing, figure.position, heights));
     let from_walls = walls.away;
     let speed = state_tables.speed(lanes, state_row, hash::<L>(figure.id));
     let steering = state_tables.steering.get(lanes, state_row);

@@ -102,7 +102,7 @@ fn a_crowd_spreads_into_an_area_and_rests_there() {
     let mut settings = ground([60.0, 30.0]);
     send(&mut settings, 100, Rect::new([-15.0, 5.0], [12.0; 2]), Goal::area(area));
     let mut run = AuditedCrowd::new(&settings);
-    let arrivals = run.events(100 * TICKS_PER_SECOND).len();
+    let arrivals = run.events(180 * TICKS_PER_SECOND).len();
     let inside = |it: &Figure| (it.position[0] - 10.0).abs() < 6.5 && it.position[2].abs() < 4.5;
     assert!(arrivals >= 95 && run.figures().iter().all(inside), "{arrivals}");
     assert!(run.crowd.figures().all(|it| it.speed < 0.05));

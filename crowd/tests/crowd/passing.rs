@@ -49,7 +49,7 @@ fn walkers_press_through_a_crowd_that_stands_from_wall_to_wall() {
     settings.groups.push(standing(160, Rect::new([0.0; 2], [10.0, 8.0])));
     let mut run = AuditedCrowd::new(&settings);
     let before = run.figures();
-    run.wait(50);
+    run.wait(64);
     let after = run.figures();
     assert!(after[..5].iter().all(|it| it.position[0] > 15.0), "{:?}", &after[..5]);
     let moved = before

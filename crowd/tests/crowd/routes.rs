@@ -128,3 +128,22 @@ fn figures_live_in_the_hole_of_a_ring_and_not_in_its_wall() {
     let outside = run.figures().iter().filter(|figure| reach(figure) > 12.0).count();
     assert!(inside > 40 && inside + outside == 600 && run.crowd.stranded(0) == outside);
 }
+
+/// RiMEA's test 15.
+#[test]
+fn a_wide_crowd_spreads_round_a_corner_and_does_not_jam_on_its_inside() {
+    let mut settings = Settings::new(Rect::new([24.0, 17.0], [60.0, 34.0]));
+    settings.obstacles.push(Obstacle::Box(Rect::new([14.0, 27.0], [40.0, 14.0])));
+    settings.goals.push(Goal::area(Rect::new([44.0, 30.5], [20.0, 1.0])).exit());
+    let mut group = Group::new(500, [Rect::new([-3.0, 10.0], [6.0, 20.0])]);
+    group.goal = Some(0);
+    settings.groups.push(group);
+    let mut run = AuditedCrowd::new(&settings);
+    let mut ticks = 0;
+    while run.crowd.figures().len() > 0 && ticks < 200 * TICKS_PER_SECOND {
+        run.crowd.tick(&run.pool);
+        ticks += 1;
+    }
+    // Its widest way takes 86 s if that is made straight, and a crowd that keeps to the inside takes 115.
+    assert!(ticks < 92 * TICKS_PER_SECOND, "{} s", ticks / TICKS_PER_SECOND);
+}

@@ -227,10 +227,8 @@ impl TrackedProp {
         let outline = pose
             .filter(is_in_the_way)
             .map(|pose| Props::obstacle(pose, self.bounds, crowd.has_floors()));
-        match (self.obstacle, &outline) {
-            (Some(index), _) => crowd.set_obstacle(index, outline.as_ref())?,
-            (None, Some(outline)) => self.obstacle = Some(crowd.add_obstacle(outline)?),
-            (None, None) => {}
+        if self.obstacle.is_some() || outline.is_some() {
+            self.obstacle = Some(crowd.set_prop_obstacle(self.obstacle, outline.as_ref())?);
         }
         self.anchor = pose;
         Ok(())
