@@ -18,6 +18,8 @@ const MAX_WALLS: usize = 6;
 const WALLED_METRES: f32 = 1.0;
 /// With up to this many facets, all their sides are tried as the dividing line.
 const FEW_FACETS: usize = 4;
+/// A facet with less than this part of the largest one's area is a sliver.
+const SLIVER_PART: f32 = 0.25;
 /// A level floor of a width between these may be a stair's tread. A narrower one is a piece of one.
 const TREAD_METRES: [f32; 2] = [0.25, 0.6];
 
@@ -236,9 +238,12 @@ fn single_floor(facets: &[Facet]) -> Option<&Facet> {
     is_single.then_some(largest)
 }
 
-/// The facet that is on top in the middle of an area.
+/// The facet that is on top in the middle of an area. A sliver that only grazes the area does not count.
 fn highest(facets: &[Facet], bounds: Rect) -> &Facet {
+    let area = |facet: &Facet| facet.polygon.signed_area().abs();
+    let least = facets.iter().map(area).fold(0.0, f32::max) * SLIVER_PART;
     let height =
         |facet: &Facet| facet.plane.height_at(facet.bounds.nearest(bounds.centre()).into());
-    facets.iter().fold(&facets[0], |top, it| if height(it) > height(top) { it } else { top })
+    let whole = facets.iter().filter(|it| area(it) >= least);
+    whole.reduce(|top, it| if height(it) > height(top) { it } else { top }).unwrap_or(&facets[0])
 }

@@ -12,8 +12,10 @@ use crate::route::{GraphKey, Node, RouteGraph};
 
 /// Floor that is within this of the height of an area's centre is level with it.
 const LEVEL_METRES: f32 = 1.0;
-/// An area whose centre is on an island with less than this part of it, such as a table, lies on the largest.
+/// An area whose centre is on an island with less than this part of it, such as a table, lies on a larger one.
 const LEAST_PART: f32 = 0.1;
+/// A floor within this of the height that was asked for is the one meant, even if the centre has none such.
+const NAMED_METRES: f32 = 0.4;
 /// Above any floor.
 const SKY_METRES: f32 = 1e6;
 
@@ -79,19 +81,20 @@ impl<'a> AreaFloor<'a> {
         points.sort_by(|a, b| a.distance_squared(centre).total_cmp(&b.distance_squared(centre)));
 
         let body = map.graph.key.body;
-        let y = floor.map(|y| level.surfaces.floor_height(level.mobility(body), centre, Some(y)));
         let standing = |at: Vec2| {
-            let floor = level.surfaces.floors(level.mobility(body), at, y).next()?;
-            map.locate(level, at, floor)
+            let y = level.surfaces.floors(level.mobility(body), at, floor).next()?;
+            map.locate(level, at, y)
         };
         let places: Vec<(Vec3, usize)> = points.into_iter().filter_map(standing).collect();
         let mut votes = BTreeMap::<u32, usize>::new();
         places.iter().for_each(|&(_, node)| *votes.entry(map.islands[node]).or_default() += 1);
         let most = votes.values().copied().max()?;
-        let least =
-            if floor.is_some() { 0 } else { most.min((LEAST_PART * places.len() as f32) as usize) };
-        let &(feet, first) =
-            places.iter().find(|&&(_, node)| votes[&map.islands[node]] >= least)?;
+        let least = most.min((LEAST_PART * places.len() as f32) as usize);
+        let is_large = |(_, node): &&(Vec3, usize)| votes[&map.islands[*node]] >= least;
+        let is_named =
+            |(feet, _): &&(Vec3, usize)| floor.is_some_and(|y| (feet.y - y).abs() < NAMED_METRES);
+        let named = places.iter().find(is_named);
+        let &(feet, first) = named.or_else(|| places.iter().find(is_large))?;
 
         let mut joined = std::collections::BTreeSet::new();
         if level.surfaces.floor_height(level.mobility(body), Vec2::new(feet.x, feet.z), None)

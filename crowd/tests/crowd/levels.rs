@@ -341,3 +341,32 @@ fn an_area_takes_in_its_own_floor_and_not_the_inside_or_the_top_of_a_block() {
     );
     assert_eq!(run.nearer_than(0.4), 0.0);
 }
+
+#[test]
+fn an_area_whose_centre_is_in_a_crate_lies_on_the_floor_around_that_unless_it_names_the_top() {
+    let mut block = Blockout::default();
+    block.block([-1.0, 1.0], [0.0, 1.5], [-1.0, 1.0]);
+    for (floor, expected) in [(None, 0.0), (Some(0.0), 0.0), (Some(1.5), 1.5)] {
+        let mut settings = level([30.0; 2], &block);
+        let mut group = Group::new(8, [Rect::new([0.0; 2], [12.0; 2])]);
+        group.floor = floor;
+        settings.groups.push(group);
+        let run = AuditedCrowd::new(&settings);
+        assert!(run.crowd.figures().all(|it| is_at_height(&it, expected)), "{floor:?}");
+    }
+}
+
+#[test]
+fn a_ledge_that_reaches_a_hair_over_the_side_of_a_square_lifts_nobody_beside_it() {
+    for hair in [0.0, 1e-5, 1e-3, 0.009] {
+        let mut ledge = Blockout::default();
+        ledge.block([-hair, 1.0], [0.0, 0.5], [0.7, 2.9]);
+        let mut settings = level([32.0; 2], &ledge);
+        send(&mut settings, 6, Rect::new([-2.0, -3.0], [3.0, 2.0]), Goal::fixed([-2.0, 8.0]));
+        let mut run = AuditedCrowd::new(&settings);
+        for _ in 0..10 * TICKS_PER_SECOND {
+            run.crowd.tick(&run.pool);
+            assert!(run.crowd.figures().all(|it| is_at_height(&it, 0.0)), "{hair}");
+        }
+    }
+}
