@@ -43,6 +43,11 @@ impl Mobility {
         self.headroom / 2.0
     }
 
+    /// Across a gap of more than this, a figure's own height tells which floor it is on, even in mid-step.
+    pub fn parting_gap(self) -> f32 {
+        self.floor_gap().max(2.0 * self.step + 0.05)
+    }
+
     pub fn climbs(self, slope: Vec2) -> bool {
         slope.length_squared() <= self.slope * self.slope
     }

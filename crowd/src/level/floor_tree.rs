@@ -90,7 +90,7 @@ impl FloorTree<'_> {
         let Some(bounds) = facets.iter().map(|it| it.bounds).reduce(Rect::union) else {
             return NOTHING;
         };
-        if let Some((count, y)) = widest_gap(facets, self.mobility.floor_gap(), |it| it.heights) {
+        if let Some((count, y)) = widest_gap(facets, self.mobility.parting_gap(), |it| it.heights) {
             let (under, over) = facets.split_at_mut(count);
             let children = [self.branch(under, depth), self.branch(over, depth)];
             return self.out.branches.height(y, children);
@@ -151,7 +151,7 @@ impl FloorTree<'_> {
         let top = highest(facets, bounds);
         facets.iter().find_map(|other| {
             let [least, most] = other.polygon.extent(|it| top.plane.height_at(it.xz()) - it.y);
-            if least > self.mobility.floor_gap() {
+            if least > self.mobility.parting_gap() {
                 return Some(Line::halving(bounds));
             }
             let parting = top.plane.slope - other.plane.slope;

@@ -93,8 +93,9 @@ impl<'a> AreaFloor<'a> {
         let is_large = |(_, node): &&(Vec3, usize)| votes[&map.islands[*node]] >= least;
         let is_named =
             |(feet, _): &&(Vec3, usize)| floor.is_some_and(|y| (feet.y - y).abs() < NAMED_METRES);
-        let named = places.iter().find(is_named);
-        let &(feet, first) = named.or_else(|| places.iter().find(is_large))?;
+        let named = || places.iter().filter(is_named);
+        let &(feet, first) =
+            named().find(is_large).or(named().next()).or(places.iter().find(is_large))?;
 
         let mut joined = std::collections::BTreeSet::new();
         if level.surfaces.floor_height(level.mobility(body), Vec2::new(feet.x, feet.z), None)

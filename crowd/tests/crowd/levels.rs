@@ -370,3 +370,20 @@ fn a_ledge_that_reaches_a_hair_over_the_side_of_a_square_lifts_nobody_beside_it(
         }
     }
 }
+
+#[test]
+fn a_crowd_that_takes_high_steps_climbs_them_and_does_not_drop_to_the_ground_beneath() {
+    for (riser, degrees) in [(0.4, 0.0), (0.5, 0.0), (0.5, 23.0), (0.8, 0.0), (0.8, 51.0)] {
+        let mut stairs = Blockout::turned(degrees);
+        let top = 6.0 * riser;
+        stairs.flight([-0.5, top - 0.5], [0.0, top], [-2.0, 2.0], 6);
+        stairs.block([top - 0.5, top + 5.0], [top - 0.2, top], [-2.0, 2.0]);
+        let mut settings = level([32.0; 2], &stairs);
+        let goal = Goal::fixed(stairs.at([top + 3.0, 0.0]));
+        send(&mut settings, 6, Rect::new(stairs.at([-4.0, 0.0]), [3.0; 2]), goal);
+        settings.groups[0].max_step = riser;
+        let mut run = AuditedCrowd::new(&settings);
+        run.wait(40);
+        assert!(run.crowd.figures().all(|it| is_at_height(&it, top)), "{riser} m at {degrees}");
+    }
+}
