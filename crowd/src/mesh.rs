@@ -1,9 +1,10 @@
-//! The triangles of a level, in a bounding volume hierarchy (BVH) over the ground.
+//! The triangles of a level, in a bounding volume hierarchy (BVH).
 
 use std::fmt;
 use std::sync::Arc;
 
-use glam::{Vec3, Vec3Swizzles};
+use ae3d_core::Aabb;
+use glam::Vec3;
 
 use crate::rect::Rect;
 
@@ -34,22 +35,22 @@ pub struct LevelMesh(Arc<Bvh>);
 struct Bvh {
     triangles: Vec<Triangle>,
     /// The children of node n are 2n + 1 and 2n + 2.
-    bounds: Vec<Rect>,
+    bounds: Vec<Aabb>,
 }
 
 impl LevelMesh {
     /// A level of triangles, whose corners are `[x, y, z]`.
     pub fn new(triangles: impl IntoIterator<Item = [[f32; 3]; 3]>) -> Self {
         let triangles: Vec<Triangle> = triangles.into_iter().map(|it| it.map(Vec3::from)).collect();
-        let centre = |triangle: &Triangle| (triangle[0] + triangle[1] + triangle[2]).xz().into();
-        let mut order: Vec<([f32; 2], u32)> = triangles.iter().map(centre).zip(0..).collect();
+        let centre = |triangle: &Triangle| triangle[0] + triangle[1] + triangle[2];
+        let mut order: Vec<(Vec3, u32)> = triangles.iter().map(centre).zip(0..).collect();
         sort_into_halves(&mut order);
 
         let triangles: Vec<Triangle> = order.iter().map(|it| triangles[it.1 as usize]).collect();
         let mut bounds = Vec::new();
         if !triangles.is_empty() {
             let leaves = triangles.len().div_ceil(LEAF_TRIANGLES).next_power_of_two();
-            bounds.resize(2 * leaves, Rect::point([0.0; 2]));
+            bounds.resize(2 * leaves, Aabb::around([Vec3::ZERO]));
             fit(&triangles, 0, &mut bounds);
         }
         Self(Arc::new(Bvh { triangles, bounds }))
@@ -64,11 +65,24 @@ impl LevelMesh {
         &self.0.triangles
     }
 
-    /// Visits the triangles whose bounds meet an area.
+    /// Visits the triangles whose bounds meet an area, at any height.
     pub(crate) fn for_each_in(&self, area: Rect, mut visit: impl FnMut(&Triangle)) {
-        if !self.is_empty() {
-            self.0.search(0, &self.0.triangles, area, &mut visit);
-        }
+        self.any_in(area, [f32::MIN, f32::MAX], |triangle| {
+            visit(triangle);
+            false
+        });
+    }
+
+    /// Whether a test holds for one of the triangles whose bounds meet an area between two heights.
+    pub(crate) fn any_in(
+        &self,
+        Rect { min, max }: Rect,
+        [low, high]: [f32; 2],
+        mut test: impl FnMut(&Triangle) -> bool,
+    ) -> bool {
+        let within =
+            Aabb { min: Vec3::new(min[0], low, min[1]), max: Vec3::new(max[0], high, max[1]) };
+        !self.is_empty() && self.0.search(0, &self.0.triangles, within, &mut test)
     }
 }
 
@@ -77,20 +91,25 @@ impl Bvh {
         &self,
         node: usize,
         under: &[Triangle],
-        area: Rect,
-        visit: &mut impl FnMut(&Triangle),
-    ) {
-        if !self.bounds[node].meets(area) {
-            return;
+        within: Aabb,
+        test: &mut impl FnMut(&Triangle) -> bool,
+    ) -> bool {
+        let meets = |it: Aabb| (it.min.cmple(within.max) & within.min.cmple(it.max)).all();
+        if !meets(self.bounds[node]) {
+            return false;
         }
         if under.len() <= LEAF_TRIANGLES {
-            under.iter().filter(|it| Rect::around(*it).meets(area)).for_each(visit);
-            return;
+            return under.iter().any(|it| meets(bounds_of(it)) && test(it));
         }
         let (low, high) = under.split_at(under.len() / 2);
-        self.search(2 * node + 1, low, area, visit);
-        self.search(2 * node + 2, high, area, visit);
+        self.search(2 * node + 1, low, within, test)
+            || self.search(2 * node + 2, high, within, test)
     }
+}
+
+#[inline]
+fn bounds_of(&[a, b, c]: &Triangle) -> Aabb {
+    Aabb { min: a.min(b).min(c), max: a.max(b).max(c) }
 }
 
 impl fmt::Debug for LevelMesh {
@@ -99,15 +118,13 @@ impl fmt::Debug for LevelMesh {
     }
 }
 
-/// Splits centres at the median of their longer side, and so each half. Ties go by the original order.
-fn sort_into_halves(centres: &mut [([f32; 2], u32)]) {
+/// Splits centres at the median of their longest side, and so each half. Ties go by the original order.
+fn sort_into_halves(centres: &mut [(Vec3, u32)]) {
     if centres.len() <= LEAF_TRIANGLES {
         centres.sort_unstable_by_key(|it| it.1);
         return;
     }
-    let first = Rect::point(centres[0].0);
-    let [width, depth] = centres.iter().fold(first, |all, it| all.union(Rect::point(it.0))).size();
-    let axis = usize::from(depth > width);
+    let axis = Aabb::around(centres.iter().map(|it| it.0)).size().max_position();
     let middle = centres.len() / 2;
     centres
         .select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1)));
@@ -117,9 +134,9 @@ fn sort_into_halves(centres: &mut [([f32; 2], u32)]) {
     sort_into_halves(high);
 }
 
-fn fit(under: &[Triangle], node: usize, bounds: &mut [Rect]) -> Rect {
+fn fit(under: &[Triangle], node: usize, bounds: &mut [Aabb]) -> Aabb {
     bounds[node] = if under.len() <= LEAF_TRIANGLES {
-        Rect::around(under.as_flattened())
+        Aabb::around(under.as_flattened().iter().copied())
     } else {
         let (low, high) = under.split_at(under.len() / 2);
         fit(low, 2 * node + 1, bounds).union(fit(high, 2 * node + 2, bounds))

@@ -103,31 +103,40 @@ impl Surfaces {
         triangles
     }
 
-    /// Visits the height of each surface over a point, and whether it is gentle enough to stand on.
-    fn for_each_over(&self, mobility: Mobility, at: Vec2, mut visit: impl FnMut(f32, bool)) {
+    /// Whether a test holds for a surface over a point. It is given the height, and whether that is gentle enough
+    /// to stand on. Surfaces outside the two heights may be left out.
+    fn any_over(
+        &self,
+        mobility: Mobility,
+        at: Vec2,
+        heights: [f32; 2],
+        mut test: impl FnMut(f32, bool) -> bool,
+    ) -> bool {
         let (height, slope) = self.base(at);
-        visit(height, mobility.climbs(slope));
-        self.mesh.for_each_in(Rect::point(at.into()), |triangle| {
-            if covers(triangle, at)
-                && let Some(plane) = Plane::of(triangle)
-            {
-                visit(plane.height_at(at), mobility.climbs(plane.slope));
-            }
-        });
+        test(height, mobility.climbs(slope))
+            || self.mesh.any_in(Rect::point(at.into()), heights, |triangle| {
+                covers(triangle, at)
+                    && Plane::of(triangle).is_some_and(|plane| {
+                        test(plane.height_at(at), mobility.climbs(plane.slope))
+                    })
+            })
     }
 
     /// The height at which a body ends up that steps to a point from a floor at `y`, if it can.
     pub fn step_to(&self, mobility: Mobility, at: Vec2, y: f32) -> Option<f32> {
+        let [low, high] = [y - mobility.step, y + mobility.step];
         let mut floor = f32::NEG_INFINITY;
         let mut ceiling = f32::INFINITY;
-        self.for_each_over(mobility, at, |height, is_gentle| {
-            if height > y + mobility.step {
-                ceiling = ceiling.min(height);
-            } else if is_gentle {
-                floor = floor.max(height);
-            }
-        });
-        (floor >= y - mobility.step && ceiling - floor >= mobility.headroom).then_some(floor)
+        let is_blocked =
+            self.any_over(mobility, at, [low, high + mobility.headroom], |height, is_gentle| {
+                if height > high {
+                    ceiling = ceiling.min(height);
+                } else if is_gentle {
+                    floor = floor.max(height);
+                }
+                ceiling - floor.max(low) < mobility.headroom
+            });
+        (!is_blocked && floor >= low).then_some(floor)
     }
 
     /// The floors over a point, from the nearest to `y` on, or with none from the highest down.
@@ -141,10 +150,11 @@ impl Surfaces {
         let mut last = (f32::NEG_INFINITY, 0.0);
         let gentle = std::iter::from_fn(move || {
             let mut next = (f32::INFINITY, 0.0);
-            self.for_each_over(mobility, at, |height, is_gentle| {
+            self.any_over(mobility, at, [f32::MIN, f32::MAX], |height, is_gentle| {
                 if is_gentle && last < rank(height) && rank(height) < next {
                     next = rank(height);
                 }
+                false
             });
             last = next;
             next.0.is_finite().then_some(next.1)
@@ -164,11 +174,9 @@ impl Surfaces {
 
     /// Whether a short line passes through a triangle, or ends under the base.
     pub fn cut(&self, from: Vec3, to: Vec3) -> bool {
-        let mut cut = to.y < self.base(to.xz()).0;
-        self.mesh.for_each_in(Rect::around(&[from, to]), |triangle| {
-            cut = cut || pierces(from, to, triangle);
-        });
-        cut
+        let heights = [from.y.min(to.y), from.y.max(to.y)];
+        to.y < self.base(to.xz()).0
+            || self.mesh.any_in(Rect::around(&[from, to]), heights, |it| pierces(from, to, it))
     }
 }
 

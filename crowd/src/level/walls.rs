@@ -4,6 +4,9 @@
 //! come from the triangles' own edges, so a door keeps its width at any angle. Each such line is only a
 //! candidate until the surfaces on its two sides have been probed, which is what lets the mesh be untidy.
 
+use std::collections::HashSet;
+use std::iter::once;
+
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::facet::{Facet, Polygon};
@@ -23,8 +26,8 @@ const SPACING_METRES: f32 = 0.25;
 const BISECTIONS: u32 = 5;
 /// Walls that lie within this of one line, and no further apart along it than the second, become one.
 const MERGE_METRES: [f32; 2] = [0.008, 0.04];
-/// A piece of floor is tested for being hidden if it is smaller than this.
-const SMALL_METRES: f32 = 0.3;
+/// A piece of floor is tested for being hidden if it is narrower than this.
+const NARROW_METRES: f32 = 0.3;
 
 /// A line on a floor that nobody there crosses.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +43,13 @@ impl Wall {
 
     fn at(self, part: f32) -> Vec3 {
         self.from + (self.to - self.from) * part
+    }
+
+    /// Its ends in order, in steps that are too small to matter.
+    fn rounded(self) -> [[i32; 3]; 2] {
+        let step = Vec3::new(MERGE_METRES[0], COVER_METRES, MERGE_METRES[0]) / 2.0;
+        let [a, b] = [self.from, self.to].map(|end| (end / step).round().as_ivec3().to_array());
+        [a.min(b), a.max(b)]
     }
 
     fn length(self) -> f32 {
@@ -148,11 +158,16 @@ impl<'a> TileTriangles<'a> {
 
     /// Whether a facet is the underside of a slab, or a detail that nobody can stand on.
     fn is_hidden(&self, facet: &Facet) -> bool {
-        let is_small = Vec2::from(facet.bounds.size()).max_element() < SMALL_METRES;
-        let faces_down = facet.polygon.signed_area() > 0.0;
+        let length = Vec2::from(facet.bounds.size()).max_element();
+        let area = facet.polygon.signed_area();
+        let is_narrow = area.abs() < length * NARROW_METRES / 2.0;
+        let faces_down = area > 0.0;
         let centre = facet.polygon.centre();
-        let corners = facet.polygon.corners().iter().map(|corner| corner.lerp(centre, 0.02));
-        (is_small || faces_down) && !corners.chain([centre]).any(|point| self.is_floor(point))
+        let spaces = if is_narrow { (length / SPACING_METRES).ceil() } else { 1.0 };
+        let along_sides = facet.polygon.sides().flat_map(|[from, to]| {
+            (0..spaces as u32).map(move |it| from.lerp(to, it as f32 / spaces).lerp(centre, 0.02))
+        });
+        (is_narrow || faces_down) && !once(centre).chain(along_sides).any(|it| self.is_floor(it))
     }
 
     /// Whether a body stands at a point, and not on something over it.
@@ -176,11 +191,18 @@ impl<'a> TileTriangles<'a> {
             self.add_ledges(&gentle.0, &sides, &mut walls);
             let reach = facet.bounds.grown(OVERHANG_METRES);
             let mut add = |other: &Triangle| self.add_outline(&facet, other, &mut outlines);
-            self.surfaces.mesh.for_each_in(reach, &mut add);
+            let [low, high] = facet.heights;
+            self.surfaces.mesh.any_in(reach, [low, high + self.mobility.headroom], |other| {
+                add(other);
+                false
+            });
             if !facet.is_base {
                 self.steep_base.iter().filter(|it| Rect::around(*it).meets(reach)).for_each(add);
             }
         }
+        // The boards of a stack lie on the same few lines from above.
+        let mut seen = HashSet::new();
+        outlines.retain(|line| seen.insert(line.rounded()));
         for line in outlines {
             let [near, .., far] = PROBE_METRES;
             let across = side_of(line);
