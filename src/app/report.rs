@@ -166,11 +166,11 @@ impl Report {
             .value("far", counts.far)
             .value("impostor", counts.impostor)
             .value("triangles", counts.triangles)
-            .value("exited", crowd.counters.exited)
             .value("jumps", crowd.counters.jumps)
             .value("hash", format_args!("{:016x}", crowd.hash))
             .value("packed", crowd.packed)
             .value("traced", counts.traced)
+            .value("exited", crowd.counters.exited)
     }
 
     fn jobs_line(&self) -> PerfLine {

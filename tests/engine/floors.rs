@@ -20,7 +20,7 @@ const DECK: &[[[f32; 3]; 4]] = &[
 const WALL: &[[[f32; 3]; 4]] =
     &[[[0.0, 0.0, -20.0], [0.0, 0.0, 20.0], [0.0, 2.0, 20.0], [0.0, 2.0, -20.0]]];
 /// A crowd on each floor, and a goal for each on the far side of x = 0.
-const BOTH_FLOORS: &str = "goals.up.at = [6, 5]\ngoals.down.at = [6, 0, 5]\n\
+const BOTH_FLOORS: &str = "goals.up = { at = [2.2, 5], radius = 0.2 }\ngoals.down = { at = [2.2, 0, 5], radius = 0.2 }\n\
     crowds.up = { count = 6, goal = 'up', area = { centre = [-4, 5], size = [3, 3] } }\n\
     crowds.down = { count = 6, goal = 'down', area = { centre = [-4, 0, 5], size = [3, 3] } }\n";
 
@@ -82,8 +82,9 @@ fn what_stands_on_one_floor_blocks_that_floor_alone() {
 #[test]
 fn a_crowd_takes_the_ramp_unless_it_is_too_steep_for_them_and_then_is_warned_of() {
     let climbers = |keys| {
-        let crowd =
-            format!("count = 6, goal = 'up', area = {{ centre = [-24, 0], size = [3, 3] }}{keys}");
+        let crowd = format!(
+            "count = 6, speed = 2, goal = 'up', area = {{ centre = [-24, 0], size = [3, 3] }}{keys}"
+        );
         on_deck(&format!("goals.up = {{ at = [-6, 0], radius = 2 }}\ncrowds.a = {{ {crowd} }}"))
             .unwrap()
     };

@@ -12,7 +12,7 @@ use super::free_space::clearance;
 use super::node::{Link, Node, Side};
 use super::succession::{Succession, room_to_grow};
 use super::tile_index::TileIndex;
-use super::tile_links::{TileLinks, neighbours};
+use super::tile_links::{LinkInput, TileLinks, neighbours};
 use super::tile_nodes::{GraphKey, TileNodes, floor_between};
 use crate::level::{Level, NOTHING, PointIndex, SQUARE};
 use crate::rect::Rect;
@@ -119,7 +119,7 @@ impl RouteGraph {
         for first in (0..count).step_by(TILES_AT_ONCE) {
             let batch = &mut scratches[..TILES_AT_ONCE.min(count - first)];
             pool.for_each_chunk(&mut *batch, 1, |at, scratch| {
-                graph.find_links(level, first + at, &mut scratch[0].links)
+                scratch[0].links.build(graph.link_input(level), first + at)
             });
             (first..).zip(batch).for_each(|(tile, scratch)| graph.set_links(tile, &scratch.links));
         }
@@ -143,8 +143,9 @@ impl RouteGraph {
         self.index.branches[branches.range()].copy_from_slice(&words.0);
     }
 
-    fn find_links(&self, level: &Level, tile: usize, links: &mut TileLinks) {
-        links.build(level, self.key.body, tile, &self.nodes, |tile| self.tiles[tile].nodes.range());
+    fn link_input<'a>(&'a self, level: &'a Level) -> LinkInput<'a, impl Fn(usize) -> Range<usize>> {
+        let nodes_of = |tile: usize| self.tiles[tile].nodes.range();
+        LinkInput { level, body: self.key.body, nodes: &self.nodes, nodes_of }
     }
 
     fn set_links(&mut self, tile: usize, found: &TileLinks) {
@@ -212,9 +213,12 @@ impl RouteGraph {
 
         self.set_nodes(level, tile, scratch);
         scratch.succession.new = self.tiles[tile].nodes.range();
-        for tile in neighbours(level, tile).map(|(_, other)| other).chain([tile]) {
-            self.find_links(level, tile, &mut scratch.links);
-            self.set_links(tile, &scratch.links);
+        scratch.links.build(self.link_input(level), tile);
+        self.set_links(tile, &scratch.links);
+        for (side, other) in neighbours(level, tile) {
+            let old = |node: &Node| self.links(node);
+            scratch.links.rebuild_side(self.link_input(level), other, (side.opposite(), tile), old);
+            self.set_links(other, &scratch.links);
         }
         self.versions[urgency as usize] = self.versions[urgency as usize].wrapping_add(1);
         Some(tile)

@@ -157,12 +157,14 @@ impl Routes {
     /// About the bytes that so many fields take on so many graphs, given the corners that a level has.
     pub fn bytes(ground: Rect, corners: usize, graphs: usize, fields: usize) -> u64 {
         const NODES_PER_CORNER: f32 = 8.0;
+        const INDEX_BYTES_PER_SQUARE_METRE: f32 = 0.45;
         const GRAPH_BYTES_PER_NODE: usize = size_of::<Node>() + 48;
         let metres = widest_node(ground, fields) as f32 * SAMPLE_METRES;
         let nodes = ground.square_metres() / (metres * metres) + NODES_PER_CORNER * corners as f32;
         let floods = 2 * fields.min(MAX_FLOODS) * Flood::BYTES_PER_NODE;
-        nodes as u64
-            * (graphs * GRAPH_BYTES_PER_NODE + fields * FlowField::BYTES_PER_NODE + floods) as u64
+        let per_node = graphs * GRAPH_BYTES_PER_NODE + fields * FlowField::BYTES_PER_NODE + floods;
+        let index = (ground.square_metres() * INDEX_BYTES_PER_SQUARE_METRE) as u64;
+        nodes as u64 * per_node as u64 + graphs as u64 * index
     }
 
     /// Makes the routes those of these keys. The ones that there were already keep their fields.

@@ -67,6 +67,8 @@ pub(super) struct AreaFloor<'a> {
     pub y: f32,
     /// If its centre is under the open sky, the nodes that can be walked to without leaving it, in order.
     joined: Vec<usize>,
+    /// Whether it was given no height, so that it takes in every top that can be walked to, such as a rampart.
+    takes_tops: bool,
 }
 
 impl<'a> AreaFloor<'a> {
@@ -109,6 +111,7 @@ impl<'a> AreaFloor<'a> {
             map,
             island: map.islands[first],
             y: feet.y,
+            takes_tops: floor.is_none() && !joined.is_empty(),
             joined: joined.into_iter().collect(),
         })
     }
@@ -118,11 +121,11 @@ impl<'a> AreaFloor<'a> {
         let is_level = |&(feet, node): &(Vec3, usize)| {
             (feet.y - self.y).abs() < LEVEL_METRES && self.map.islands[node] == self.island
         };
-        let outdoors = || {
-            self.map
-                .locate(level, at, SKY_METRES)
-                .filter(|(_, node)| self.joined.binary_search(node).is_ok())
+        let is_joined = |(_, node): &(Vec3, usize)| {
+            (self.takes_tops && self.map.islands[*node] == self.island)
+                || self.joined.binary_search(node).is_ok()
         };
+        let outdoors = || self.map.locate(level, at, SKY_METRES).filter(is_joined);
         self.map.locate(level, at, self.y).filter(is_level).or_else(outdoors).map(|(feet, _)| feet)
     }
 

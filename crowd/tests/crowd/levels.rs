@@ -387,3 +387,15 @@ fn a_crowd_that_takes_high_steps_climbs_them_and_does_not_drop_to_the_ground_ben
         assert!(run.crowd.figures().all(|it| is_at_height(&it, top)), "{riser} m at {degrees}");
     }
 }
+
+#[test]
+fn an_area_along_a_rampart_lies_on_its_top_even_if_its_centre_is_in_the_gateway() {
+    let mut wall = Blockout::default();
+    for z in [[-12.0, -1.0], [1.0, 12.0]] {
+        wall.block([-2.0, 2.0], [0.0, 3.0], z).ramp([2.0, 9.0], [3.0, 0.0], z);
+    }
+    let mut settings = level([32.0; 2], &wall);
+    settings.groups.push(Group::new(100, [Rect::new([0.0; 2], [3.0, 22.0])]));
+    let run = AuditedCrowd::new(&settings);
+    assert!(run.crowd.figures().filter(|it| is_at_height(it, 3.0)).count() > 80);
+}

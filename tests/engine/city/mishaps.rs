@@ -178,10 +178,12 @@ fn whatever_runs_out_of_memory_is_named() {
     desk.write("vast.mtl", "newmtl grey\nmap_Kd vast.png");
     desk.write("vast.obj", format!("mtllib vast.mtl\nusemtl grey\n{WEDGE}"));
     let ground = "version = 1\nground.size = [250, 250]\n";
-    let goal = |at| {
-        format!("goals.g{at}.at = [{at}, 0]\ncrowds.c{at} = {{ count = 1, goal = 'g{at}' }}\n")
+    let goal = |at: u8| {
+        let crowd = format!("count = 1, goal = 'g{at}', radius = {}", 0.2 + f32::from(at) / 100.0);
+        format!("goals.g{at}.at = [{at}, 0]\ncrowds.c{at} = {{ {crowd} }}\n")
     };
-    desk.write("goals.toml", ground.to_owned() + &(-125..125).map(goal).collect::<String>());
+    let goals: String = (0..250).map(goal).collect();
+    desk.write("goals.toml", format!("version = 1\nground.size = [4000, 4000]\n{goals}"));
     let stack = |at| format!("props.p{at} = {{ kind = 'crate', stack = [100, 10, 100] }}\n");
     desk.write("props.toml", ground.to_owned() + &(0..3).map(stack).collect::<String>());
     for (program, line, purpose) in [

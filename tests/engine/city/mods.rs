@@ -220,7 +220,10 @@ fn a_value_of_the_wrong_type_is_refused_in_the_manuals_words() {
     for (line, words) in [
         ("crowds.a.count = 2.5", "it is 2.5, but must be a whole number"),
         ("crowds.a = { count = 1, speed = '1,3' }", "it is the text \"1,3\", but must be a number"),
-        ("goals.a.at = [1, 2, 3]", "it is a list of 3, but must be a list of 2"),
+        (
+            "obstacles.a.box = { centre = [0, 0], size = [1, 2, 3], height = 1 }",
+            "it is a list of 3, but must be a list of 2",
+        ),
         ("obstacles.a.box = 4", "must be a table of centre, size, height"),
         ("sky.weather = 'rian'", "the nearest is `rain`"),
         ("[scenery.a]", "scenery.a lacks `model`"),
