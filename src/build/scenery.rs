@@ -107,27 +107,21 @@ fn obstacle(
     let model = &static_world.town.scenery.models[prop.model as usize];
     let hollow = node.role == SceneryRole::Hollow;
     let (floor, lift) = floor_and_lift(node, static_world);
-    // What overhangs a ledge is still measured from the model's own floor.
-    let floor_under = |at: Vec2| {
-        let y = static_world.floor_height(at, Some(floor));
-        if (y - floor).abs() < LEDGE_METRES + at.distance(node.at.at.into()) / 2.0 {
-            y
-        } else {
-            floor
-        }
-    };
-
     let Aabb { min, max } = model.bounds;
     let grid = (0..27)
         .map(|it| min + (max - min) * UVec3::new(it % 3, it / 3 % 3, it / 9).as_vec3() / 2.0);
     let points: Vec<Vec3> = grid.map(|it| prop.transform.transform_point3(it)).collect();
-    let floors = Aabb::around(points.iter().map(|it| it.with_y(floor_under(it.xz()))));
+    let origin = Vec2::from(node.at.at);
+    let reached = |it: &Vec3| it.with_y(floor_along(static_world, origin, floor, it.xz()));
+    let floors = Aabb::around(points.iter().map(reached));
     let rings = if floors.size().y < FLUSH_METRES {
         let place = place(node, lift);
         let make = || Ok::<_, Infallible>(model.footprint(place, hollow));
         let Ok(rings) = cache.derived(&format!("footprint {place:?} {hollow}"), model, pool, make);
         rings
     } else {
+        let floor_under =
+            |at| static_world.floor_height(at, Some(floor)).max(floors.min.y - LEDGE_METRES);
         let above_floor = |corner: Vec3| corner - Vec3::Y * floor_under(corner.xz());
         let triangles: Vec<_> =
             model.triangles(prop.transform).map(|it| it.map(above_floor)).collect();
@@ -136,6 +130,22 @@ fn obstacle(
     let top = Aabb::around(points).max.y.max(floors.max.y + LEDGE_METRES);
     Prism { outline: Obstacle::Rings(rings), bottom: floors.min.y, top }
         .obstacle(static_world.has_floors())
+}
+
+/// The height that a floor has at the end of a line, or where it ends at a ledge on the way. So what overhangs a
+/// ledge is still measured from its own floor.
+fn floor_along(static_world: &StaticWorld, from: Vec2, mut y: f32, to: Vec2) -> f32 {
+    let steps = (from.distance(to) as u16).clamp(1, 255);
+    let steepest = LEDGE_METRES + from.distance(to) / f32::from(steps);
+    for step in 1..=steps {
+        let at = from.lerp(to, f32::from(step) / f32::from(steps));
+        let next = static_world.floor_height(at, Some(y));
+        if (next - y).abs() > steepest {
+            break;
+        }
+        y = next;
+    }
+    y
 }
 
 /// Gives the index of each node's model, which lacks its hidden parts and its doors. That may leave it none.

@@ -75,6 +75,10 @@ pub(super) struct TileScratch {
 }
 
 impl TileScratch {
+    pub fn node_count(&self) -> usize {
+        self.nodes.nodes.len()
+    }
+
     fn build(&mut self, level: &Level, key: GraphKey, tile: usize) {
         self.nodes.build(level, key, tile);
         self.index.build(&level.tiling, tile, &self.nodes, level.mobility(key.body).floor_gap());
@@ -197,9 +201,8 @@ impl RouteGraph {
         self.stale[urgency as usize].len()
     }
 
-    /// Remakes the tile that has waited longest, and says which that is. The scratch's succession then says what
-    /// became of its nodes.
-    pub(super) fn remake_tile(
+    /// Finds the new nodes of the tile that has waited longest, and says which that is.
+    pub(super) fn prepare_tile(
         &mut self,
         level: &Level,
         urgency: Urgency,
@@ -208,6 +211,17 @@ impl RouteGraph {
         let tile = self.stale[urgency as usize].pop_front()? as usize;
         self.tiles[tile].stale.take_if(|it| *it == urgency)?;
         scratch.build(level, self.key, tile);
+        Some(tile)
+    }
+
+    /// Puts those nodes in the graph. The scratch's succession then says what became of the old ones.
+    pub(super) fn replace_tile(
+        &mut self,
+        level: &Level,
+        tile: usize,
+        urgency: Urgency,
+        scratch: &mut TileScratch,
+    ) {
         let before = self.tiles[tile].nodes.range();
         scratch.succession.find(&self.nodes, before, &self.index, &scratch.nodes.nodes);
 
@@ -221,7 +235,6 @@ impl RouteGraph {
             self.set_links(other, &scratch.links);
         }
         self.versions[urgency as usize] = self.versions[urgency as usize].wrapping_add(1);
-        Some(tile)
     }
 
     /// The node that a place on a floor is in, or is against with no wall between.

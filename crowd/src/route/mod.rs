@@ -10,6 +10,7 @@ mod flood;
 mod free_space;
 mod graph;
 mod node;
+mod remake;
 mod seeds;
 mod succession;
 mod tile_index;
@@ -24,9 +25,9 @@ use glam::Vec3;
 use self::congestion::Congestion;
 pub(crate) use self::field::{FlowField, aim, aimed, ending, metres_left};
 use self::flood::{Flood, FloodInput, FloodPlan};
-use self::graph::TileScratch;
 pub(crate) use self::graph::{RouteGraph, Urgency};
 pub(crate) use self::node::Node;
+use self::remake::TileRemaker;
 pub(crate) use self::tile_nodes::GraphKey;
 use crate::cells::SortCells;
 use crate::columns::ColumnReader;
@@ -54,10 +55,6 @@ const FIGURES_PER_SHARED_NODE: usize = 8;
 const SHARED_NODES_PER_TICK: [usize; 2] = [128, 384];
 /// The most floods of each kind that run at once.
 const MAX_FLOODS: usize = 8;
-/// A graph remakes from the first to the second number of tiles in a tick, and an eighth of those that wait.
-const TILES_PER_TICK: [usize; 2] = [1, 16];
-/// When none waits, it remakes an idle tile for so many nodes of the shared floods.
-const NODES_PER_IDLE_TILE: usize = 2048;
 
 /// What a field is for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -117,24 +114,15 @@ pub(crate) struct Routes {
     unused: [Vec<Flood>; 2],
     /// For each kind, the route that has the first claim on the next to be free.
     turns: [usize; 2],
-    /// In nodes, towards the next idle tile.
-    tile_credit: usize,
-    scratch: TileScratch,
+    remaker: TileRemaker,
 }
 
 impl Routes {
     /// Routes that are already flooded.
     pub fn new(pool: &Pool, input: RouteInput, cells: &SortCells, keys: &[FieldKey]) -> Self {
-        let (graphs, all, unused, turns, tile_credit, scratch) = Default::default();
-        let mut routes = Self {
-            graphs,
-            all,
-            congestion: Congestion::new(cells),
-            unused,
-            turns,
-            tile_credit,
-            scratch,
-        };
+        let (graphs, all, unused, turns, remaker) = Default::default();
+        let mut routes =
+            Self { graphs, all, congestion: Congestion::new(cells), unused, turns, remaker };
         routes.keep_only(pool, input, keys);
 
         // The floods that will renew the fields make them, which brings their memory in before the first tick.
@@ -169,6 +157,7 @@ impl Routes {
 
     /// Makes the routes those of these keys. The ones that there were already keep their fields.
     pub fn keep_only(&mut self, pool: &Pool, input: RouteInput, keys: &[FieldKey]) {
+        self.remaker.finish(input.level, &mut self.graphs, &mut self.all);
         let mut old_graphs: Vec<_> = self.graphs.drain(..).map(Some).collect();
         let mut old: Vec<_> = self.all.drain(..).map(Some).collect();
         for &key in keys {
@@ -242,7 +231,7 @@ impl Routes {
         let [least, most] = SHARED_NODES_PER_TICK;
         let shared =
             (figures / FIGURES_PER_SHARED_NODE).clamp(least, most).max(figures / FIGURES_PER_NODE);
-        self.remake_tiles(input.level, shared);
+        self.remaker.advance(input.level, &mut self.graphs, &mut self.all, shared);
         self.begin_floods(input);
 
         let Self { graphs, all, congestion, unused, .. } = self;
@@ -262,33 +251,6 @@ impl Routes {
         for route in all {
             for (renewal, unused) in route.renewals.iter_mut().zip(&mut *unused) {
                 unused.extend(renewal.flood.take_if(|flood| flood.is_done()));
-            }
-        }
-    }
-
-    /// `shared` is the tick's budget for idle floods.
-    fn remake_tiles(&mut self, level: &Level, shared: usize) {
-        self.tile_credit += shared;
-        let idle_tiles = self.tile_credit / NODES_PER_IDLE_TILE;
-        self.tile_credit %= NODES_PER_IDLE_TILE;
-        for (index, graph) in self.graphs.iter_mut().enumerate() {
-            let (urgency, tiles) = match graph.stale_count(Urgency::Urgent) {
-                0 => (Urgency::Idle, idle_tiles),
-                waiting => {
-                    (Urgency::Urgent, (waiting / 8).clamp(TILES_PER_TICK[0], TILES_PER_TICK[1]))
-                }
-            };
-            for _ in 0..tiles {
-                let Some(tile) = graph.remake_tile(level, urgency, &mut self.scratch) else {
-                    continue;
-                };
-                let corner = level.tiling.area(level.tiling.tile(tile)).min.into();
-                for route in self.all.iter_mut().filter(|route| route.graph == index) {
-                    route.field.inherit(&self.scratch.succession, graph.nodes.len(), corner);
-                    for flood in route.renewals.iter_mut().filter_map(|it| it.flood.as_mut()) {
-                        flood.inherit(&self.scratch.succession, graph);
-                    }
-                }
             }
         }
     }

@@ -133,7 +133,8 @@ fn what_is_too_high_too_steep_or_too_low_blocks_only_the_crowd_that_it_is_that_f
     slope.ramp([0.0, 2.0], [0.0, 2.6], across).ramp([2.0, 4.0], [2.6, 0.0], across);
     let mut ceiling = Blockout::default();
     ceiling.block([0.0, 3.0], [1.5, 1.7], across);
-    let cases: [(Blockout, fn(&mut Group)); 3] = [
+    type Change = fn(&mut Group);
+    let cases: [(Blockout, Change); 3] = [
         (step, |it| it.max_step = 0.7),
         (slope, |it| it.max_slope = 55.0),
         (ceiling, |it| it.height = 1.2),
