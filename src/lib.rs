@@ -43,8 +43,10 @@ pub use ae3d_jobs as jobs;
 pub use ae3d_perf as perf;
 pub use ae3d_physics as physics;
 #[cfg(feature = "render")]
-pub use app::{App, Hud, Input, Key, Picture, Report, settings, settings::Settings};
-pub use build::{Scene, SceneOptions};
+pub use app::{
+    App, Hud, Input, Key, MemoryEstimate, Picture, Report, settings, settings::Settings,
+};
+pub use build::{LoadedCrowd, Scene, SceneOptions};
 pub use error::{Error, ErrorKind, JobResult};
 pub use glam;
 #[doc(hidden)]

@@ -3,6 +3,7 @@
 //! The shaders' copies of these constants and of the layout are generated from this file.
 
 use bytemuck::{Pod, Zeroable};
+use glam::Quat;
 
 /// The most figures in a stream: a pixel names an impostor by a 24-bit slot.
 pub const MAX_FIGURES: usize = 1 << 24;
@@ -20,7 +21,7 @@ pub const MOVED_UNIT_METRES: f32 = 1.0 / 8192.0;
 pub const TURNED_UNIT: u32 = 32;
 /// The [`Instance::blend`] of a figure that plays no clip, such as a ragdoll. Its two `poses` are then
 /// the low and the high half of a row of the renderer's palettes. Its skinning matrices start there,
-/// and those of the frame before follow them.
+/// and those of the frame before follow them. Its `yaw`, `turned` and `advanced` hold its [tilt](Instance::tilted).
 pub const POSED: u8 = 255;
 /// A figure is up to this fraction taller or shorter than its model.
 pub const SCALE_SPREAD: f32 = 0.07;
@@ -53,6 +54,13 @@ impl Instance {
     /// Whether it is [`POSED`].
     pub fn is_posed(&self) -> bool {
         self.blend == POSED
+    }
+
+    /// A [`POSED`] record with the turn of its body from standing and facing +Z, for its impostor.
+    #[must_use]
+    pub fn tilted(self, turn: Quat) -> Self {
+        let [x, y, z, w] = turn.to_array().map(|part| (part * 127.0).round() as i8 as u8);
+        Self { yaw: u16::from_le_bytes([x, y]), turned: z as i8, advanced: w, ..self }
     }
 }
 

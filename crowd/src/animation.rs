@@ -94,12 +94,13 @@ impl<'a> ClipSampler<'a> {
 
         // A phase only goes forwards.
         let stride = ((figure.phase - phase_before) & 0xffff).to_floats();
-        let clip = state_tables.gaits.clip.get(lanes, state_tables.gait(lanes, state_row, hash));
+        let gait = state_tables.gait(lanes, state_row, hash);
+        let clip = state_tables.gaits.clip.get(lanes, gait);
         let phase = phase_before + (stride * self.fraction).round();
         let own = ClipPlayback::<L>::new(clip, phase, stride * self.frame_ticks);
 
-        let idle_clip = state_tables.idle_clip.get(lanes, state_row);
-        let rate = state_tables.idle_loops_per_second.get(lanes, state_row);
+        let idle_clip = state_tables.gaits.idle_clip.get(lanes, gait);
+        let rate = state_tables.gaits.idle_loops_per_second.get(lanes, gait);
         let loops = rate * self.idle_seconds;
         let phase = ((loops - loops.truncate().to_floats()) * FULL_TURN).round() + (hash >> 4);
         let advanced = rate * (self.frame_ticks * tick_seconds * FULL_TURN);
@@ -134,11 +135,11 @@ impl<'a> ClipSampler<'a> {
     /// Puts a figure in a state, and starts the fade from what it was playing. One gait follows another
     /// in step, so that the feet do not cross. Any other clip starts from its beginning.
     pub fn enter(&self, figure: &mut FigureLanes<Scalar>, group: GroupId, state: usize) {
-        let PassContext { groups, state_tables, .. } = self.context;
+        let state_tables = &self.context.state_tables;
         let travels = |gait: usize| state_tables.gaits.loops_per_metre[gait] > 0.0;
         let cursor = self.mix(figure.phase, figure).first.cursor.first();
         let gait = self.context.gait_of(figure);
-        let kind = groups.kind[figure.group_id().0];
+        let kind = state_tables.gaits.kind[gait];
         let walked = travels(gait) && cursor >> PHASE_BITS == state_tables.gaits.clip[gait];
 
         figure.group = Scalar.word(group.0 as u32);
@@ -154,7 +155,7 @@ impl<'a> ClipSampler<'a> {
             figure.flags = figure.flags | flag::IN_STEP;
         }
         // The clips of one figure mean nothing to another.
-        if kind == groups.kind[group.0] {
+        if kind == state_tables.gaits.kind[gait] {
             figure.flags = figure.flags | flag::FADES;
         }
     }

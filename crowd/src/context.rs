@@ -25,6 +25,8 @@ pub(crate) struct PassContext {
     pub state_tables: StateTables,
     pub random: Random,
     pub tick_seconds: f32,
+    /// The radius that the cells and the level have room for.
+    pub max_radius: f32,
 }
 
 /// A use of random numbers. Each has a sequence of its own.
@@ -55,6 +57,7 @@ impl PassContext {
             state_tables: StateTables::new(settings),
             random: Random::new(settings.seed),
             tick_seconds: 1.0 / settings.ticks_per_second,
+            max_radius: settings.greatest_radius(),
             level,
         }
     }

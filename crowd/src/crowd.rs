@@ -46,11 +46,13 @@ pub struct Crowd {
     pub(crate) changed_obstacles: BTreeSet<usize>,
     /// The indices that are free for new goals.
     pub(crate) removed_goals: Vec<usize>,
+    /// The same for new groups.
+    pub(crate) removed_groups: Vec<usize>,
     pub(crate) posts: Posts,
     pub(crate) sources: Vec<SourceState>,
     pub(crate) exited: u64,
     /// For each group.
-    stranded: Vec<Stranded>,
+    pub(crate) stranded: Vec<Stranded>,
 }
 
 /// The user's own columns, by id.
@@ -117,6 +119,7 @@ impl Crowd {
             obstacles: settings.obstacles.iter().cloned().map(Some).collect(),
             changed_obstacles: BTreeSet::new(),
             removed_goals: Vec::new(),
+            removed_groups: Vec::new(),
             posts: Posts::default(),
             sources,
             exited: 0,

@@ -122,11 +122,7 @@ impl Crowd {
     pub fn remove(&mut self, id: u32) -> Result<Figure, Error> {
         let slot = self.slot_to_change(FigureId(id))?;
         let figure = self.figure_in(slot);
-        let figures = &mut self.figures;
-        figures.current.cells_mut()[slot] = GONE;
-        *figures.cells_by_id[id as usize].get_mut() = GONE;
-        figures.patches[slot / CHUNK].get_mut().exclude(slot % CHUNK);
-        figures.vacant.push(slot as u32);
+        self.figures.vacate(slot);
         Ok(figure)
     }
 
@@ -235,8 +231,8 @@ impl Crowd {
     }
 
     fn check_state(&self, group: GroupId, state: usize) -> Result<(), Error> {
-        let found = self.context.settings.groups.get(group.0);
-        let count = found.ok_or(Error::Missing(Item::Group(group.0)))?.states.len().max(1);
+        let found = self.group(group.0).ok_or(Error::Missing(Item::Group(group.0)))?;
+        let count = found.states.len().max(1);
         if state < count {
             Ok(())
         } else {

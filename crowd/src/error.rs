@@ -38,6 +38,9 @@ pub enum Error {
     /// A choice holds a goal that is a group, or is itself a choice.
     #[error("{0} cannot be in a choice, since it is not a place")]
     NotAPlace(Item),
+    /// A group was to be removed that something else names.
+    #[error("group {0} cannot be removed, since {1} names it")]
+    InUse(usize, Item),
     /// A figure was to be brought back, but is there already.
     #[error("figure {0} has not been removed")]
     Present(u32),

@@ -74,6 +74,28 @@ impl FigureStore {
         }
     }
 
+    /// Makes room for more figures.
+    pub fn grow(&mut self, capacity: usize) {
+        for columns in [&mut self.current, &mut self.previous] {
+            let mut grown = FigureColumns::zeroed(columns.len, capacity);
+            for (to, from) in grown.slices_mut().into_iter().zip(columns.slices()) {
+                to.copy_from_slice(from);
+            }
+            *columns = grown;
+        }
+        self.patches.resize_with(capacity.div_ceil(CHUNK), Mutex::default);
+        self.sort_scratch = SortScratch::new(capacity);
+    }
+
+    /// Takes the figure out of a slot.
+    pub fn vacate(&mut self, slot: usize) {
+        let id = FigureId::of_tag(self.current.reader().tag[slot]);
+        self.current.cells_mut()[slot] = GONE;
+        *self.cells_by_id[id.index()].get_mut() = GONE;
+        self.patches[slot / CHUNK].get_mut().exclude(slot % CHUNK);
+        self.vacant.push(slot as u32);
+    }
+
     /// The newest state, in which some slots may be vacant.
     pub fn latest(&self) -> &FigureColumns {
         if self.mid_tick { &self.previous } else { &self.current }

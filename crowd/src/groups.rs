@@ -22,7 +22,6 @@ pub(crate) struct GroupTables {
     pub headroom: LookupTable<f32>,
     /// How far above or below a figure's feet those of another may be, for the two to meet.
     pub level_metres: LookupTable<f32>,
-    pub kind: LookupTable<u32>,
     /// Where an instance's id has it.
     pub tint: LookupTable<u32>,
     pub first_state_row: LookupTable<u32>,
@@ -63,7 +62,6 @@ impl GroupTables {
             mobility: each().map(|group| level.body(group).mobility as u32).collect(),
             headroom: each().map(|group| level.mobility(level.body(group)).headroom).collect(),
             level_metres: each().map(|group| group.mobility().headroom * LEVEL_HEIGHTS).collect(),
-            kind: each().map(|group| group.kind.into()).collect(),
             tint: each().map(|group| tagged(0, group.tint.map_or(0, tint))).collect(),
             first_state_row: (0..groups.len())
                 .map(|group| state_counts().take(group).sum())

@@ -47,6 +47,7 @@ mod columns;
 mod context;
 mod crowd;
 mod figures;
+mod gaits;
 mod goals;
 mod groups;
 mod level;
@@ -62,6 +63,7 @@ mod stranded;
 
 // What a game does with it.
 mod edit;
+mod edit_groups;
 mod edit_level;
 mod nearby;
 mod query;
@@ -94,7 +96,7 @@ pub use query::{Figure, Hit};
 pub use rect::Rect;
 pub use relief::Relief;
 pub use route_map::WalkablePatch;
-pub use settings::{Goal, Group, Obstacle, Settings, Slab, Source};
+pub use settings::{Goal, Group, Obstacle, Settings, Slab, Source, Variant};
 pub use state_machine::{Attack, Condition, Gait, State, Steering, Transition};
 
 // What the engine declares as jobs, and what those use. They may change in any release.

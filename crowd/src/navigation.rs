@@ -43,6 +43,16 @@ impl Navigation {
         }
     }
 
+    /// Follows a change of the groups. Where they need the routes that there are, that costs next to nothing.
+    pub fn follow_groups(&mut self, context: &PassContext) {
+        let needs = RouteNeeds::of(&context.settings, |group| context.level.body(group));
+        self.is_outdated |= !self.routes.all.iter().map(|route| route.key).eq(needs.keys);
+        if !self.is_outdated {
+            self.followed = needs.followed;
+            self.measured = needs.measured;
+        }
+    }
+
     /// About the bytes that [`new`](Self::new) uses.
     pub fn bytes(settings: &Settings) -> u64 {
         let mobilities = Level::mobilities(settings);

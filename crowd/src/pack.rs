@@ -2,6 +2,7 @@
 
 use ae3d_core::instance::{Instance, MOVED_UNIT_METRES, TURNED_UNIT};
 use ae3d_core::lanes::{Floats, Lanes, Mask, Scalar, Words};
+use ae3d_core::random::hash;
 use ae3d_core::with_lanes;
 use ae3d_jobs::Pool;
 
@@ -123,7 +124,9 @@ impl<'a> PackPass<'a> {
         let turned = signed::<L>(turn * (frame_ticks / TURNED_UNIT as f32), 8);
         let ClipBlend { first, second, weight } = self.time.mix(before.phase, &after);
         let blend = (weight * 255.0).round();
-        let kind = context.groups.kind.get(lanes, after.group);
+        let state_row = context.groups.state_row(lanes, &after);
+        let gait = context.state_tables.gait(lanes, state_row, hash::<L>(after.id));
+        let kind = context.state_tables.gaits.kind.get(lanes, gait);
         let advanced =
             (first.advanced * (1.0 / (1 << PHASE_SHIFT) as f32)).clamp(0.0, 255.0).round();
 

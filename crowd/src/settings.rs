@@ -335,6 +335,29 @@ pub struct Group {
     /// Its behaviour: up to 256 states, of which a figure starts in the first. With none, the default,
     /// the figures seek their goal.
     pub states: Vec<State>,
+    /// Further models. By its id, each figure is either the group's own or one of these. The default is none.
+    pub variants: Vec<Variant>,
+}
+
+/// Another model for some of a group's figures, with that model's own clips.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Variant {
+    /// In place of [`Group::kind`].
+    pub kind: u8,
+    /// In place of [`Group::gaits`].
+    pub gaits: Vec<Gait>,
+    /// In place of [`Group::idle`].
+    pub idle: Option<Gait>,
+    /// In place of each state's [`clips`](State::clips), in order. States past the end play the gaits.
+    pub state_clips: Vec<Vec<Gait>>,
+}
+
+impl Variant {
+    /// A model that walks in every state.
+    pub fn new(kind: u8, gaits: Vec<Gait>) -> Self {
+        Self { kind, gaits, idle: None, state_clips: Vec::new() }
+    }
 }
 
 impl Group {
@@ -356,6 +379,7 @@ impl Group {
             gaits: vec![Gait::new(0, 1.3, 1.0)],
             idle: None,
             states: Vec::new(),
+            variants: Vec::new(),
         }
     }
 

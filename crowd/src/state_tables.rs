@@ -4,14 +4,11 @@
 
 use ae3d_core::lanes::{Lanes, Words};
 
-use crate::lookup::{LookupTable, NONE};
+use crate::gaits::{GaitRow, GaitTables};
+use crate::lookup::LookupTable;
 use crate::settings::{Group, Settings};
-use crate::state_machine::{Condition, Gait, State, Steering};
+use crate::state_machine::{Condition, State, Steering};
 
-/// A shorter stride belongs to a clip that was authored in place.
-const MIN_STRIDE_METRES: f32 = 0.01;
-/// A shorter clip is a still pose.
-const MIN_CLIP_SECONDS: f32 = 0.01;
 /// A figure that always moves on within this time is not in anyone's way.
 const BRIEF_SECONDS: f32 = 5.0;
 
@@ -45,24 +42,12 @@ pub(crate) struct StateTables {
     pub destination: LookupTable<u32>,
     /// Whether no two figures can be strangers who have to pass.
     pub share_destination: bool,
-    pub idle_clip: LookupTable<u32>,
-    pub idle_loops_per_second: LookupTable<f32>,
     pub fade_per_tick: LookupTable<f32>,
     least_speed: LookupTable<f32>,
     speed_range: LookupTable<f32>,
     /// The first gait in the high half, and their number in the low half.
     gait_range: LookupTable<u32>,
     pub gaits: GaitTables,
-}
-
-/// Every state's clips, as lookup tables. A clip advances by distance or by the clock, never both.
-#[derive(Debug)]
-pub(crate) struct GaitTables {
-    pub clip: LookupTable<u32>,
-    pub loops_per_metre: LookupTable<f32>,
-    pub loops_per_second: LookupTable<f32>,
-    /// The phase stops here. That of a loop never does, and wraps.
-    pub last_phase: LookupTable<u32>,
 }
 
 impl Group {
@@ -119,33 +104,23 @@ impl StateTables {
         let rows: Vec<(&Group, State)> = (settings.groups.iter())
             .flat_map(|group| group.full_states().into_iter().map(move |state| (group, state)))
             .collect();
-        let mut gaits = Vec::<Gait>::new();
+        let mut gaits = Vec::<GaitRow>::new();
         let mut gait_ranges = Vec::new();
-        let mut idles = Vec::new();
-        for (group, state) in &rows {
-            let clips = if state.clips.is_empty() { &group.gaits } else { &state.clips };
-            // Sharing keeps the tables short enough to be read by shuffle.
-            let first = gaits.windows(clips.len()).position(|known| known == clips);
-            let first = first.unwrap_or_else(|| {
-                gaits.extend(clips);
-                gaits.len() - clips.len()
-            });
-            gait_ranges.push((first << 16 | clips.len()) as u32);
-            idles.push(group.idle.filter(|_| state.clips.iter().all(Gait::travels)));
+        for group in &settings.groups {
+            for state in 0..group.states.len().max(1) {
+                let own = group.gait_rows(state);
+                // Sharing keeps the tables short enough to be read by shuffle.
+                let first = gaits.windows(own.len()).position(|known| known == own);
+                let first = first.unwrap_or_else(|| {
+                    gaits.extend(&own);
+                    gaits.len() - own.len()
+                });
+                gait_ranges.push((first << 16 | own.len()) as u32);
+            }
         }
 
         let speeds = || rows.iter().map(|(g, s)| (s.speed.unwrap_or(g.speed), g.speed_spread));
         let fade = |state: &State| 1.0 / (state.fade_seconds * settings.ticks_per_second).max(1.0);
-        let by_distance = |gait: &Gait| if gait.travels() { 1.0 / gait.stride_metres } else { 0.0 };
-        let by_clock = |gait: &Gait| if gait.travels() { 0.0 } else { gait.loops_per_second() };
-        let idle_clip = |idle: &Option<Gait>| match idle {
-            Some(gait) => gait.clip.into(),
-            None => NONE,
-        };
-        let idle_rate = |idle: &Option<Gait>| match idle {
-            Some(gait) => gait.loops_per_second(),
-            None => 0.0,
-        };
         let is_idle = |state: &State| state.transitions.is_empty() && state.goal.is_none();
         let destinations: Vec<u32> =
             rows.iter().map(|(_, state)| state.destination(settings)).collect();
@@ -160,18 +135,11 @@ impl StateTables {
             destination: destinations.into_iter().collect(),
             are_idle: rows.iter().all(|(_, state)| is_idle(state)),
             steering: rows.iter().map(|(_, state)| steering_word(state)).collect(),
-            idle_clip: idles.iter().map(idle_clip).collect(),
-            idle_loops_per_second: idles.iter().map(idle_rate).collect(),
             fade_per_tick: rows.iter().map(|(_, state)| fade(state)).collect(),
             least_speed: speeds().map(|(speed, spread)| speed * (1.0 - spread)).collect(),
             speed_range: speeds().map(|(speed, spread)| speed * 2.0 * spread).collect(),
             gait_range: gait_ranges.into_iter().collect(),
-            gaits: GaitTables {
-                clip: gaits.iter().map(|gait| gait.clip.into()).collect(),
-                loops_per_metre: gaits.iter().map(by_distance).collect(),
-                loops_per_second: gaits.iter().map(by_clock).collect(),
-                last_phase: gaits.iter().map(|it| if it.loops { NONE } else { 0xffff }).collect(),
-            },
+            gaits: GaitTables::new(&gaits),
             states: rows.into_iter().map(|(_, state)| state).collect(),
         }
     }
@@ -191,12 +159,6 @@ impl StateTables {
     }
 }
 
-impl GaitTables {
-    pub fn plays_once(&self, gait: usize) -> bool {
-        self.last_phase[gait] != NONE
-    }
-}
-
 fn steering_word(state: &State) -> u32 {
     let manner = match (state.steering, state.goal) {
         (Steering::Seek, Some(_)) => 0,
@@ -211,14 +173,4 @@ fn steering_word(state: &State) -> u32 {
         None => steering::GOAL,
     };
     goal | manner | faces
-}
-
-impl Gait {
-    fn travels(&self) -> bool {
-        self.stride_metres >= MIN_STRIDE_METRES
-    }
-
-    fn loops_per_second(&self) -> f32 {
-        if self.seconds < MIN_CLIP_SECONDS { 0.0 } else { 1.0 / self.seconds }
-    }
 }

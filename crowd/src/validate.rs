@@ -26,11 +26,7 @@ const MAX_STATE_CLIPS: f32 = 32_768.0;
 pub(crate) fn settings(settings: &Settings) -> Result<(), Error> {
     let all = Item::Settings;
     within(all, "the tick rate", settings.ticks_per_second, 1.0..=1000.0)?;
-    within(all, "the number of groups", settings.groups.len() as f32, 0.0..=MAX_GROUPS as f32)?;
     goals(settings)?;
-    let states = settings.groups.iter().flat_map(|group| &group.states);
-    let clips = states.map(|state| state.clips.len()).sum::<usize>();
-    within(all, "the number of clips in states", clips as f32, 0.0..=MAX_STATE_CLIPS)?;
     if settings.figure_count() > MAX_FIGURES {
         return Err(Error::TooManyFigures(settings.figure_count()));
     }
@@ -58,7 +54,29 @@ pub(crate) fn settings(settings: &Settings) -> Result<(), Error> {
         .iter()
         .enumerate()
         .try_for_each(|(index, each)| source(settings, index, each))?;
-    settings.groups.iter().enumerate().try_for_each(|(index, each)| group(settings, index, each))
+    groups(settings)
+}
+
+/// The same for the groups alone.
+pub(crate) fn groups(settings: &Settings) -> Result<(), Error> {
+    let all = Item::Settings;
+    within(all, "the number of groups", settings.groups.len() as f32, 0.0..=MAX_GROUPS as f32)?;
+    settings
+        .groups
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, each)| group(settings, index, each))?;
+
+    let mut clips = 0;
+    for group in &settings.groups {
+        for state in 0..group.states.len().max(1) {
+            let is_own = group.states.get(state).is_some_and(|state| !state.clips.is_empty());
+            if is_own || !group.variants.is_empty() {
+                clips += group.gait_rows(state).len();
+            }
+        }
+    }
+    within(all, "the number of clips in states", clips as f32, 0.0..=MAX_STATE_CLIPS)
 }
 
 /// The same for the goals alone.
@@ -108,6 +126,22 @@ fn group(settings: &Settings, index: usize, group: &Group) -> Result<(), Error> 
     speed(settings, group, item, group.speed)?;
     within(item, "the number of gaits", group.gaits.len() as f32, 1.0..=MAX_CLIPS as f32)?;
     group.gaits.iter().chain(&group.idle).try_for_each(|each| gait(item, each))?;
+    within(item, "the number of variants", group.variants.len() as f32, 0.0..=255.0)?;
+    for variant in &group.variants {
+        within(
+            item,
+            "a variant's number of gaits",
+            variant.gaits.len() as f32,
+            1.0..=MAX_CLIPS as f32,
+        )?;
+        let of_states = variant.state_clips.iter().flatten();
+        variant
+            .gaits
+            .iter()
+            .chain(&variant.idle)
+            .chain(of_states)
+            .try_for_each(|each| gait(item, each))?;
+    }
     exists(group.goal, &settings.goals, Item::Goal)?;
     within(item, "the number of states", group.states.len() as f32, 0.0..=MAX_STATES as f32)?;
     for (number, each) in group.states.iter().enumerate() {
@@ -242,7 +276,7 @@ fn rect(item: Item, rect: Rect, bound: f32) -> Result<(), Error> {
     rect.size().into_iter().try_for_each(|size| within(item, "a size", size, 0.0..=2.0 * bound))
 }
 
-fn within(
+pub(crate) fn within(
     item: Item,
     field: &'static str,
     value: f32,

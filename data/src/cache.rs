@@ -32,7 +32,7 @@ pub(crate) const FINGERPRINT: &str = env!("SOURCE_FINGERPRINT");
 /// for a pack.
 pub(crate) type PathNaming<'a> = &'a dyn Fn(&Path) -> PathBuf;
 
-/// A folder of figures, meshes and atlases that have been made before, or no folder at all.
+/// A folder of figures, meshes and impostors that have been made before, or no folder at all.
 ///
 /// Sources are compared by content, so an entry is never stale. A damaged entry is a miss, and a
 /// folder that cannot be written is no error. Processes may share a folder. Entries are written in
@@ -153,10 +153,16 @@ impl Cache {
         if self.folder.is_none() && self.pack.is_none() {
             return make();
         }
-        let hasher = std::io::BufWriter::new(Xxh3Default::new());
-        let hasher = postcard::to_io(source, hasher).ok().and_then(|it| it.into_inner().ok());
-        let hash = hasher.expect("an asset can be serialised").digest128();
-        self.get_or_make(|_| format!("{recipe} {hash:032x}"), pool, |_| make())
+        let key = derived_key(recipe, source);
+        self.get_or_make(|_| key.clone(), pool, |_| make())
+    }
+
+    /// The folder's entry for an asset that is made as for [`Self::derived`], but later or elsewhere. There is
+    /// none without a folder.
+    #[doc(hidden)]
+    pub fn entry(&self, recipe: &str, source: &impl Serialize) -> Option<CacheEntry> {
+        let folder = self.folder.clone()?;
+        Some(CacheEntry { folder, key: derived_key(recipe, source) })
     }
 
     /// An asset that a pack keeps, but that is too quickly made, in too many forms, for the folder to.
@@ -206,7 +212,8 @@ impl Cache {
         let Some(folder) = &self.folder else { return make(&mut import) };
         let key = key(&absolute);
         let name = xxh3_128(key.as_bytes());
-        if let Some(asset) = folder.read(name).and_then(|entry| self.decode(&entry, &key)) {
+        let log = self.log.as_ref();
+        if let Some(asset) = folder.read(name).and_then(|entry| decode(&entry, &key, log)) {
             return Ok(asset);
         }
         import.dependencies = Some(Vec::new());
@@ -216,27 +223,55 @@ impl Cache {
         }
         Ok(asset)
     }
+}
 
-    fn decode<T: DeserializeOwned>(&self, entry: &[u8], key: &str) -> Option<T> {
-        let (hash, body) = entry.strip_prefix(&MAGIC)?.split_first_chunk()?;
-        if u128::from_le_bytes(*hash) != xxh3_128(body) {
-            return None;
-        }
-        let (label, rest): ((&str, &str), _) = postcard::take_from_bytes(body).ok()?;
-        if label != (key, FINGERPRINT) {
-            return None;
-        }
-        let (dependencies, asset): (Vec<Dependency>, _) = postcard::take_from_bytes(rest).ok()?;
-        for dependency in &dependencies {
-            if let Some(log) = &self.log {
-                log.note_request(&dependency.request);
-            }
-            if !dependency.is_current() {
-                return None;
-            }
-        }
-        postcard::from_bytes(asset).ok()
+/// The place of one asset in a cache's folder.
+#[derive(Debug)]
+pub struct CacheEntry {
+    folder: Arc<CacheFolder>,
+    key: String,
+}
+
+impl CacheEntry {
+    /// The asset, if it is there and sound.
+    pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
+        decode(&self.folder.read(xxh3_128(self.key.as_bytes()))?, &self.key, None)
     }
+
+    /// Stores the asset, or replaces it.
+    pub fn write(&self, asset: &impl Serialize) {
+        if let Some(entry) = encode(&self.key, &[], asset) {
+            self.folder.write(xxh3_128(self.key.as_bytes()), entry);
+        }
+    }
+}
+
+fn derived_key(recipe: &str, source: &impl Serialize) -> String {
+    let hasher = std::io::BufWriter::new(Xxh3Default::new());
+    let hasher = postcard::to_io(source, hasher).ok().and_then(|it| it.into_inner().ok());
+    let hash = hasher.expect("an asset can be serialised").digest128();
+    format!("{recipe} {hash:032x}")
+}
+
+fn decode<T: DeserializeOwned>(entry: &[u8], key: &str, log: Option<&InputLog>) -> Option<T> {
+    let (hash, body) = entry.strip_prefix(&MAGIC)?.split_first_chunk()?;
+    if u128::from_le_bytes(*hash) != xxh3_128(body) {
+        return None;
+    }
+    let (label, rest): ((&str, &str), _) = postcard::take_from_bytes(body).ok()?;
+    if label != (key, FINGERPRINT) {
+        return None;
+    }
+    let (dependencies, asset): (Vec<Dependency>, _) = postcard::take_from_bytes(rest).ok()?;
+    for dependency in &dependencies {
+        if let Some(log) = log {
+            log.note_request(&dependency.request);
+        }
+        if !dependency.is_current() {
+            return None;
+        }
+    }
+    postcard::from_bytes(asset).ok()
 }
 
 fn encode(key: &str, dependencies: &[Dependency], asset: &impl Serialize) -> Option<Vec<u8>> {

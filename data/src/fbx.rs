@@ -185,7 +185,8 @@ impl MaterialConverter<'_, '_> {
             return Ok(index);
         }
         let mut material = Material::default();
-        if let Some(ufbx::Material { pbr, .. }) = source {
+        if let Some(ufbx::Material { pbr, element, .. }) = source {
+            material.name = element.name.to_string();
             // A layered texture lists its files, and a plain one lists itself.
             if let Some(file) =
                 pbr.base_color.texture.as_ref().and_then(|texture| texture.file_textures.first())

@@ -6,6 +6,7 @@ mod options;
 mod placement;
 mod pose_bank;
 mod sampled_clip;
+mod variety;
 mod zombie;
 
 pub(crate) use names::{find_clip, find_like};
@@ -13,6 +14,7 @@ pub use options::{ClipRequest, FigureOptions};
 pub(crate) use pose_bank::{InPlaceClip, RagdollRig};
 pub use pose_bank::{Pose, joint_matrix, mix};
 pub(crate) use sampled_clip::FRAMES_PER_SECOND;
+pub use variety::{Palette, PartChoice, Variety};
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -34,9 +36,15 @@ pub struct Figure {
     pub poses: PoseBank,
     /// Its standing height in metres.
     pub height: f32,
-    /// Whether it is painted to take per-figure colours, through [`crate::Vertex::tint`].
+    /// Its optional parts and its palettes.
     #[doc(hidden)]
-    pub tinted: bool,
+    pub variety: Variety,
+    /// The names by which parts were left out of it.
+    #[doc(hidden)]
+    pub hidden: Vec<String>,
+    /// The names that fitted nothing, if its options [allowed that](FigureOptions::allow_unmatched).
+    #[doc(hidden)]
+    pub unmatched: Vec<String>,
     /// The direction that it faced in its file, in degrees from +X towards +Z.
     pub facing: f32,
     /// Warnings of what loading ignored or guessed, each as a sentence that names the file.

@@ -36,11 +36,13 @@ pub mod text;
 
 pub use cache::Cache;
 #[doc(hidden)]
-pub use cache::stored;
+pub use cache::{CacheEntry, stored};
 pub use error::{DataError, Fault};
 pub use figure::{BakedClip, ClipRequest, Figure, FigureOptions};
 #[doc(hidden)]
-pub use figure::{Bone, JointMatrix, Pose, PoseBank, joint_matrix, mix};
+pub use figure::{
+    Bone, JointMatrix, Palette, PartChoice, Pose, PoseBank, Variety, joint_matrix, mix,
+};
 #[doc(hidden)]
 pub use footprint::{Rings, footprint};
 #[doc(hidden)]

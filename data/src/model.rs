@@ -4,6 +4,7 @@ mod attribute_transfer;
 mod build;
 mod bvh;
 mod dense;
+mod layers;
 mod lod_fit;
 mod lod_repair;
 mod simplify;
@@ -49,7 +50,7 @@ pub struct Vertex {
     pub uv: Vec2,
     /// An sRGB colour and a linear alpha that multiply the material's.
     pub colour: [u8; 4],
-    /// Which per-figure colour it takes: 0 the skin's, 128 the trousers', 255 the shirt's.
+    /// Which of a figure's three [palettes](crate::Variety::palettes) colours it: 0, 128 or 255.
     pub tint: u8,
     /// Columns of the pose bank. Scenery ignores them.
     pub joints: [u16; 4],
@@ -71,6 +72,8 @@ pub struct Lod {
 pub struct Cluster {
     /// An index into [`Model::materials`].
     pub material: u32,
+    /// Its layer of a figure's [`Variety`](crate::Variety). All other models have only layer 0.
+    pub layer: u8,
     /// At most [`Cluster::MAX_VERTICES`] indices into [`Model::vertices`].
     #[serde(with = "stored::array")]
     pub vertices: Vec<u32>,
@@ -90,6 +93,8 @@ impl Cluster {
 /// A metallic-roughness material. Colours are linear.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Material {
+    /// Its name in the source, which may be empty.
+    pub name: String,
     /// The albedo and alpha that multiply the texture's and the vertices'.
     pub colour: [f32; 4],
     /// An index into [`Model::textures`].
@@ -123,13 +128,18 @@ impl Material {
 
     /// Whether it names any image.
     pub(crate) fn is_textured(&self) -> bool {
-        self.clone().textures_mut().next().is_some()
+        self.texture
+            .or(self.emission_texture)
+            .or(self.finish_texture)
+            .or(self.normal_texture)
+            .is_some()
     }
 }
 
 impl Default for Material {
     fn default() -> Self {
         Self {
+            name: String::new(),
             colour: [1.0; 4],
             texture: None,
             emission: [0.0; 3],

@@ -15,25 +15,42 @@ pub struct PartFilter {
 impl PartFilter {
     /// Removes the other parts, which may leave none. Each name must be some part's.
     pub(crate) fn apply(&self, mesh: &mut Mesh, model: &str) -> Result<(), DataError> {
-        let names = |pattern: &String, name: &str| matches(&fold(pattern), &fold(name));
         for pattern in self.only.iter().chain(&self.hidden) {
-            if !mesh.parts.iter().any(|part| names(pattern, &part.name)) {
-                let mut known: Vec<_> = mesh.parts.iter().map(|part| part.name.clone()).collect();
-                known.sort();
-                known.dedup();
-                let model = model.to_owned();
-                return Err(DataError::UnknownPart { model, name: pattern.clone(), known });
-            }
+            require_part(model, pattern, mesh.parts.iter().map(|part| part.name.as_str()))?;
         }
+        self.remove_others(mesh);
+        Ok(())
+    }
 
+    /// The same, whether or not the names fit.
+    pub(crate) fn remove_others(&self, mesh: &mut Mesh) {
         mesh.parts.retain(|part| {
-            let is_wanted = self.only.as_ref().is_none_or(|only| names(only, &part.name));
-            let is_hidden = self.hidden.iter().any(|hidden| names(hidden, &part.name));
+            let is_wanted = self.only.as_ref().is_none_or(|only| is_named(only, &part.name));
+            let is_hidden = self.hidden.iter().any(|hidden| is_named(hidden, &part.name));
             is_wanted && !is_hidden && !part.indices.is_empty()
         });
         mesh.drop_unused();
-        Ok(())
     }
+}
+
+/// Checks that a pattern fits one of a model's names.
+pub(crate) fn require_part<'a>(
+    model: &str,
+    pattern: &str,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Result<(), DataError> {
+    if names.clone().any(|name| is_named(pattern, name)) {
+        return Ok(());
+    }
+    let mut known: Vec<String> = names.map(String::from).collect();
+    known.sort();
+    known.dedup();
+    Err(DataError::UnknownPart { model: model.to_owned(), name: pattern.to_owned(), known })
+}
+
+/// Whether `name` fits a pattern, in any letter case.
+pub(crate) fn is_named(pattern: &str, name: &str) -> bool {
+    matches(&fold(pattern), &fold(name))
 }
 
 /// Whether `name` fits a pattern in which `*` stands for any text.

@@ -287,16 +287,29 @@ fn map_paths<S: TypedDocument>(
     table: &mut Table,
     map: &mut dyn FnMut(&Key, &Path) -> Result<PathBuf, Problem>,
 ) -> Result<(), Problem> {
-    for (name, value) in table {
-        let key = at.join(name);
-        if let Value::Table(inner) = value {
-            map_paths::<S>(&key, inner, map)?;
-        } else if let Value::String(text) = value
-            && let Some(start) = S::path_in(&key, text)
-        {
-            let path = map(&key, text[start..].replace('\\', "/").as_ref())?;
-            text.replace_range(start.., &path.to_string_lossy().replace('\\', "/"));
+    table.iter_mut().try_for_each(|(name, value)| map_value::<S>(&at.join(name), value, map))
+}
+
+/// The items of a list go by the list's key.
+fn map_value<S: TypedDocument>(
+    key: &Key,
+    value: &mut Value,
+    map: &mut dyn FnMut(&Key, &Path) -> Result<PathBuf, Problem>,
+) -> Result<(), Problem> {
+    match value {
+        Value::Table(inner) => map_paths::<S>(key, inner, map)?,
+        Value::Array(items) => {
+            for item in items.iter_mut().filter(|item| item.is_str()) {
+                map_value::<S>(key, item, map)?;
+            }
         }
+        Value::String(text) => {
+            if let Some(start) = S::path_in(key, text) {
+                let path = map(key, text[start..].replace('\\', "/").as_ref())?;
+                text.replace_range(start.., &path.to_string_lossy().replace('\\', "/"));
+            }
+        }
+        _ => {}
     }
     Ok(())
 }

@@ -1,9 +1,11 @@
 //! The baked pictures of a figure, and where to find each one.
 
+use std::collections::BTreeMap;
 use std::f32::consts::TAU;
+use std::path::PathBuf;
 
 use ae3d_data::stored;
-use glam::Vec3;
+use glam::{UVec2, Vec2, Vec3};
 use image::RgbaImage;
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +18,12 @@ pub struct Atlas {
     /// The pictures. Every page has the size [`AtlasLayout::page`].
     #[doc(hidden)]
     pub pages: Vec<Page>,
+    /// The names by which parts were left out of the figure.
+    #[doc(hidden)]
+    pub hidden: Vec<String>,
+    /// The file of each clip that is not the model's own.
+    #[doc(hidden)]
+    pub clip_files: BTreeMap<String, PathBuf>,
 }
 
 /// The cells of an atlas.
@@ -153,5 +161,47 @@ impl AtlasLayout {
         let page = cell / (self.cols * self.rows);
         let slot = cell % (self.cols * self.rows);
         (page as usize, [slot % self.cols * self.cell[0], slot / self.cols * self.cell[1]])
+    }
+}
+
+/// One cell of an atlas, to read colours from.
+pub(crate) struct AtlasCell<'a> {
+    layout: &'a AtlasLayout,
+    view: CellView,
+    albedo: &'a RgbaImage,
+    origin: UVec2,
+}
+
+impl Atlas {
+    /// The cell that is nearest to a phase of a clip, and to a view in radians.
+    pub(crate) fn nearest_cell(
+        &self,
+        clip: usize,
+        phase: f32,
+        azimuth: f32,
+        elevation: f32,
+    ) -> AtlasCell<'_> {
+        let layout = &self.layout;
+        let clip = &layout.clips[clip];
+        let frame = (phase / clip.phase(1.0)).round() as u32 % clip.frames;
+        let angle = (azimuth / TAU * layout.angles as f32).round() as u32 % layout.angles;
+        let apart = |ring: &u32| (layout.elevations[*ring as usize] - elevation.to_degrees()).abs();
+        let rings = 0..layout.elevations.len() as u32;
+        let ring = rings.min_by(|a, b| apart(a).total_cmp(&apart(b))).unwrap_or(0);
+
+        let (page, origin) = layout.cell_origin(layout.cell_index(clip, frame, ring, angle));
+        let albedo = &self.pages[page].albedo[0];
+        AtlasCell { layout, view: layout.view(angle, ring), albedo, origin: origin.into() }
+    }
+}
+
+impl AtlasCell<'_> {
+    /// The texel that shows a point of the figure.
+    pub(crate) fn albedo_at(&self, point: Vec3) -> [u8; 4] {
+        let size = UVec2::from(self.layout.cell);
+        let offset =
+            self.view.project(point - Vec3::from(self.layout.pivot)) / self.layout.texel_metres();
+        let at = (size.as_vec2() / 2.0 + Vec2::new(offset.x, -offset.y)).as_uvec2().min(size - 1);
+        self.albedo[(self.origin + at).into()].0
     }
 }

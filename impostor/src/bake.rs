@@ -1,5 +1,6 @@
 //! Draws every cell of an atlas.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ae3d_data::Figure;
@@ -44,7 +45,7 @@ impl Atlas {
             });
         });
 
-        let atlas = builder.finish();
+        let atlas = Self { hidden: figure.hidden.clone(), ..builder.finish() };
         if atlas.layout.rects.iter().all(|&[_, _, width, _]| width == 0) {
             return Err(AtlasError::Empty { figure: figure.name.clone() });
         }
@@ -101,8 +102,12 @@ impl<'a> AtlasBuilder<'a> {
             || (0..Page::MIPS).map(|mip| RgbaImage::new(width >> mip, height >> mip)).collect();
         let pages = (0..layout.page_count()).map(|_| Page { albedo: chain(), normal: chain() });
         let rects = vec![[0; 4]; layout.cell_count() as usize];
-        let atlas =
-            Atlas { layout: AtlasLayout { rects, ..layout.clone() }, pages: pages.collect() };
+        let atlas = Atlas {
+            layout: AtlasLayout { rects, ..layout.clone() },
+            pages: pages.collect(),
+            hidden: Vec::new(),
+            clip_files: BTreeMap::new(),
+        };
         Self { layout, atlas: Mutex::new(atlas) }
     }
 
@@ -111,7 +116,7 @@ impl<'a> AtlasBuilder<'a> {
         let rect = covered_rect(&picture);
         let cell_mips = cell_mips(picture, self.layout.depth_range);
         let (page, origin) = self.layout.cell_origin(cell);
-        let Atlas { layout, pages } = &mut *self.atlas.lock();
+        let Atlas { layout, pages, .. } = &mut *self.atlas.lock();
         layout.rects[cell as usize] = rect;
         for (mip, CellMip { albedo, normal }) in cell_mips.iter().enumerate() {
             let origin = UVec2::from(origin) >> mip as u32;

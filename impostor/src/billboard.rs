@@ -1,6 +1,6 @@
-//! The CPU reference for drawing an impostor as the renderer does, on a camera-facing billboard.
+//! The CPU reference for drawing an atlas's impostor on a camera-facing billboard.
 //!
-//! The renderer dithers: each pixel takes one of the eight cells around its view and phase, follows
+//! A renderer dithers: each pixel takes one of the eight cells around its view and phase, follows
 //! its ray into that cell's depth, and tests the alpha there against a random threshold. This gives
 //! the mean of that, antialiased.
 

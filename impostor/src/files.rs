@@ -1,5 +1,6 @@
 //! An atlas on disk: a JSON sidecar, and two PNGs for each page. docs/baking.md is the reference.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -27,6 +28,11 @@ struct Sidecar {
     /// `view`: along the right, up and towards-camera axes of each cell's own view.
     normal_space: String,
     pages: Vec<PageFiles>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    hide: Vec<String>,
+    /// Each is relative to the sidecar.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    clip_files: BTreeMap<String, PathBuf>,
     #[serde(flatten)]
     layout: AtlasLayout,
 }
@@ -48,6 +54,13 @@ impl PageFiles {
 
 fn stem(out_png: &Path) -> String {
     out_png.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The way to a file from the folder of another, with forward slashes.
+fn beside(other: &Path, file: &Path) -> PathBuf {
+    let [other, file] = [other, file].map(|it| std::path::absolute(it).unwrap_or(it.to_owned()));
+    let relative = other.parent().and_then(|folder| pathdiff::diff_paths(&file, folder));
+    relative.unwrap_or(file).to_string_lossy().replace('\\', "/").into()
 }
 
 fn sidecar_path(out_png: &Path) -> PathBuf {
@@ -108,6 +121,10 @@ impl Atlas {
             version: VERSION,
             normal_space: "view".to_owned(),
             pages: (0..self.pages.len()).map(|page| PageFiles::of(out_png, page)).collect(),
+            hide: self.hidden.clone(),
+            clip_files: (self.clip_files.iter())
+                .map(|(clip, file)| (clip.clone(), beside(out_png, file)))
+                .collect(),
             layout: self.layout.clone(),
         };
         staged.push(outputs[staged.len()].stage(|out| {
@@ -129,9 +146,12 @@ impl Atlas {
     pub fn load_logging(sidecar: &Path, log: &InputLog, pool: &Pool) -> Result<Self, AtlasError> {
         let unreadable = |path: &Path, problem| AtlasError::Read { path: path.to_owned(), problem };
         log.note_file(sidecar);
-        let Sidecar { pages, layout, .. } =
+        let Sidecar { pages, layout, hide, mut clip_files, .. } =
             Sidecar::read(sidecar).map_err(|problem| unreadable(sidecar, problem))?;
         layout.require_memory(2)?;
+        for file in clip_files.values_mut() {
+            *file = sidecar.with_file_name(&file);
+        }
         let images = pool.map(pages.len() * 2, |index| {
             let PageFiles { albedo, normal } = &pages[index / 2];
             let path = sidecar.parent().unwrap_or(sidecar).join([albedo, normal][index % 2]);
@@ -150,7 +170,7 @@ impl Atlas {
             builder.place(cell as u32, picture);
         });
         // The largest mips are the files' own, not what encoding them again would give.
-        let mut atlas = builder.finish();
+        let mut atlas = Self { hidden: hide, clip_files, ..builder.finish() };
         let mut images = images.into_iter();
         for chain in atlas.pages.iter_mut().flat_map(|page| [&mut page.albedo, &mut page.normal]) {
             chain.splice(..1, images.next());

@@ -1,5 +1,8 @@
 //! Bakes an animated figure into an impostor atlas on the CPU.
 //!
+//! An [`Atlas`] is a grid of pictures for files and other engines. The engine itself draws sprites, which are
+//! packed far tighter.
+//!
 //! ```
 //! use ae3d_impostor::{Atlas, BakeOptions, Figure, FigureOptions};
 //!
@@ -22,12 +25,14 @@ mod atlas;
 mod bake;
 mod billboard;
 mod cached;
+mod dilation;
 mod error;
 mod files;
 mod mips;
 mod options;
 mod packing;
 mod raster;
+mod sprites;
 mod verify;
 
 #[doc(no_inline)]
@@ -39,4 +44,8 @@ pub use atlas::{AtlasClip, AtlasLayout, CellView, Page};
 pub use billboard::{DITHER_SHARPNESS, PARALLAX_STEPS};
 pub use error::AtlasError;
 pub use options::BakeOptions;
+#[doc(hidden)]
+pub use sprites::{
+    BUMP_LEAN, QUALITY_LEVELS, SpriteBake, SpritePlan, SpriteQuality, Sprites, layout,
+};
 pub use verify::Likeness;

@@ -4,6 +4,7 @@ use ae3d_core::colour::{to_linear, to_srgb, unorm};
 use glam::{UVec2, Vec2, Vec3};
 
 use crate::Page;
+use crate::dilation::dilated;
 use crate::raster::{GBuffer, Texel, texel_coordinates};
 
 /// One mip of one cell.
@@ -46,36 +47,9 @@ fn halve(picture: &GBuffer) -> GBuffer {
 /// That leaves no rim for filtering to find, and it makes depth a guide from anywhere in the cell
 /// to the limb nearby, which is what a ray from between two views follows.
 fn dilate(picture: &GBuffer, depth_range: f32) -> CellMip {
-    // A chamfer distance transform: a step costs 2 along an axis and 3 across a corner. A border of
-    // one texel spares the tests at the edges.
-    const FAR: u32 = 1 << 15;
-    let (width, height) = (picture.size.x as usize, picture.size.y as usize);
-    let stride = width + 2;
-    let inner = |row: usize| (row + 1) * stride + 1..(row + 1) * stride + 1 + width;
-    let mut encoded = vec![encode(Texel::default(), depth_range)];
-    // The distance is in the high half and the index into `encoded` in the low, so both go together.
-    let mut nearest = vec![u64::from(FAR) << 32; stride * (height + 2)];
-    for (slot, texel) in (0..height).flat_map(inner).zip(&picture.texels) {
-        if texel.coverage() > 0.0 {
-            nearest[slot] = encoded.len() as u64;
-            encoded.push(encode(*texel, depth_range));
-        }
-    }
-
-    let mut relax = |slot: usize, [beside, before, above, after]: [usize; 4]| {
-        let straight = nearest[beside].min(nearest[above]) + (2 << 32);
-        let diagonal = nearest[before].min(nearest[after]) + (3 << 32);
-        nearest[slot] = nearest[slot].min(straight).min(diagonal);
-    };
-    for slot in (0..height).flat_map(inner) {
-        relax(slot, [slot - 1, slot - stride - 1, slot - stride, slot - stride + 1]);
-    }
-    for slot in (0..height).flat_map(inner).rev() {
-        relax(slot, [slot + 1, slot + stride - 1, slot + stride, slot + stride + 1]);
-    }
-
-    let values = (0..height).flat_map(inner).map(|slot| encoded[nearest[slot] as u32 as usize]);
-    let (albedo, normal) = values.unzip();
+    let encode = |texel: &Texel| (texel.coverage() > 0.0).then(|| encode(*texel, depth_range));
+    let empty = self::encode(Texel::default(), depth_range);
+    let (albedo, normal) = dilated(picture.size, picture.texels.iter().map(encode), empty).unzip();
     CellMip { albedo, normal }
 }
 

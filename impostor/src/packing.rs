@@ -1,7 +1,7 @@
 //! Atlas packing: chooses the tightest cell that holds every view, and pages for the cells.
 
 use ae3d_core::Aabb;
-use ae3d_data::{Figure, memory};
+use ae3d_data::{Figure, Lod, Model, memory};
 use ae3d_jobs::Pool;
 use glam::{UVec2, Vec3};
 
@@ -20,6 +20,19 @@ pub(crate) struct ClipFrame {
     pub(crate) phase: f32,
 }
 
+/// The length that a cell's pixels are counted along: the standing height, or the length of a long, low figure.
+pub(crate) fn extent_metres(figure: &Figure) -> f32 {
+    let standing = figure.poses.pose(0, 0.0);
+    let points = figure.model.vertices.iter().map(|vertex| standing.position(vertex));
+    let length = Aabb::around(points).size().z;
+    if length > 1.25 * figure.height { length } else { figure.height }
+}
+
+/// A level that is nowhere half a texel from the full mesh, which gives the same picture for far less work.
+pub(crate) fn level_for(model: &Model, texel_metres: f32) -> &Lod {
+    model.levels.iter().rfind(|level| level.error <= texel_metres / 2.0).unwrap_or(&model.levels[0])
+}
+
 impl AtlasClip {
     /// The phase that a frame shows, or that lies a fraction of the way to the next.
     pub(crate) fn phase(&self, frame: f32) -> f32 {
@@ -30,22 +43,16 @@ impl AtlasClip {
 
 impl AtlasLayout {
     /// The layout for a figure, with no rectangles yet, and the level to draw its cells from.
-    pub(crate) fn for_figure<'a>(
-        figure: &'a Figure,
+    pub(crate) fn for_figure(
+        figure: &Figure,
         options: &BakeOptions,
         pool: &Pool,
-    ) -> Result<(Self, RasterMesh<'a>), AtlasError> {
+    ) -> Result<(Self, RasterMesh), AtlasError> {
         options.check()?;
         let mut layout = Self::unsized_for(figure, options);
-        let model = &figure.model;
-        let standing = figure.poses.pose(0, 0.0);
-        let length =
-            Aabb::around(model.vertices.iter().map(|vertex| standing.position(vertex))).size().z;
-        let extent = if length > 1.25 * figure.height { length } else { figure.height };
-        let texel = extent / options.cell as f32;
-        // A level that is nowhere half a texel from the full mesh gives the same picture for far less work.
-        let close_enough = model.levels.iter().rfind(|level| level.error <= texel / 2.0);
-        let raster_mesh = RasterMesh::new(model, close_enough.unwrap_or(&model.levels[0]));
+        let texel = extent_metres(figure) / options.cell as f32;
+        let layers = figure.variety.first_layers();
+        let raster_mesh = RasterMesh::new(&figure.model, level_for(&figure.model, texel), layers);
 
         let clip_frames = layout.clip_frames();
         let points = |clip_frame: usize| {
@@ -102,7 +109,7 @@ impl AtlasLayout {
             figure: figure.name.clone(),
             facing: figure.facing,
             height: figure.height,
-            tinted: figure.tinted,
+            tinted: figure.variety.has_tint_mask(),
             angles: options.angles,
             elevations: (0..options.elevations).map(|ring| ring as f32 * rise).collect(),
             clips: clips.collect(),

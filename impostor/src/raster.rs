@@ -1,6 +1,7 @@
 //! A small orthographic rasteriser: a visibility buffer of samples, shaded and averaged to texels.
 
 use std::ops::{AddAssign, Mul};
+use std::sync::Arc;
 
 use ae3d_core::colour;
 use ae3d_data::{Lod, Material, Model, Pose, Vertex};
@@ -12,7 +13,7 @@ use crate::CellView;
 /// The samples along each side of a texel.
 const SUPERSAMPLING: u32 = 4;
 /// The bits of a sample's width to which corners snap, so that neighbours meet with no gap.
-const SUBSAMPLE_BITS: u32 = 6;
+pub(crate) const SUBSAMPLE_BITS: u32 = 6;
 
 /// The G-buffer values of one texel, premultiplied by coverage so that texels can be averaged.
 #[derive(Clone, Copy, Debug, Default)]
@@ -86,36 +87,55 @@ pub(crate) struct OrthographicCamera {
     pub(crate) texel_metres: f32,
 }
 
-/// The mesh to rasterise: one LOD of a model, with only the vertices that it uses.
-pub(crate) struct RasterMesh<'a> {
-    model: &'a Model,
-    vertices: Vec<Vertex>,
+/// The mesh to rasterise: some layers of one LOD of a model, with only the vertices that they use.
+pub(crate) struct RasterMesh {
+    pub(crate) vertices: Vec<Vertex>,
     /// Each vertex's linear colour.
     colours: Vec<Vec4>,
-    triangles: Vec<([u32; 3], &'a Material)>,
+    /// The corners of each, and its material.
+    triangles: Vec<([u32; 3], u32)>,
+    materials: Vec<Material>,
+    textures: Vec<Arc<RgbaImage>>,
 }
 
 /// The position and normal of each of a [`RasterMesh`]'s vertices.
 pub(crate) type SkinnedVertices = Vec<(Vec3, Vec3)>;
 
+/// A vertex in a picture: its place in samples, with [`SUBSAMPLE_BITS`] of fraction, and its depth.
+pub(crate) type ProjectedVertex = (IVec2, f32);
+
 /// The nearest triangle at one sample.
 #[derive(Clone, Copy)]
-struct VisibilitySample {
-    depth: f32,
+pub(crate) struct VisibilitySample {
+    pub(crate) depth: f32,
     triangle: u32,
     /// The barycentric weights of its second and third corners.
     barycentrics: Vec2,
 }
 
+impl VisibilitySample {
+    pub(crate) fn is_covered(&self) -> bool {
+        self.triangle != EMPTY_SAMPLE.triangle
+    }
+}
+
+/// What a material makes of one point, besides its albedo.
+pub(crate) struct Finish {
+    pub(crate) roughness: f32,
+    pub(crate) metallic: f32,
+    pub(crate) emission: Vec3,
+}
+
 const EMPTY_SAMPLE: VisibilitySample =
     VisibilitySample { depth: f32::NEG_INFINITY, triangle: u32::MAX, barycentrics: Vec2::ZERO };
 
-impl<'a> RasterMesh<'a> {
-    pub(crate) fn new(model: &'a Model, level: &Lod) -> Self {
+impl RasterMesh {
+    /// `layers` has a bit for each layer to draw.
+    pub(crate) fn new(model: &Model, level: &Lod, layers: u32) -> Self {
         let mut vertices = Vec::new();
         let mut triangles = Vec::new();
         let mut slots = vec![None; model.vertices.len()];
-        for cluster in &level.clusters {
+        for cluster in level.clusters.iter().filter(|cluster| layers >> cluster.layer & 1 == 1) {
             for triangle in &cluster.triangles {
                 let corners = triangle.map(|corner| {
                     let index = cluster.vertices[usize::from(corner)] as usize;
@@ -124,11 +144,12 @@ impl<'a> RasterMesh<'a> {
                         vertices.len() as u32 - 1
                     })
                 });
-                triangles.push((corners, &model.materials[cluster.material as usize]));
+                triangles.push((corners, cluster.material));
             }
         }
         let colours = vertices.iter().map(|vertex| colour::to_linear(vertex.colour)).collect();
-        Self { model, vertices, colours, triangles }
+        let materials = model.materials.clone();
+        Self { vertices, colours, triangles, materials, textures: model.textures.clone() }
     }
 
     pub(crate) fn posed(&self, pose: &Pose) -> SkinnedVertices {
@@ -145,15 +166,42 @@ impl<'a> RasterMesh<'a> {
             let Vec3 { x, y, z } = camera.view.project(position - camera.pivot);
             ((centre + Vec2::new(x, -y) * scale + 0.5).as_ivec2(), z)
         };
-        let points: Vec<(IVec2, f32)> = posed.iter().map(project).collect();
+        let points: Vec<ProjectedVertex> = posed.iter().map(project).collect();
 
         // Only the samples under the figure are kept, cleared and read.
         let corners = points.iter().map(|point| point.0 >> SUBSAMPLE_BITS);
         let origin = corners.clone().fold(size, IVec2::min).max(IVec2::ZERO);
         let end = (corners.fold(origin, IVec2::max) + 1).min(size);
         let width = (end.x - origin.x).max(1) as usize;
+        let samples = self.visibility(&points, origin, end);
+
+        for (row, y) in samples.chunks(width).zip(origin.y as u32..) {
+            let texels = &mut picture.texels[(y / SUPERSAMPLING * camera.size.x) as usize..];
+            for (sample, x) in row.iter().zip(origin.x as u32..) {
+                if sample.is_covered() {
+                    texels[(x / SUPERSAMPLING) as usize] += self.shade(sample, posed, &points);
+                }
+            }
+        }
+        for texel in picture.texels.iter_mut().filter(|texel| texel.coverage() > 0.0) {
+            texel.normal_depth =
+                camera.view.project(texel.normal_depth.truncate()).extend(texel.normal_depth.w);
+            *texel = *texel * (1.0 / (SUPERSAMPLING * SUPERSAMPLING) as f32);
+        }
+        picture
+    }
+
+    /// The samples from `origin` up to `end`, row by row.
+    pub(crate) fn visibility(
+        &self,
+        points: &[ProjectedVertex],
+        origin: IVec2,
+        end: IVec2,
+    ) -> Vec<VisibilitySample> {
+        let width = (end.x - origin.x) as usize;
         let mut samples = vec![EMPTY_SAMPLE; width * (end.y - origin.y) as usize];
         for (&(corners, material), triangle) in self.triangles.iter().zip(0..) {
+            let material = &self.materials[material as usize];
             let [a, b, c] = corners.map(|corner| points[corner as usize]);
             rasterise_triangle(
                 [a.0, b.0, c.0],
@@ -171,31 +219,17 @@ impl<'a> RasterMesh<'a> {
                 },
             );
         }
-
-        for (row, y) in samples.chunks(width).zip(origin.y as u32..) {
-            let texels = &mut picture.texels[(y / SUPERSAMPLING * camera.size.x) as usize..];
-            for (sample, x) in row.iter().zip(origin.x as u32..) {
-                if sample.triangle != EMPTY_SAMPLE.triangle {
-                    texels[(x / SUPERSAMPLING) as usize] += self.shade(sample, posed, &points);
-                }
-            }
-        }
-        for texel in picture.texels.iter_mut().filter(|texel| texel.coverage() > 0.0) {
-            texel.normal_depth =
-                camera.view.project(texel.normal_depth.truncate()).extend(texel.normal_depth.w);
-            *texel = *texel * (1.0 / (SUPERSAMPLING * SUPERSAMPLING) as f32);
-        }
-        picture
+        samples
     }
 
     /// A sample as a whole texel, with its normal still in figure space.
-    fn shade(
+    pub(crate) fn shade(
         &self,
         sample: &VisibilitySample,
         posed: &SkinnedVertices,
-        points: &[(IVec2, f32)],
+        points: &[ProjectedVertex],
     ) -> Texel {
-        let (corners, material) = self.triangles[sample.triangle as usize];
+        let (corners, material) = self.triangle(sample.triangle);
         let mut normal =
             interpolate(corners, sample.barycentrics, |corner| Vec3A::from(posed[corner].1));
         if material.double_sided && area(corners.map(|corner| points[corner as usize].0)) < 0 {
@@ -204,19 +238,49 @@ impl<'a> RasterMesh<'a> {
         Texel {
             colour: self.albedo(sample.triangle, sample.barycentrics).with_w(1.0),
             normal_depth: normal.normalize_or_zero().extend(sample.depth),
-            tint: interpolate(corners, sample.barycentrics, |corner| {
-                f32::from(self.vertices[corner].tint)
-            }) / 255.0,
+            tint: self.attribute(sample, |vertex| f32::from(vertex.tint)) / 255.0,
         }
     }
 
-    fn albedo(&self, triangle: u32, barycentrics: Vec2) -> Vec4 {
+    /// A value of the vertices, at a sample.
+    pub(crate) fn attribute<T>(&self, sample: &VisibilitySample, value: impl Fn(&Vertex) -> T) -> T
+    where
+        T: Mul<f32, Output = T> + std::ops::Add<Output = T>,
+    {
+        let (corners, _) = self.triangle(sample.triangle);
+        interpolate(corners, sample.barycentrics, |corner| value(&self.vertices[corner]))
+    }
+
+    pub(crate) fn finish(&self, sample: &VisibilitySample) -> Finish {
+        let (corners, material) = self.triangle(sample.triangle);
+        let texel = |texture| self.texel(texture, corners, sample.barycentrics);
+        let [_, rough, metal, _] = texel(material.finish_texture).map(|it| f32::from(it) / 255.0);
+        let paint = interpolate(corners, sample.barycentrics, |corner| self.colours[corner]);
+        let glow = colour::to_linear(texel(material.emission_texture)) * paint;
+        Finish {
+            roughness: material.roughness * rough,
+            metallic: material.metallic * metal,
+            emission: Vec3::from(material.emission) * glow.truncate(),
+        }
+    }
+
+    fn triangle(&self, triangle: u32) -> ([u32; 3], &Material) {
         let (corners, material) = self.triangles[triangle as usize];
-        let albedo = Vec4::from(material.colour)
-            * interpolate(corners, barycentrics, |corner| self.colours[corner]);
-        material.texture.map_or(albedo, |texture| {
+        (corners, &self.materials[material as usize])
+    }
+
+    fn albedo(&self, triangle: u32, barycentrics: Vec2) -> Vec4 {
+        let (corners, material) = self.triangle(triangle);
+        let paint = interpolate(corners, barycentrics, |corner| self.colours[corner]);
+        let texel = self.texel(material.texture, corners, barycentrics);
+        Vec4::from(material.colour) * paint * colour::to_linear(texel)
+    }
+
+    /// White, if there is no texture.
+    fn texel(&self, texture: Option<u32>, corners: [u32; 3], barycentrics: Vec2) -> [u8; 4] {
+        texture.map_or([255; 4], |texture| {
             let uv = interpolate(corners, barycentrics, |corner| self.vertices[corner].uv);
-            albedo * nearest_texel(&self.model.textures[texture as usize], uv)
+            nearest_texel(&self.textures[texture as usize], uv)
         })
     }
 }
@@ -231,13 +295,13 @@ where
 }
 
 /// The nearest texel of a repeating texture. Supersampling does the filtering.
-fn nearest_texel(texture: &RgbaImage, uv: Vec2) -> Vec4 {
+fn nearest_texel(texture: &RgbaImage, uv: Vec2) -> [u8; 4] {
     let size = UVec2::from(texture.dimensions());
     // Truncation and a fix are far quicker than a floor on processors without SSE4.
     let part = uv - uv.as_ivec2().as_vec2();
     let repeated = Vec2::select(part.cmplt(Vec2::ZERO), part + 1.0, part);
     let at = (repeated * size.as_vec2()).as_uvec2().min(size - 1);
-    colour::to_linear(texture.get_pixel(at.x, at.y).0)
+    texture.get_pixel(at.x, at.y).0
 }
 
 /// Twice a triangle's area, positive if it is anticlockwise in a picture, whose y points down.

@@ -39,7 +39,7 @@ impl fmt::Display for Likeness {
 }
 
 impl Atlas {
-    /// Compares the impostor, as the renderer draws it, with the figure's full mesh.
+    /// Compares the impostor, drawn as the manual says, with the figure's full mesh.
     pub fn verify(&self, figure: &Figure, pool: &Pool) -> Result<Likeness, AtlasError> {
         let renderer = ComparisonRenderer::new(self, figure, VERIFY_PIXELS)?;
         let scores = pool.map(self.layout.clips.len() * VIEW_SAMPLES_PER_CLIP, |index| {
@@ -111,7 +111,7 @@ impl Atlas {
 struct ComparisonRenderer<'a> {
     atlas: &'a Atlas,
     figure: &'a Figure,
-    raster_mesh: RasterMesh<'a>,
+    raster_mesh: RasterMesh,
     size: UVec2,
     pixel_metres: f32,
 }
@@ -125,7 +125,8 @@ impl<'a> ComparisonRenderer<'a> {
         let metres = Vec2::from(atlas.layout.metres) * 1.05;
         let pixel_metres = (figure.height / pixels_tall).max(metres.max_element() / MOST_PIXELS);
         let size = (metres / pixel_metres).ceil().as_uvec2();
-        let raster_mesh = RasterMesh::new(&figure.model, &figure.model.levels[0]);
+        let raster_mesh =
+            RasterMesh::new(&figure.model, &figure.model.levels[0], figure.variety.first_layers());
         Ok(Self { atlas, figure, raster_mesh, size, pixel_metres })
     }
 

@@ -3,19 +3,22 @@
 //! It differs by orders of magnitude: a desktop GPU wins from a few pixels up, and a data-centre
 //! part with few raster units hardly ever does.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use ae3d_core::Aabb;
-use ae3d_data::{Cluster, Lod, Material, Model, Prop, Scenery, Vertex};
+use ae3d_data::{Cluster, Lod, Material, Model, Prop, Vertex};
 use ae3d_gpu::{Gpu, GpuTimer, Result};
+use ae3d_jobs::Pool;
 use glam::{Affine3A, Vec2, Vec3};
 
-use crate::content::Content;
 use crate::effects::{Effects, Quality};
 use crate::frame_constants::RasterSplit;
 use crate::frame_inputs::{Camera, FrameInputs};
 use crate::layout::FrameConstants;
+use crate::memory_plan::MemoryPlan;
 use crate::passes::{FrameContext, Pass, Passes};
+use crate::renderer::{Raster, RendererOptions};
 use crate::resources::{GpuResources, ResourceLimits};
 
 /// The sides, in pixels, of the squares whose halves are timed.
@@ -32,10 +35,10 @@ const SOFTWARE_SHARE: u32 = 256;
 const EFFECTS: Effects = Effects { quality: Quality::Low, ..Effects::PLAIN };
 
 /// The longest edge, in pixels, that the compute rasteriser should take.
-pub(crate) fn split_pixels(gpu: &Gpu, passes: &Passes) -> Result<f32> {
+pub(crate) fn split_pixels(gpu: &Gpu, passes: &Passes, pool: &Pool) -> Result<f32> {
     let mut split = 0.0;
     for side in SIDES {
-        let trial = CalibrationScene::new(gpu, passes, side)?;
+        let trial = CalibrationScene::new(gpu, passes, side, pool)?;
         if trial.time(Pass::ComputeRaster)? > trial.time(Pass::HardwareRaster)? {
             break;
         }
@@ -55,7 +58,7 @@ struct CalibrationScene<'a> {
 
 impl<'a> CalibrationScene<'a> {
     /// Tiles the picture with patches, in layers at shuffled depths.
-    fn new(gpu: &'a Gpu, passes: &'a Passes, side: u32) -> Result<Self> {
+    fn new(gpu: &'a Gpu, passes: &'a Passes, side: u32, pool: &Pool) -> Result<Self> {
         let share = if gpu.is_software() { SOFTWARE_SHARE } else { 1 };
         let picture = if gpu.is_software() { PICTURE_SIDE / 4 } else { PICTURE_SIDE };
         let patch = side * u32::from(PATCH_SQUARES);
@@ -74,17 +77,21 @@ impl<'a> CalibrationScene<'a> {
                 colour: [255; 3],
             }
         });
-        let scenery =
-            Scenery { models: vec![patch_model()], props: props.collect(), lights: Vec::new() };
-        let content = Content { kinds: &[], scenery: &scenery };
-        let resources = GpuResources::new(
-            gpu,
-            &passes.pipelines,
-            content,
-            ResourceLimits::for_crowd(gpu, 0),
-            [picture; 2],
-            EFFECTS,
-        )?;
+        let options = RendererOptions {
+            size: [picture; 2],
+            figures: 0,
+            dynamic: Default::default(),
+            raster: Raster::Auto,
+            sort_on_host: false,
+            vsync: false,
+            effects: EFFECTS,
+        };
+        let limits = ResourceLimits::new(gpu, 0, MemoryPlan::LEAN);
+        let mut resources = GpuResources::new(gpu, &options, limits, &[])?;
+        resources.content.set_mesh(0, Some(Arc::new(patch_model())));
+        resources.content.add_scenery(&props.collect::<Vec<_>>());
+        resources.content.send_all(pool)?;
+        resources.prepare(gpu, &passes.pipelines, 0)?;
         let vertical_fov_radians = std::f32::consts::FRAC_PI_2;
         let camera = Camera {
             eye: Vec3::ZERO,
@@ -141,8 +148,12 @@ fn patch_model() -> Model {
     let corners = (0..PATCH_SQUARES * ROW).filter(|corner| corner % ROW < PATCH_SQUARES);
     let triangles =
         corners.flat_map(|c| [[c, c + 1, c + ROW], [c + 1, c + ROW + 1, c + ROW]]).collect();
-    let cluster =
-        Cluster { material: 0, vertices: (0..vertices.len() as u32).collect(), triangles };
+    let cluster = Cluster {
+        material: 0,
+        layer: 0,
+        vertices: (0..vertices.len() as u32).collect(),
+        triangles,
+    };
     Model {
         is_grid: false,
         bounds: Aabb::around(vertices.iter().map(|vertex| vertex.position)),

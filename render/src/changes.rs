@@ -45,20 +45,15 @@ impl FrameChanges<'_> {
         self.capacity
     }
 
-    /// The number of the scenery's models that the device has.
-    pub fn models(&self) -> usize {
-        self.host_tables.models.len() - self.host_tables.kinds.len()
-    }
-
     /// Sets a dynamic prop, or with `None` removes it.
     pub fn prop(&mut self, index: u32, prop: Option<DynamicProp>) {
         assert!(index < self.capacity.props);
         let mut record = PropRecord::default();
         if let Some(DynamicProp { prop, last, casts_shadow }) = prop {
-            record = prop_record(&prop, self.host_tables.kinds.len() as u32, casts_shadow);
+            record = prop_record(&prop, casts_shadow);
             record.last_rows = joint_matrix(last);
         }
-        self.uploads.put(Table::Props, self.host_tables.first_dynamic_prop + index, &[record]);
+        self.uploads.put(Table::Props, index, &[record]);
     }
 
     /// Sets a dynamic light, or with `None` removes it.

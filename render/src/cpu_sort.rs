@@ -12,7 +12,8 @@ use glam::{Quat, UVec2, Vec2, Vec3};
 
 use crate::content::HostTables;
 use crate::layout::{
-    Counter, FADE_BAND, FADE_IN, FrameConstants, INDEX_BITS, LodRecord, SMALL_IMPOSTOR_PIXELS,
+    Counter, FADE_BAND, FADE_IN, FrameConstants, INDEX_BITS, KINDS, KindRecord, LodRecord,
+    POSED_IMPOSTOR_DISTANCE, SMALL_IMPOSTOR_PIXELS,
 };
 use crate::resources::{COUNTERS, WorkLists};
 
@@ -46,6 +47,13 @@ impl CpuSort {
         })
     }
 
+    /// Whether it has the sizes of the device's lists.
+    pub(crate) fn fits(&self, lists: &WorkLists) -> bool {
+        self.visible.buffer.size() == lists.visible.size()
+            && self.impostors.buffer.size() == lists.impostors.size()
+            && self.chunks.len() * CHUNK_FIGURES >= lists.impostor_capacity as usize
+    }
+
     pub(crate) fn run(
         &mut self,
         pool: &Pool,
@@ -54,7 +62,7 @@ impl CpuSort {
         tables: &HostTables,
     ) {
         let room = AtomicU64::new(
-            u64::from(frame.visible_capacity).saturating_sub(tables.scenery_clusters),
+            u64::from(frame.visible_capacity).saturating_sub(tables.counts.scenery_clusters()),
         );
         let chunks = &mut self.chunks[..figures.len().div_ceil(CHUNK_FIGURES)];
         pool.for_each_chunk(&mut *chunks, 1, |chunk, listed| {
@@ -132,22 +140,22 @@ struct ChunkSorter<'a> {
 impl ChunkSorter<'_> {
     fn sort(&mut self, slot: u32, figure: &Instance) {
         let Self { frame, tables, .. } = *self;
-        let kinds = frame.kinds as usize;
-        let kind = usize::from(figure.kind).min(kinds - 1) + kinds * usize::from(figure.is_posed());
+        let kind = usize::from(figure.kind) + KINDS as usize * usize::from(figure.is_posed());
         let model = &tables.models[kind];
-        let texel_metres = tables.kinds[kind].texel_metres;
-        let scale = instance::scale(figure.id);
+        let KindRecord { texel_metres, clip_count, scale, .. } = tables.kinds[kind];
+        let scale = scale * instance::scale(figure.id);
         let facing = Quat::from_rotation_y(f32::from(figure.yaw) * (TAU / 65536.0));
         let centre = Vec3::from(figure.position) - Vec3::from(frame.view.eye)
             + facing * Vec3::from(model.centre) * scale;
         let radius = model.radius * scale;
         let distance = centre.length();
-        if !self.in_frustum(centre, radius) || distance > frame.cull_metres {
+        if clip_count == 0 || !self.in_frustum(centre, radius) || distance > frame.cull_metres {
             return;
         }
 
         let mut fade = 0;
-        let share = fade_at(distance, self.impostor_from(texel_metres * scale));
+        let further = if figure.is_posed() { POSED_IMPOSTOR_DISTANCE } else { 1.0 };
+        let share = fade_at(distance, self.impostor_from(texel_metres * scale) * further);
         let lods = &tables.lods[model.first_lod as usize..][..model.lod_count as usize];
         if share < FADE_IN && self.list_mesh(slot, lods, frame.lod_reach * scale, distance, share) {
             if share == 0 {

@@ -89,13 +89,13 @@ impl Effects {
         self.reflections.unwrap_or(self.quality != Quality::Low)
     }
 
-    pub(crate) fn wants_rays(&self) -> bool {
+    pub fn wants_rays(&self) -> bool {
         self.rays.unwrap_or(self.quality == Quality::High)
     }
 
     /// Whether rays are traced. A software device takes seconds to trace a frame, so it does only
     /// when it is told to.
-    pub(crate) fn traces(&self, gpu: &Gpu) -> bool {
+    pub fn traces(&self, gpu: &Gpu) -> bool {
         gpu.supports_rays() && self.rays.unwrap_or(self.wants_rays() && !gpu.is_software())
     }
 

@@ -8,7 +8,7 @@ use crate::resources::GpuResources;
 
 /// An impostor is drawn once a pixel spans this many of its texels. Any nearer, the steps between
 /// its baked views and frames show.
-const TEXELS_PER_PIXEL: f32 = 1.5;
+const TEXELS_PER_PIXEL: f32 = 1.25;
 /// The frames after which the jitter repeats.
 const JITTER_FRAMES: u32 = 32;
 /// The frames after which every dither repeats.
@@ -61,7 +61,7 @@ impl FrameConstants {
         let FrameInputs { lighting, tiers, .. } = inputs;
         let GpuResources { effects, targets, lists, .. } = resources;
         let tables = &resources.content.host_tables;
-        let rays = resources.ray_structures.as_ref();
+        let rays = resources.content.rays.as_ref();
         let preset = effects.preset();
 
         let is_lit = inputs.capture.is_none();
@@ -91,7 +91,7 @@ impl FrameConstants {
             page_bits: resources.streams[0].page_bits,
             size: targets.size,
             figures: (inputs.figures as u32).min(lists.impostor_capacity),
-            props: tables.props,
+            props: tables.counts.props(),
             lod_reach: view.focal / preset.error_pixels,
             impostor_reach: view.focal * TEXELS_PER_PIXEL,
             near_metres: tiers.near.unwrap_or(-1.0),
@@ -126,9 +126,8 @@ impl FrameConstants {
             blas_error: rays.map_or(0.0, |rays| rays.error_metres),
             cascade_side: targets.shadow_maps.cascade_side,
             cube_side: targets.shadow_maps.cube_side,
-            first_dynamic_prop: tables.first_dynamic_prop,
+            dynamic_props: tables.counts.dynamic.props,
             first_palette: tables.first_palette,
-            kinds: tables.kinds.len() as u32 / 2,
             caster_capacity: lists.caster_capacity,
             ..Default::default()
         }

@@ -1,7 +1,7 @@
 //! The Vulkan renderer of the ae3d engine. It is internal: use it through `ae3d`.
 //!
 //! It draws a stream of instance records and a set of props through a visibility buffer. It sees
-//! meshes, atlases and streams, and never the crowd that they come from. `passes/mod.rs` lists the
+//! meshes, sprites and streams, and never the crowd that they come from. `passes/mod.rs` lists the
 //! frame, `resources/` owns what the passes read and write, and `ae3d-gpu` wraps Vulkan.
 #![doc(hidden)]
 #![allow(missing_docs, reason = "internal: a field is documented where its name is not enough")]
@@ -14,7 +14,9 @@ mod effects;
 mod frame_constants;
 mod frame_inputs;
 mod layout;
+mod memory_plan;
 mod passes;
+mod pipelines;
 mod renderer;
 mod resources;
 mod shadow_plan;
@@ -23,12 +25,16 @@ mod stats;
 mod tests;
 mod upload_buffer;
 
-pub use ae3d_gpu::{DeviceOptions, Gpu, GpuError};
+pub use ae3d_gpu::{DeviceOptions, Gpu, GpuError, MemoryLimits};
 pub use changes::{DynamicProp, FrameChanges, OverlayVertex};
-pub use content::{Content, DynamicCapacity, FigureKind, ShadowCasting};
+pub use content::{
+    Content, ContentSize, DynamicCapacity, FigureKind, PreparedFigure, ShadowCasting,
+};
 pub use effects::{Effects, Quality};
 pub use frame_inputs::{Camera, Capture, Fire, FrameInputs, Lighting, Sea, TierDistances};
 pub use layout::{CASTER_MARGIN_METRES, GLYPHS_SIDE};
+pub use memory_plan::{MemoryPart, MemoryPlan, MemoryUse};
 pub use passes::{Pass, PassGroup};
+pub use pipelines::Pipelines;
 pub use renderer::{Raster, Renderer, RendererOptions};
 pub use stats::{FrameCounts, FrameStats};

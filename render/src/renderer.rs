@@ -3,22 +3,24 @@
 use std::time::Instant;
 
 use ae3d_core::instance::Instance;
+use ae3d_data::Light;
 use ae3d_gpu::{
-    Commands, DeviceClock, Gpu, GpuError, GpuTimer, MappedBuffer, MemoryLocation, Presenter,
-    Result, Submitter,
+    Commands, DeviceClock, Gpu, GpuTimer, MappedBuffer, MemoryLocation, Presenter, Result,
+    Submitter, Transfers,
 };
 use ae3d_jobs::Pool;
 use image::RgbaImage;
 
-use crate::calibrate;
 use crate::changes::FrameChanges;
 use crate::content::{Content, DynamicCapacity};
 use crate::cpu_sort::CpuSort;
 use crate::effects::Effects;
 use crate::frame_constants::{FrameHistory, RasterSplit};
 use crate::frame_inputs::FrameInputs;
-use crate::layout::{FrameConstants, PropRecord};
-use crate::passes::{FrameContext, Pass, Passes, TIMESTAMPS};
+use crate::layout::FrameConstants;
+use crate::memory_plan::MemoryPlan;
+use crate::passes::{FrameContext, Pass, TIMESTAMPS};
+use crate::pipelines::Pipelines;
 use crate::resources::{COUNTERS, FRAMES_IN_FLIGHT, GpuResources, ResourceLimits};
 use crate::shadow_plan::ShadowPlan;
 use crate::stats::{FrameCounts, FrameStats};
@@ -65,19 +67,21 @@ struct FrameInFlight {
     /// The host's copy of the frame's counters.
     counters: MappedBuffer,
     uploads: UploadBuffer,
+    /// The content that went to the device with it.
+    transfers: Transfers,
     cpu_sort: Option<CpuSort>,
     submitted: Option<SubmittedFrame>,
 }
 
 impl FrameInFlight {
     fn new(gpu: &Gpu, resources: &GpuResources, options: &RendererOptions) -> Result<Self> {
-        let lists = &resources.lists;
         Ok(Self {
             submitter: Submitter::new(gpu)?,
             timer: GpuTimer::new(gpu)?,
-            counters: gpu.mapped_buffer(lists.counters.size(), MemoryLocation::Host)?,
+            counters: gpu.mapped_buffer(resources.lists.counters.size(), MemoryLocation::Host)?,
             uploads: UploadBuffer::new(gpu, options.dynamic)?,
-            cpu_sort: options.sort_on_host.then(|| CpuSort::new(gpu, lists)).transpose()?,
+            transfers: Transfers::default(),
+            cpu_sort: None,
             submitted: None,
         })
     }
@@ -88,7 +92,7 @@ pub struct Renderer {
     in_flight: Vec<FrameInFlight>,
     presenter: Option<Presenter>,
     pub(crate) resources: GpuResources,
-    passes: Passes,
+    pipelines: Pipelines,
     options: RendererOptions,
     /// None if the hardware draws everything.
     split: Option<RasterSplit>,
@@ -101,45 +105,37 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// Builds the pipelines, calibrates the two rasterisers and uploads the content.
-    pub fn new(gpu: Gpu, content: Content, options: RendererOptions) -> Result<Self> {
-        let limits = ResourceLimits::for_crowd(&gpu, options.figures);
-        Self::with_limits(gpu, content, options, limits)
+    /// Makes a renderer whose only [content](Self::content) is the lights that stand still. The pipelines
+    /// must [suit](Pipelines::suit) the options.
+    pub fn new(
+        pipelines: Pipelines,
+        options: RendererOptions,
+        plan: MemoryPlan,
+        lights: &[Light],
+    ) -> Result<Self> {
+        let limits = ResourceLimits::new(pipelines.gpu(), options.figures, plan);
+        Self::with_limits(pipelines, options, limits, lights)
     }
 
     pub(crate) fn with_limits(
-        gpu: Gpu,
-        content: Content,
+        pipelines: Pipelines,
         options: RendererOptions,
         limits: ResourceLimits,
+        lights: &[Light],
     ) -> Result<Self> {
-        let RendererOptions { size, raster, effects, .. } = options;
-        if raster == Raster::Compute && !gpu.supports_int64_atomics() {
-            return Err(GpuError::MissingFeature {
-                device: gpu.name().into(),
-                feature: "64-bit atomics",
-                needed_by: "the compute rasteriser",
-            });
-        }
-        let with_compute_raster = raster != Raster::Hardware && gpu.supports_int64_atomics();
-        let passes = Passes::new(&gpu, with_compute_raster, effects.traces(&gpu))?;
-
-        let mut split = None;
-        if with_compute_raster {
-            let pixels = calibrate::split_pixels(&gpu, &passes)?;
-            let figures = if raster == Raster::Compute { RasterSplit::ANY_SIZE } else { pixels };
-            split = Some(RasterSplit { figures, props: pixels });
-        }
-
-        let limits = ResourceLimits { dynamic: options.dynamic, ..limits };
-        let resources = GpuResources::new(&gpu, &passes.pipelines, content, limits, size, effects)?;
+        let gpu = pipelines.gpu().clone();
+        let split = pipelines.split_pixels().map(|pixels| RasterSplit {
+            figures: if options.raster == Raster::Compute { RasterSplit::ANY_SIZE } else { pixels },
+            props: pixels,
+        });
+        let resources = GpuResources::new(&gpu, &options, limits, lights)?;
         let in_flight =
             (0..FRAMES_IN_FLIGHT).map(|_| FrameInFlight::new(&gpu, &resources, &options));
         Ok(Self {
             in_flight: in_flight.collect::<Result<_>>()?,
             presenter: Presenter::new(&gpu, options.vsync, FRAMES_IN_FLIGHT)?,
             resources,
-            passes,
+            pipelines,
             options,
             split,
             host_stream: options.sort_on_host.then(|| vec![Instance::default(); options.figures]),
@@ -154,9 +150,40 @@ impl Renderer {
         &self.gpu
     }
 
-    /// Frees everything but the device, on which another renderer can then be made.
-    pub fn into_gpu(self) -> Gpu {
-        self.gpu.clone()
+    /// Frees everything but the device and the pipelines, with which another renderer can then be made.
+    pub fn into_pipelines(self) -> Pipelines {
+        self.pipelines.clone()
+    }
+
+    /// What it draws. A change goes to the device with the next frame.
+    pub fn content(&mut self) -> &mut Content {
+        &mut self.resources.content
+    }
+
+    /// Gets all of the content to the device now, and not a little with each frame.
+    pub fn send_content(&mut self, pool: &Pool) -> Result<()> {
+        self.resources.content.send_all(pool)
+    }
+
+    /// Changes the most figures in a frame, and the capacity for props, lights and palettes, all of which must then
+    /// be sent again. It waits for the device, and no frame may have begun.
+    pub fn reserve(&mut self, figures: usize, dynamic: DynamicCapacity) -> Result<()> {
+        let dynamic =
+            DynamicCapacity { overlay_vertices: self.options.dynamic.overlay_vertices, ..dynamic };
+        self.gpu.wait_idle()?;
+        if figures != self.options.figures {
+            self.resources.limits =
+                ResourceLimits::new(&self.gpu, figures, self.resources.limits.plan);
+            self.resources.make_streams(&self.gpu, figures)?;
+            self.host_stream.iter_mut().for_each(|it| it.resize(figures, Instance::default()));
+        }
+        self.resources.content.set_dynamic(dynamic);
+        for frame in &mut self.in_flight {
+            frame.uploads = UploadBuffer::new(&self.gpu, dynamic)?;
+        }
+        self.options = RendererOptions { figures, dynamic, ..self.options };
+        self.shadow_plan = ShadowPlan::default();
+        Ok(())
     }
 
     pub fn picture_size(&self) -> [u32; 2] {
@@ -166,6 +193,11 @@ impl Renderer {
     /// The device memory in use.
     pub fn memory_bytes(&self) -> u64 {
         self.resources.bytes()
+    }
+
+    /// The part of that which is for impostors.
+    pub fn impostor_bytes(&self) -> u64 {
+        self.resources.content.tables.sprites.buffer().size()
     }
 
     /// The longest edge, in pixels, that compute takes by choice. None if hardware draws all.
@@ -186,7 +218,7 @@ impl Renderer {
 
     /// Whether it traces rays.
     pub fn traces(&self) -> bool {
-        self.resources.ray_structures.is_some()
+        self.resources.content.rays.is_some()
     }
 
     /// Waits until the next frame's stream is free. It gives the statistics of the frame that last
@@ -224,23 +256,6 @@ impl Renderer {
         }
     }
 
-    /// Takes some of the scenery's props out of the picture, its shadows and its rays. It waits for the device.
-    pub fn remove_scenery(&mut self, props: &[u32]) -> Result<()> {
-        const RECORD_BYTES: u64 = size_of::<PropRecord>() as u64;
-        let GpuResources { content, ray_structures, .. } = &self.resources;
-        self.gpu.run_now(|commands| {
-            for &prop in props {
-                let start = u64::from(prop) * RECORD_BYTES;
-                commands.zero(&content.props.clone().slice(start..start + RECORD_BYTES));
-            }
-            if let Some(rays) = ray_structures {
-                rays.remove_scenery(commands, props);
-            }
-        })?;
-        self.shadow_plan = ShadowPlan::default();
-        Ok(())
-    }
-
     /// Changes the effects, if that needs no other memory or pipelines. It says whether it did.
     pub fn set_effects(&mut self, effects: Effects) -> bool {
         let fixed =
@@ -260,6 +275,7 @@ impl Renderer {
     pub fn draw(&mut self, pool: &Pool, inputs: &FrameInputs) -> Result<()> {
         let index = self.next_index();
         assert!(self.in_flight[index].submitted.is_none(), "a frame begins before it is drawn");
+        self.prepare(pool, index)?;
 
         let is_lit = inputs.capture.is_none();
         let mut constants = FrameConstants::new(inputs, &self.resources, self.split, self.history);
@@ -281,7 +297,8 @@ impl Renderer {
             timer: &frame.timer,
         };
         let mut commands = Commands::new(gpu)?;
-        self.passes.record(&mut commands, &context, Pass::Display);
+        frame.transfers.record(&mut commands);
+        self.pipelines.passes().record(&mut commands, &context, Pass::Display);
         let counters = &resources.lists.counters;
         commands.copy(counters, &frame.counters.buffer, 0..counters.size());
         let mut window_image = None;
@@ -305,6 +322,23 @@ impl Renderer {
 
         if let Some((presenter, image)) = window {
             presenter.present(gpu, image)?;
+        }
+        Ok(())
+    }
+
+    /// Takes a frame's share of the content that is on its way, and makes room for it.
+    fn prepare(&mut self, pool: &Pool, index: usize) -> Result<()> {
+        let Self { gpu, resources, .. } = self;
+        let frame = &mut self.in_flight[index];
+        frame.transfers = resources.content.send_some(pool)?;
+        if resources.content.take_scenery_change() {
+            self.shadow_plan = ShadowPlan::default();
+        }
+        resources.prepare(gpu, &self.pipelines.passes().pipelines, index)?;
+
+        let has_sort = frame.cpu_sort.as_ref().is_some_and(|sort| sort.fits(&resources.lists));
+        if self.options.sort_on_host && !has_sort {
+            frame.cpu_sort = Some(CpuSort::new(gpu, &resources.lists)?);
         }
         Ok(())
     }
@@ -338,7 +372,7 @@ impl Renderer {
             return Ok(());
         }
         self.gpu.wait_idle()?;
-        self.resources.resize(&self.gpu, &self.passes.pipelines, size)?;
+        self.resources.resize(&self.gpu, size)?;
         self.history = FrameHistory { frames: self.history.frames, ..FrameHistory::default() };
         self.shadow_plan = ShadowPlan::default();
         if let Some(presenter) = &mut self.presenter {
@@ -373,6 +407,7 @@ impl Renderer {
         let frame = &mut self.in_flight[index];
         frame.submitter.wait()?;
         let seen_at = Instant::now();
+        frame.transfers = Transfers::default();
         self.gpu.check_validation()?;
 
         let Some(submitted) = frame.submitted.take() else { return Ok(None) };

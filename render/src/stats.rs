@@ -17,7 +17,7 @@ pub struct FrameCounts {
     pub impostor: u32,
     /// The triangles of figures, with two for each impostor.
     pub triangles: u64,
-    /// Meshes that did not fit in the frame's list. A figure with an atlas is an impostor instead.
+    /// Meshes that did not fit in the frame's list. A figure with sprites is an impostor instead.
     pub overflowed: u32,
     /// The figures that rays could meet.
     pub traced: u32,

@@ -141,7 +141,7 @@ impl Controls {
                         let (car, bodies) =
                             cars.add(pose, car_models::SHAPE, None, physics, props)?;
                         let models = car_models::models(car_models::COLOUR, &Cache::off());
-                        let meshes = models.map(|model| stage.add_model(model).0);
+                        let meshes = models.map(|model| stage.add_model(model).0.index);
                         stage.add_bodies(car_models::visuals(&bodies, meshes))?;
                         (car, at)
                     }

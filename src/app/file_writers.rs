@@ -98,7 +98,9 @@ fn write_rows(rows: &[DumpRow], crowds: &[&str], out: &mut dyn Write) -> io::Res
     csv.write_record(["id", "crowd", "x", "y", "z", "yaw", "speed", "state"])?;
     let mut text = String::new();
     for DumpRow { id, group, position: [x, y, z], yaw, speed, state } in rows {
-        let crowd = NotFormula(crowds[*group]);
+        // A crowd that a program has added goes by its index.
+        let name = crowds.get(*group).map(|name| NotFormula(name));
+        let crowd: &dyn Display = name.as_ref().map_or(group, |name| name);
         let state = NotFormula(state);
         for field in [id as &dyn Display, &crowd, x, y, z, yaw, speed, &state] {
             text.clear();

@@ -5,6 +5,7 @@
 use ae3d_crowd::{self as crowd, Crowd, CullView};
 use ae3d_jobs::{Graph, GraphBuilder, Pool};
 
+use super::content_loader::ContentLoader;
 use super::controls::Controls;
 use super::overlay::Overlay;
 use super::pacer::FrameTiming;
@@ -45,12 +46,15 @@ pub(crate) fn frame_end(graph: GraphBuilder) -> GraphBuilder {
         .job("cull", crowd::cull)
         .job("pose_ragdolls", pose_ragdolls)
         .job("overlay", Overlay::lay_out)
+        .job("bake", ContentLoader::bake)
         .job(WAIT_GPU, Screen::wait)
         .on_main_thread()
         .job("interpolate", interpolate)
         .on_main_thread()
         .after(WAIT_GPU)
         .job("pack", Screen::pack)
+        .job("load", Screen::load)
+        .on_main_thread()
         .job("place", Screen::place)
         .on_main_thread()
 }
@@ -83,6 +87,7 @@ fn view(
     stage.place_camera(camera, script, timing.moment(crowd.counters().ticks), &timing.advance);
     view.frustum = camera.frustum();
     view.eye = camera.eye;
+    [view.figure_radius, view.figure_height] = stage.crowd_reach();
     view.fraction = timing.advance.fraction;
     view.frame_seconds = timing.advance.seconds;
 }

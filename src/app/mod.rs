@@ -1,8 +1,10 @@
 //! The builder that a program starts from.
 
 mod agent;
+mod content_loader;
 mod controls;
 mod daylight;
+mod device_memory;
 mod engine;
 mod file_writers;
 mod graphs;
@@ -18,6 +20,7 @@ mod route_capture;
 mod route_shapes;
 mod running_scene;
 mod screen;
+mod screen_capacity;
 pub mod settings;
 mod signals;
 mod startup;
@@ -36,6 +39,7 @@ use ae3d_data::input::InputLog;
 use ae3d_data::output::OutputError;
 use ae3d_jobs::{Graph, GraphBuilder, Resources};
 
+pub use self::device_memory::MemoryEstimate;
 pub use self::hud::Hud;
 pub use self::input::{Input, Key};
 use self::program::{Notices, Program};

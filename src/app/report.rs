@@ -67,6 +67,7 @@ pub(crate) struct DeviceInfo {
     pub rays: bool,
     pub split_pixels: f32,
     pub memory_bytes: u64,
+    pub impostor_bytes: u64,
 }
 
 impl DeviceInfo {
@@ -81,6 +82,7 @@ impl DeviceInfo {
             rays: renderer.traces(),
             split_pixels: renderer.split_pixels().unwrap_or(0.0),
             memory_bytes: renderer.memory_bytes(),
+            impostor_bytes: renderer.impostor_bytes(),
         }
     }
 }
@@ -218,6 +220,7 @@ impl Report {
             rays: false,
             split_pixels: 0.0,
             memory_bytes: 0,
+            impostor_bytes: 0,
         };
         let device = self.device.as_ref().unwrap_or(&none);
         PerfLine::new("perf device")
@@ -228,6 +231,7 @@ impl Report {
             .value("split_px", device.split_pixels)
             .value("lights", self.totals.counts.lights)
             .value("casters", self.totals.counts.casters)
+            .value("impostor_mb", device.impostor_bytes >> 20)
     }
 }
 

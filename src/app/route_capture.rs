@@ -1,7 +1,7 @@
 //! Keeps the routes capture up to date on the device.
 //!
-//! A renderer takes meshes only when it is made. But every triangle is an affine image of any other, so the routes
-//! are copies of one, in a fixed number of dynamic props that follow the stage's.
+//! Every triangle is an affine image of any other, so the routes are copies of one, in a fixed number of dynamic
+//! props that follow the stage's. That spares building a mesh at each renewal.
 
 use std::time::{Duration, Instant};
 
@@ -63,6 +63,12 @@ impl RouteCapture {
         Ok(Some(Self { group, mesh, shown: 0, is_current: false, due: Instant::now() }))
     }
 
+    /// Notes that the renderer has emptied its props.
+    pub fn forget(&mut self) {
+        self.shown = 0;
+        self.due = Instant::now();
+    }
+
     pub fn begin_frame(&mut self) {
         self.is_current = false;
     }
@@ -99,7 +105,7 @@ impl RouteCapture {
         // mesh is flat, so its Y can make up for that.
         let up = Vec3::Y * (a.distance(b) + a.distance(c));
         let transform = Affine3A::from_cols((c - a).into(), up.into(), (b - a).into(), a.into());
-        let prop = Prop { model: self.mesh.0, transform, colour };
+        let prop = Prop { model: self.mesh.0.index, transform, colour };
         DynamicProp { prop, last: transform, casts_shadow: false }
     }
 }

@@ -1,15 +1,12 @@
 //! A scene that has been built, with all that a reload replaces.
 
-use ae3d_core::instance::SCALE_SPREAD;
 use ae3d_crowd::{CullView, VisiblePatches};
 use ae3d_data::Cache;
 use ae3d_jobs::{Graph, Loan, Pool, Resources};
 use ae3d_render::CASTER_MARGIN_METRES;
-use glam::Vec2;
 
 use super::controls::Controls;
 use super::settings::{LiveSettings, PictureSettings};
-use crate::build::DrawOptions;
 use crate::stage::{Fireballs, MeshId, RagdollPalettes, Stage};
 use crate::{Camera, Error, Scene, SceneOptions, Simulation};
 
@@ -17,7 +14,7 @@ use crate::{Camera, Error, Scene, SceneOptions, Simulation};
 #[derive(Clone)]
 pub(crate) struct BuildSettings {
     pub options: SceneOptions,
-    drawing: DrawOptions,
+    aspect: f32,
     picture: PictureSettings,
 }
 
@@ -25,7 +22,7 @@ impl BuildSettings {
     pub fn of(settings: &LiveSettings) -> Self {
         Self {
             options: settings.options.clone(),
-            drawing: settings.draw_options(),
+            aspect: settings.display.aspect(),
             picture: settings.picture,
         }
     }
@@ -62,11 +59,11 @@ impl RunningScene {
         cache: &Cache,
         pool: &Pool,
     ) -> Result<Self, Error> {
-        let BuildSettings { options, drawing, picture } = settings;
-        let (simulation, visuals) = scene.build(&options, drawing, cache, pool)?;
+        let BuildSettings { options, aspect, picture } = settings;
+        let (simulation, visuals) = scene.build(&options, aspect, cache, pool)?;
         let (stage, camera, fireballs) = Stage::of(visuals)?;
         let presentation = ScenePresentation {
-            view: culling_view(&stage, &picture),
+            view: culling_view(&picture),
             visible: VisiblePatches::default(),
             controls: Controls::new(options.physics),
             ragdoll_palettes: RagdollPalettes::default(),
@@ -121,20 +118,9 @@ impl ScenePresentation {
     }
 }
 
-/// What the crowd's culling keeps, on a stage that has only the crowds' figures yet.
-fn culling_view(stage: &Stage, picture: &PictureSettings) -> CullView {
-    // How far any figure reaches from its feet: sideways, and upwards.
-    let mut reach = Vec2::ZERO;
-    for kind in stage.kinds() {
-        let bounds = kind.figure.model.bounds;
-        let furthest = bounds.min.abs().max(bounds.max.abs());
-        reach = reach.max(Vec2::new(libm::hypotf(furthest.x, furthest.z), furthest.y));
-    }
-    reach *= 1.0 + SCALE_SPREAD;
-
+/// What the crowd's culling keeps.
+fn culling_view(picture: &PictureSettings) -> CullView {
     let mut view = CullView::default();
-    view.figure_radius = reach.x;
-    view.figure_height = reach.y;
     view.max_distance = picture.tiers().cull;
     view.shadow_distance = picture.shadow_distance + CASTER_MARGIN_METRES;
     view

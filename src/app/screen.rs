@@ -1,25 +1,23 @@
 //! Where packed figures go: to a renderer, or with drawing off, to plain memory.
 
-use ae3d_core::instance::{Instance, MAX_FIGURES};
+use ae3d_core::instance::Instance;
 use ae3d_crowd::{Crowd, CullView, VisiblePatches};
 use ae3d_jobs::Pool;
-use ae3d_render::{
-    Content, DynamicCapacity, FrameInputs, FrameStats, Gpu, GpuError, Renderer, RendererOptions,
-};
+use ae3d_render::{FrameInputs, FrameStats, GpuError, Pipelines, Renderer};
 use image::RgbaImage;
 
-use super::overlay::{OVERLAY_VERTICES, Overlay};
+use super::content_loader::ContentLoader;
+use super::device_memory;
+use super::overlay::Overlay;
 use super::pacer::FrameTiming;
-use super::route_capture::{self, Renewal, RouteCapture};
-use super::running_scene::{RunningScene, ScenePresentation};
+use super::route_capture::{Renewal, RouteCapture};
+use super::running_scene::RunningScene;
+use super::screen_capacity::ScreenCapacity;
 use super::settings::{LiveSettings, PictureSettings};
-use crate::error::bad_argument;
 use crate::scene::sky::{Sea, Sky};
 use crate::stage::{Fireballs, RagdollPalettes, Stage, send};
-use crate::{Camera, Error, ErrorKind, Ragdolls, Time};
+use crate::{Camera, Error, Ragdolls, Time};
 
-/// A figure's two records in the instance ring, and its places in the renderer's lists.
-const DEVICE_BYTES_PER_FIGURE: usize = 2 * size_of::<Instance>() + 8;
 /// What a software driver takes to compile the shaders and run them, besides what it is asked for.
 const SOFTWARE_DRIVER_BYTES: u64 = 200 << 20;
 /// The waves' clock starts again after so long, since more seconds would be too coarse for them.
@@ -29,6 +27,7 @@ const WAVE_PERIOD_SECONDS: f64 = 16_384.0;
 #[derive(Default)]
 pub(crate) struct Screen {
     device: Option<DeviceScreen>,
+    capacity: ScreenCapacity,
     /// The stream, if there is no device.
     memory: Vec<Instance>,
     /// The records that the last frame packed.
@@ -40,6 +39,7 @@ pub(crate) struct Screen {
 
 struct DeviceScreen {
     renderer: Box<Renderer>,
+    budget_bytes: u64,
     /// The settings that the renderer has.
     picture: PictureSettings,
     sky: Sky,
@@ -50,61 +50,72 @@ struct DeviceScreen {
 }
 
 impl Screen {
-    /// Makes room for a scene, all of whose moving parts are then sent again.
+    /// Makes room for a scene, and has `loader` send all of it.
     pub fn new(
-        gpu: Option<Gpu>,
+        pipelines: Option<Pipelines>,
         settings: &LiveSettings,
         running: &mut RunningScene,
+        loader: &mut ContentLoader,
+        pool: &Pool,
     ) -> Result<Self, Error> {
         let routes = RouteCapture::if_shown(settings, &mut running.presentation)?;
-        let ScenePresentation { scene, stage, ragdoll_palettes, .. } = &mut running.presentation;
-        let figures = running.simulation.crowd().capacity();
-        let ragdolls = running.simulation.ragdolls();
-
-        // Ragdolls come out of the crowd, so only what the stage adds can pass the limit.
-        let records = figures + stage.record_count();
-        if records > MAX_FIGURES {
-            return Err(bad_argument(format!(
-                "the crowd, the actors and the swarms are {records} in all, and at most {MAX_FIGURES} can be drawn"
-            )));
-        }
-        let of_stage = stage.reserve();
-        ragdoll_palettes.resend();
-        let capacity = (figures + ragdolls.capacity() + of_stage.records).min(MAX_FIGURES);
-        let Some(gpu) = gpu else {
-            return Ok(Self { memory: vec![Instance::default(); capacity], ..Self::default() });
+        let capacity = ScreenCapacity::reserve(running, routes.is_some())?;
+        let Some(pipelines) = pipelines else {
+            return Ok(Self {
+                memory: vec![Instance::default(); capacity.figures],
+                capacity,
+                ..Self::default()
+            });
         };
 
+        let stage = &mut running.presentation.stage;
         let picture = settings.picture;
-        let route_props = if routes.is_some() { route_capture::PROPS } else { 0 };
-        let options = RendererOptions {
-            size: settings.display.size(),
-            figures: capacity,
-            dynamic: DynamicCapacity {
-                props: of_stage.props + route_props,
-                one_cluster_props: route_props,
-                lights: of_stage.lights,
-                palette_rows: palette_rows(ragdolls) + of_stage.palette_rows,
-                overlay_vertices: OVERLAY_VERTICES,
-            },
-            raster: picture.raster,
-            sort_on_host: !picture.gpu_crowd,
-            vsync: picture.vsync,
-            effects: picture.effects(),
+        let options = capacity.renderer_options(settings);
+        let gpu = pipelines.gpu();
+        let limits = gpu.memory_limits();
+        let budget_bytes = device_memory::budget_bytes(settings, limits);
+        let (plan, usage) =
+            device_memory::plan(stage, settings, &options, options.effects.traces(gpu), limits)?;
+        let mut make = || {
+            let mut renderer =
+                Renderer::new(pipelines.clone(), options, plan, &stage.scenery_lights)?;
+            loader.start(plan, picture.has_impostors(), stage, &mut renderer, pool)?;
+            Ok(renderer)
         };
-        let content = Content { kinds: &send::kinds(stage), scenery: &stage.scenery };
-        let renderer = Box::new(
-            Renderer::new(gpu, content, options).map_err(|error| refusal(error, figures))?,
-        );
+        let renderer = Box::new(make().map_err(|error| device_memory::explain(error, &usage))?);
+
+        let nodes = running.presentation.scene.nodes();
         let device = DeviceScreen {
             renderer,
+            budget_bytes,
             picture,
-            sky: scene.nodes().sky,
-            sea: scene.nodes().sea,
+            sky: nodes.sky,
+            sea: nodes.sea,
             routes,
             due: None,
         };
-        Ok(Self { device: Some(device), ..Self::default() })
+        Ok(Self { device: Some(device), capacity, ..Self::default() })
+    }
+
+    /// Makes more room if the crowd or the stage has outgrown it, which waits for the device.
+    pub fn fit(&mut self, running: &mut RunningScene, pool: &Pool) -> Result<(), Error> {
+        if self.capacity.holds(running) {
+            return Ok(());
+        }
+        let shows_routes = self.device.as_ref().is_some_and(|device| device.routes.is_some());
+        self.capacity = ScreenCapacity::reserve(running, shows_routes)?;
+        let Some(device) = &mut self.device else {
+            self.memory.resize(self.capacity.figures, Instance::default());
+            return Ok(());
+        };
+        device.draw(pool)?;
+        device.routes.iter_mut().for_each(RouteCapture::forget);
+        Ok(device.renderer.reserve(self.capacity.figures, self.capacity.dynamic)?)
+    }
+
+    /// Whether what has been added since it was made has taken it past its budget.
+    pub fn is_over_budget(&self) -> bool {
+        self.device.as_ref().is_some_and(|it| it.renderer.memory_bytes() > it.budget_bytes)
     }
 
     pub fn renderer(&self) -> Option<&Renderer> {
@@ -165,10 +176,10 @@ impl Screen {
         device.renderer.finish()
     }
 
-    /// Frees all but the device. Nothing more can be drawn.
-    pub fn take_gpu(&mut self) -> Option<Gpu> {
+    /// Frees all but the device and its pipelines. Nothing more can be drawn.
+    pub fn take_pipelines(&mut self) -> Option<Pipelines> {
         self.memory = Vec::new();
-        self.device.take().map(|device| device.renderer.into_gpu())
+        self.device.take().map(|device| device.renderer.into_pipelines())
     }
 
     fn stream(&mut self) -> &mut [Instance] {
@@ -192,7 +203,20 @@ impl Screen {
 
     /// Writes the crowd's records.
     pub fn pack(&mut self, pool: &Pool, crowd: &Crowd, view: &CullView, visible: &VisiblePatches) {
-        self.packed = ae3d_crowd::pack(pool, crowd, view, visible, self.stream());
+        // A crowd that a frame job has grown is left out until there is room for it.
+        let fits = visible.count() <= self.capacity.figures;
+        self.packed =
+            if fits { ae3d_crowd::pack(pool, crowd, view, visible, self.stream()) } else { 0 };
+    }
+
+    /// Gives the renderer the meshes, the scenery and the figures that have come or gone.
+    pub fn load(
+        &mut self,
+        pool: &Pool,
+        stage: &mut Stage,
+        loader: &mut ContentLoader,
+    ) -> Result<(), Error> {
+        self.device.as_mut().map_or(Ok(()), |device| loader.load(stage, &mut device.renderer, pool))
     }
 
     /// Completes a frame with all that is not the crowd. It is then due to be drawn.
@@ -210,21 +234,22 @@ impl Screen {
         time: &Time,
     ) -> Result<(), GpuError> {
         // The actors' palettes follow the ragdolls'.
-        let first_row = palette_rows(ragdolls);
+        let first_row = self.capacity.ragdoll_rows;
+        let has_rows = self.capacity.holds_ragdolls(ragdolls);
         let mut figures = self.packed;
-        figures += palettes.pack(ragdolls, &mut self.stream()[figures..]);
+        if has_rows {
+            figures += palettes.pack(ragdolls, &mut self.stream()[figures..]);
+        }
         figures +=
             stage.pack(pool, timing.lag(), time.delta(), first_row, &mut self.stream()[figures..]);
         self.packed = figures;
 
         let Some(device) = &mut self.device else { return Ok(()) };
-        let removed = stage.take_removed_scenery();
-        if !removed.is_empty() {
-            device.renderer.remove_scenery(removed)?;
-        }
         let mut changes = device.renderer.changes();
         send::changes(stage, pool, first_row, &mut changes);
-        changes.palettes(pool, palettes.take_unsent(ragdolls));
+        if has_rows {
+            changes.palettes(pool, palettes.take_unsent(ragdolls));
+        }
         self.overlay_overflowed = !overlay.send(&mut changes);
         if let Some(routes) = &mut device.routes {
             routes.begin_frame();
@@ -253,22 +278,4 @@ impl DeviceScreen {
     fn draw(&mut self, pool: &Pool) -> Result<(), GpuError> {
         self.due.take().map_or(Ok(()), |inputs| self.renderer.draw(pool, &inputs))
     }
-}
-
-/// The rows of the device's table of palettes that ragdolls take.
-fn palette_rows(ragdolls: &Ragdolls) -> u32 {
-    ragdolls.capacity() as u32 * ragdolls.rows_each()
-}
-
-/// Says what a crowd of `figures` needs, if it is memory that the device lacks.
-fn refusal(error: GpuError, figures: usize) -> Error {
-    let GpuError::OutOfMemory(_) = error else { return error.into() };
-    let needs_mb = (figures * DEVICE_BYTES_PER_FIGURE).div_ceil(1 << 20);
-    let needs = format!(
-        "{figures} figures need about {needs_mb} MB there, besides the scene and the picture"
-    );
-    Error::new(
-        ErrorKind::OutOfMemory,
-        format!("{error}; {needs}: lower AE3D_CROWD, or the picture's size"),
-    )
 }

@@ -23,17 +23,17 @@ impl NameResolver<'_> {
         self.scene.column(name.as_ref()?)
     }
 
-    /// `clip` finds one of the figure's clips.
+    /// `clips` finds the figure's clips for a state, given its name.
     pub fn states(
         &self,
         behaviour: &BehaviourNode,
-        clip: impl Fn(&str) -> Option<Gait>,
+        clips: impl Fn(&str, &node::StateNode) -> Vec<Gait>,
     ) -> Vec<State> {
         let state = |(name, node): (&str, &node::StateNode)| {
             let mut state = State::new(name, node.steering.into());
             state.goal = self.goal(&node.goal);
             state.fade_seconds = node.fade.unwrap_or(state.fade_seconds);
-            state.clips.extend(node.clip.as_deref().and_then(&clip));
+            state.clips = clips(name, node);
             let travelling = state.clips.first().filter(|clip| clip.stride_metres > 0.0);
             let pace = travelling.map(|clip| (clip.stride_metres / clip.seconds).min(*SPEED.end()));
             state.speed = node.speed.or(pace);

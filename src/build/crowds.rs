@@ -6,11 +6,12 @@ use glam::Vec3;
 
 use super::BuildContext;
 use super::behaviours::NameResolver;
+use super::crowd_models::{CrowdModels, pace};
 use super::figures::CrowdFigures;
 use super::scene::Scene;
 use super::static_world::footprint;
 use crate::Error;
-use crate::scene::nodes::{Area, Named};
+use crate::scene::nodes::{Area, CrowdNode, Named};
 use crate::sim::crowd::{self, Goal, Group, Item, Rect, Settings, Source};
 use crate::sim::feet_under;
 
@@ -35,8 +36,8 @@ pub(super) fn counts(scene: &Scene, total: Option<usize>) -> Result<Vec<usize>, 
     Ok(counts)
 }
 
-/// `eye` is where the camera starts.
-pub(super) fn add_goals(scene: &Scene, eye: Vec3, settings: &mut Settings) {
+/// `eye` is where the camera starts, and a goal that follows it is kept clear by `stature` times its radius.
+pub(super) fn add_goals(scene: &Scene, eye: Vec3, stature: f32, settings: &mut Settings) {
     for node in scene.nodes().goals.values() {
         let first_place = node.at.or(node.path.as_ref().map(|path| path[0]));
         let mut goal = if let Some(group) = node.crowd.as_deref().and_then(|name| scene.crowd(name))
@@ -58,6 +59,9 @@ pub(super) fn add_goals(scene: &Scene, eye: Vec3, settings: &mut Settings) {
             .or(first_place.or(node.area.map(|area| area.centre)).and_then(|place| place.y));
         goal.exit = node.exit;
         goal.arrival_radius = node.radius.unwrap_or(goal.arrival_radius);
+        if node.follows.is_some() {
+            goal.arrival_radius *= stature;
+        }
         settings.goals.push(goal);
     }
 }
@@ -70,28 +74,47 @@ pub(super) fn add_groups(
     settings: &mut Settings,
 ) {
     let nodes = scene.nodes();
-    let names = NameResolver { scene, hunt: options.hunt };
     settings.seed = options.seed;
     settings.scalar = options.scalar;
     settings.separate_every = options.separate_every;
     settings.columns = nodes.columns.values().map(|column| column.initial).collect();
     for (index, (node, &count)) in nodes.crowds.values().zip(counts).enumerate() {
-        let area = node.area.map_or(footprint(&spawn), rect);
-        let mut group = Group::new(count, [area]);
-        figures.apply(index, &mut group);
-        group.speed = node.speed.unwrap_or(group.speed);
-        group.speed_spread = node.speed_spread.unwrap_or(group.speed_spread);
-        group.max_slope = node.max_slope.unwrap_or(group.max_slope);
-        group.max_step = node.max_step.unwrap_or(group.max_step);
-        group.floor = node.area.and_then(|area| area.centre.y);
-        group.tint = node.tint;
-        group.goal = names.goal(&node.goal);
-        if let Some(behaviour) = nodes.behaviour_of(node) {
-            group.states = names.states(behaviour, |clip| figures.clip(index, clip));
+        let mut group = group(scene, node, figures.of_crowd(index), options.hunt);
+        group.count = count;
+        if group.areas.is_empty() {
+            group.areas.push(footprint(&spawn));
         }
         settings.groups.push(group);
         settings.spare += node.spare as usize;
     }
+}
+
+/// A crowd's group, which has no area unless the node gives one.
+pub(super) fn group(scene: &Scene, node: &CrowdNode, models: CrowdModels, hunt: bool) -> Group {
+    let names = NameResolver { scene, hunt };
+    let behaviour = scene.nodes().behaviour_of(node);
+    let mut group = Group::new(node.count as usize, node.area.map(rect));
+    let mut variants = models.iter().map(|model| model.variant(node, behaviour));
+    let own = variants.next().expect("a crowd has a model");
+    group.kind = own.kind;
+    group.gaits = own.gaits;
+    group.idle = own.idle;
+    group.variants = variants.collect();
+    if let Some(behaviour) = behaviour {
+        group.states =
+            names.states(behaviour, |name, state| models.first().state_clips(node, name, state));
+    }
+
+    group.radius = node.radius.unwrap_or(models.radius());
+    group.height = models.height();
+    group.speed = node.speed.or(pace(&group.gaits)).unwrap_or(group.speed);
+    group.speed_spread = node.speed_spread.unwrap_or(group.speed_spread);
+    group.max_slope = node.max_slope.unwrap_or(group.max_slope);
+    group.max_step = node.max_step.unwrap_or(group.max_step);
+    group.floor = node.area.and_then(|area| area.centre.y);
+    group.tint = node.tint.single();
+    group.goal = names.goal(&node.goal);
+    group
 }
 
 pub(super) fn add_sources(scene: &Scene, settings: &mut Settings) {

@@ -1,167 +1,228 @@
-//! The figures of a scene's crowds, with their impostors, their clips and their radii.
+//! Loads the figures of some crowds. Crowds that differ only in height or in colour share one.
 
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use ae3d_data::{BakedClip, ClipRequest, Figure, FigureOptions};
-use ae3d_impostor::{Atlas, BakeOptions};
-use ae3d_jobs::Pool;
+use ae3d_data::{ClipRequest, Figure, FigureOptions};
+use ae3d_impostor::{Atlas, SpritePlan};
 use indexmap::IndexSet;
 
-use super::BuildContext;
+use super::crowd_models::{
+    CrowdModel, CrowdModels, PERSON_HEIGHT, PERSON_RADIUS, find_clip, named_clips,
+};
 use super::scene::Scene;
+use super::{BuildContext, FigureKind, Impostors};
 use crate::Error;
-use crate::scene::nodes::{self, SceneNodes};
-use crate::sim::body_radius;
-use crate::sim::crowd::{Gait, Group};
+use crate::scene::nodes::CrowdNode;
+use crate::sim::{RagdollKind, RagdollTemplate, body_radius};
 
-/// A clip's own pace is the default speed, within what a crowd can do anything with.
-const PACES: RangeInclusive<f32> = 0.4..=4.0;
-const RADII: RangeInclusive<f32> = 0.02..=4.0;
-/// The radius of a person, which densities are reckoned in, and the height of the zombie that has it.
-const PERSON_RADIUS: f32 = 0.2;
-const PERSON_HEIGHT: f32 = 1.78;
+/// A record of the instance stream names its kind in a byte.
+const MAX_KINDS: usize = 256;
 
-/// The figure that a crowd asks for. With no file, it is the built-in zombie.
+/// A figure that a crowd asks for. With no file, it is the built-in zombie.
 #[derive(Clone, PartialEq)]
 struct FigureRequest {
     file: Option<PathBuf>,
     clip: Option<ClipRequest>,
-    height: Option<f32>,
     hidden: Vec<String>,
+    one_of: Vec<Vec<String>>,
+    tinted: Vec<String>,
+    /// Whether its crowd has other models, which may have the parts that this lacks.
+    has_fellows: bool,
 }
 
 /// A figure as it has been loaded for one or more crowds.
 pub(super) struct LoadedFigure {
-    pub figure: Figure,
-    pub atlas: Option<Atlas>,
-    /// The clips that states play, which are no everyday gaits.
-    state_clips: Vec<usize>,
-    /// The radius of its body, to a centimetre.
-    radius: f32,
+    pub figure: Arc<Figure>,
+    sprites: Arc<SpritePlan>,
+    ragdoll: Option<Arc<RagdollTemplate>>,
+    /// The clips that were asked for by name, which are no everyday gaits.
+    pub named_clips: Vec<usize>,
+    /// The radius of its body.
+    pub radius: f32,
 }
 
-/// The figures of all a scene's crowds. Crowds that ask for the same figure and clip share one.
+/// A figure at one height and with one list of tints.
+#[derive(PartialEq)]
+struct Kind {
+    figure: usize,
+    height: f32,
+    tints: Vec<[u8; 3]>,
+}
+
+/// The figures of some crowds.
 pub(super) struct CrowdFigures {
-    pub kinds: Vec<LoadedFigure>,
-    /// For each crowd, its index among the kinds and its radius.
-    of_crowd: Vec<(u8, f32)>,
+    figures: Vec<LoadedFigure>,
+    kinds: Vec<Kind>,
+    /// For each crowd, the kind of each of its models.
+    of_crowd: Vec<Vec<u8>>,
 }
 
 impl CrowdFigures {
     pub fn load(
         context: &BuildContext,
-        impostors: bool,
+        crowds: &[&CrowdNode],
+        with_ragdolls: bool,
         warnings: &mut Vec<String>,
     ) -> Result<Self, Error> {
-        let nodes = context.scene.nodes();
+        let BuildContext { scene, options, pool, .. } = *context;
         let mut requests: Vec<(FigureRequest, IndexSet<&str>)> = Vec::new();
-        let mut kind_of_crowd = Vec::new();
-        for crowd in nodes.crowds.values() {
-            let request = FigureRequest::of(crowd, context);
-            let kind =
-                requests.iter().position(|(known, _)| *known == request).unwrap_or(requests.len());
-            if kind == requests.len() {
-                requests.push((request, IndexSet::new()));
+        let mut figures_of_crowd = Vec::new();
+        for crowd in crowds {
+            let mut own = Vec::new();
+            for request in FigureRequest::all_of(crowd, context) {
+                let index = requests
+                    .iter()
+                    .position(|(known, _)| *known == request)
+                    .unwrap_or(requests.len());
+                if index == requests.len() {
+                    requests.push((request, IndexSet::new()));
+                }
+                requests[index].1.extend(named_clips(scene.nodes(), crowd));
+                own.push(index);
             }
-            requests[kind].1.extend(state_clips(nodes, crowd).map(|(_, clip)| clip));
-            kind_of_crowd.push(kind);
+            figures_of_crowd.push(own);
         }
+        check_kinds(scene, requests.len())?;
 
-        let mut kinds = Vec::new();
-        for (request, clips) in &requests {
-            let loaded = request.load(clips, impostors, context)?;
-            warnings.extend(loaded.figure.warnings.clone());
-            kinds.push(loaded);
-        }
+        let atlas = options.atlas.as_ref().filter(|_| !crowds.is_empty());
+        let atlas =
+            atlas.map(|path| Atlas::load_logging(path, &scene.file.inputs, pool).map(Arc::new));
+        let atlas = atlas.transpose()?;
+        let figures = pool.map(requests.len(), |index| {
+            let (request, clips) = &requests[index];
+            request.load(clips, atlas.clone(), with_ragdolls, context)
+        });
+        let figures = figures.into_iter().collect::<Result<Vec<_>, Error>>()?;
+        warnings.extend(
+            IndexSet::<&String>::from_iter(figures.iter().flat_map(|it| &it.figure.warnings))
+                .into_iter()
+                .cloned(),
+        );
 
-        let mut of_crowd = Vec::new();
-        for (crowd, kind) in nodes.crowds.values().zip(kind_of_crowd) {
-            of_crowd.push((kind as u8, crowd.radius.unwrap_or(kinds[kind].radius)));
-            warn_of_missing_clips(context.scene, crowd, &kinds[kind].figure, warnings);
+        let mut loaded = Self { figures, kinds: Vec::new(), of_crowd: Vec::new() };
+        for (index, (crowd, figures)) in crowds.iter().zip(figures_of_crowd).enumerate() {
+            // A figure from the options, or one that an atlas describes, keeps its own height.
+            let height = crowd.height.filter(|_| options.figure.is_none() && atlas.is_none());
+            let kinds =
+                figures.into_iter().map(|figure| loaded.kind(figure, height, crowd)).collect();
+            loaded.of_crowd.push(kinds);
+            check_kinds(scene, loaded.kinds.len())?;
+            loaded.of_crowd(index).check(scene, crowd, warnings)?;
         }
-        Ok(Self { kinds, of_crowd })
+        Ok(loaded)
     }
 
-    /// How many people's worth of ground one figure of the scene's `crowd`-th crowd takes; at least 1.
-    pub fn bulk(&self, crowd: usize) -> f32 {
-        let width = (self.of_crowd[crowd].1 / PERSON_RADIUS).max(1.0);
-        width * width
-    }
-
-    /// The clip of a crowd's figure that a state names.
-    pub fn clip(&self, crowd: usize, name: &str) -> Option<Gait> {
-        let figure = &self.kinds[usize::from(self.of_crowd[crowd].0)].figure;
-        find_clip(figure, name).map(|index| gait((index, &figure.clips()[index])))
-    }
-
-    /// Gives the group of a crowd its figure, its size, its gaits and their pace.
-    pub fn apply(&self, crowd: usize, group: &mut Group) {
-        (group.kind, group.radius) = self.of_crowd[crowd];
-        let LoadedFigure { figure, state_clips, .. } = &self.kinds[usize::from(group.kind)];
-        let clips = || figure.clips().iter().enumerate();
-        let everyday = clips().filter(|(index, _)| *index == 0 || !state_clips.contains(index));
-        group.height = figure.height;
-        group.gaits =
-            everyday.filter(|(_, clip)| clip.loops && clip.stride > 0.0).map(gait).collect();
-        group.idle = clips().find(|(_, clip)| clip.is_idle()).map(gait);
-
-        if let Some(walk) = group.gaits.first() {
-            group.speed = (walk.stride_metres / walk.seconds).clamp(*PACES.start(), *PACES.end());
-        } else if let Some(clip) = figure.clips().first() {
-            group.gaits.push(Gait::new(0, clip.stride, clip.seconds));
+    /// The index of a kind, which is added if it is new.
+    fn kind(&mut self, figure: usize, height: Option<f32>, crowd: &CrowdNode) -> u8 {
+        let height = height.unwrap_or(self.figures[figure].figure.height);
+        // A single tint travels with each record, so that crowds which differ only in that are of one kind.
+        let tints = if crowd.tint.single().is_some() { Vec::new() } else { crowd.tint.to_vec() };
+        let kind = Kind { figure, height, tints };
+        let index = self.kinds.iter().position(|known| *known == kind).unwrap_or(self.kinds.len());
+        if index == self.kinds.len() {
+            self.kinds.push(kind);
         }
+        index as u8
+    }
+
+    pub fn of_crowd(&self, crowd: usize) -> CrowdModels<'_> {
+        let model = |&kind: &u8| {
+            let Kind { figure, height, .. } = self.kinds[usize::from(kind)];
+            CrowdModel { kind, loaded: &self.figures[figure], height }
+        };
+        CrowdModels::new(self.of_crowd[crowd].iter().map(model).collect())
+    }
+
+    /// How much larger than a person the first crowd's figures loom. It is 1 if they are about one's size.
+    pub fn stature(&self) -> f32 {
+        const LIKE_A_PERSON: std::ops::RangeInclusive<f32> = 0.8..=1.15;
+        if self.of_crowd.is_empty() {
+            return 1.0;
+        }
+        let models = self.of_crowd(0);
+        let tall = models.height() / PERSON_HEIGHT;
+        // Broad heads hide those behind them, so the eye has to be further above those.
+        let stature = tall.max(tall.midpoint(models.radius() / PERSON_RADIUS));
+        if LIKE_A_PERSON.contains(&stature) { 1.0 } else { stature.max(0.3) }
+    }
+
+    /// Each kind as it is drawn, and as a ragdoll.
+    pub fn into_kinds(self) -> impl Iterator<Item = (FigureKind, Option<RagdollKind>)> {
+        self.kinds.into_iter().map(move |Kind { figure, height, tints }| {
+            let LoadedFigure { figure, sprites, ragdoll, .. } = &self.figures[figure];
+            let scale = height / figure.height;
+            let plain = FigureKind::plain(figure.clone(), Impostors::Planned(sprites.clone()));
+            let ragdoll = ragdoll.clone().map(|template| RagdollKind { template, scale });
+            (FigureKind { scale, tints, is_grounded: true, ..plain }, ragdoll)
+        })
     }
 }
 
+fn check_kinds(scene: &Scene, count: usize) -> Result<(), Error> {
+    if count <= MAX_KINDS {
+        return Ok(());
+    }
+    Err(scene.file.error(format_args!(
+        "its crowds have over {MAX_KINDS} kinds of figure, counting each model once for each height and list of tints"
+    )))
+}
+
 impl FigureRequest {
-    fn of(crowd: &nodes::CrowdNode, BuildContext { scene, options, .. }: &BuildContext) -> Self {
+    /// One for each of a crowd's models.
+    fn all_of(crowd: &CrowdNode, BuildContext { scene, options, .. }: &BuildContext) -> Vec<Self> {
         let anim = options.anim.as_deref().map(ClipRequest::from);
-        match &options.figure {
-            Some(file) => {
-                Self { file: Some(file.clone()), clip: anim, height: None, hidden: Vec::new() }
-            }
-            None => Self {
-                file: crowd.figure.as_ref().map(|file| scene.file.locate(file)),
-                clip: anim.or(crowd.clip.as_deref().map(|clip| clip_request(scene, clip))),
-                height: crowd.height,
-                hidden: crowd.hide.clone(),
-            },
+        if let Some(file) = &options.figure {
+            let hidden = options.hide.clone();
+            let (one_of, tinted) = Default::default();
+            return vec![Self {
+                file: Some(file.clone()),
+                clip: anim,
+                hidden,
+                one_of,
+                tinted,
+                has_fellows: false,
+            }];
+        }
+
+        let zombie = Self {
+            file: None,
+            clip: anim.or(crowd.clip.as_deref().map(|clip| clip_request(scene, clip))),
+            hidden: [&crowd.hide[..], &options.hide].concat(),
+            one_of: crowd.one_of.clone(),
+            tinted: crowd.tint_parts.clone(),
+            has_fellows: crowd.figure.as_ref().is_some_and(|files| files.len() > 1),
+        };
+        match &crowd.figure {
+            Some(files) => files
+                .iter()
+                .map(|file| Self { file: Some(scene.file.locate(file)), ..zombie.clone() })
+                .collect(),
+            None => vec![zombie],
         }
     }
 
     fn load(
         &self,
-        state_clips: &IndexSet<&str>,
-        impostors: bool,
-        context: &BuildContext,
+        clips: &IndexSet<&str>,
+        atlas: Option<Arc<Atlas>>,
+        with_ragdolls: bool,
+        BuildContext { scene, cache, pool, .. }: &BuildContext,
     ) -> Result<LoadedFigure, Error> {
-        let BuildContext { scene, options, cache, pool } = *context;
-        let given =
-            options.atlas.as_ref().map(|path| Atlas::load_logging(path, &scene.file.inputs, pool));
-        let given = given.transpose()?;
-        let extras = state_clips.iter().map(|clip| clip_request(scene, clip));
-        let figure =
-            cache.figure(self.file.as_deref(), &self.options(given.as_ref(), extras), pool)?;
-
-        let atlas = match given {
-            Some(atlas) => {
-                atlas.check_against(&figure)?;
-                Some(atlas)
-            }
-            None if impostors => {
-                Some(Atlas::cached(&figure, &BakeOptions::default(), cache, pool)?)
-            }
-            None => None,
-        };
-        let metres = match self.file {
-            Some(_) => body_radius(&figure),
-            None => PERSON_RADIUS * figure.height / PERSON_HEIGHT,
-        };
+        let extras = clips.iter().map(|clip| clip_request(scene, clip));
+        let options = self.options(atlas.as_deref(), extras);
+        let figure = Arc::new(cache.figure(self.file.as_deref(), &options, pool)?);
+        if let Some(atlas) = &atlas {
+            atlas.check_against(&figure)?;
+        }
         Ok(LoadedFigure {
-            atlas,
-            state_clips: state_clips.iter().filter_map(|clip| find_clip(&figure, clip)).collect(),
-            radius: ((metres * 100.0).round() / 100.0).clamp(*RADII.start(), *RADII.end()),
+            sprites: Arc::new(SpritePlan::new(figure.clone(), atlas)),
+            ragdoll: with_ragdolls.then(|| Arc::new(RagdollTemplate::fit(&figure))),
+            named_clips: clips.iter().filter_map(|clip| find_clip(&figure, clip)).collect(),
+            radius: match self.file {
+                Some(_) => body_radius(&figure),
+                None => PERSON_RADIUS * figure.height / PERSON_HEIGHT,
+            },
             figure,
         })
     }
@@ -172,59 +233,31 @@ impl FigureRequest {
         atlas: Option<&Atlas>,
         extras: impl Iterator<Item = ClipRequest>,
     ) -> FigureOptions {
-        let mut options = self.hidden.iter().fold(FigureOptions::new(), FigureOptions::hide);
+        let hidden = self.hidden.iter().chain(atlas.iter().flat_map(|atlas| &atlas.hidden));
+        let mut options = hidden.fold(FigureOptions::new(), FigureOptions::hide);
+        options = self.one_of.iter().fold(options, FigureOptions::one_of);
+        options = self.tinted.iter().fold(options, FigureOptions::tint_part);
+        if self.has_fellows {
+            options = options.allow_unmatched();
+        }
         if let Some(clip) = &self.clip {
             options = options.clip(clip.clone());
         }
-        if let Some(Atlas { layout, .. }) = atlas {
-            for clip in layout.clips.iter().filter(|_| self.clip.is_none()) {
-                let request = ClipRequest::named(&clip.name).loops(clip.loops);
-                // A still may be the rest pose of a file that has no clips.
-                let is_still = clip.seconds == 0.0;
-                options =
-                    if is_still { options.clip_if_present(request) } else { options.clip(request) };
+        let Some(Atlas { layout, clip_files, .. }) = atlas else {
+            return extras.fold(options.idle(), FigureOptions::clip_if_present);
+        };
+
+        for clip in layout.clips.iter().filter(|_| self.clip.is_none()) {
+            let mut request = ClipRequest::named(&clip.name).loops(clip.loops);
+            if let Some(file) = clip_files.get(&clip.name) {
+                request = request.in_file(file);
             }
-            return options.height(layout.height).facing(layout.facing);
+            // A still may be the rest pose of a file that has no clips.
+            let is_still = clip.seconds == 0.0;
+            options =
+                if is_still { options.clip_if_present(request) } else { options.clip(request) };
         }
-        if let Some(height) = self.height {
-            options = options.height(height);
-        }
-        extras.fold(options.idle(), FigureOptions::clip_if_present)
-    }
-}
-
-/// Bakes the impostors of a figure made at run time, which has no cache key.
-pub(crate) fn bake_impostors(figure: &Figure, pool: &Pool) -> Result<Atlas, Error> {
-    Ok(Atlas::bake(figure, &BakeOptions::default(), pool)?)
-}
-
-/// The name of each state of a crowd's behaviour that has a clip, and that clip.
-fn state_clips<'a>(
-    nodes: &'a SceneNodes,
-    crowd: &'a nodes::CrowdNode,
-) -> impl Iterator<Item = (&'a str, &'a str)> {
-    let states = nodes.behaviour_of(crowd).into_iter().flat_map(|behaviour| behaviour.states());
-    states.filter_map(|(state, node)| Some((state, node.clip.as_deref()?)))
-}
-
-fn warn_of_missing_clips(
-    scene: &Scene,
-    crowd: &nodes::CrowdNode,
-    figure: &Figure,
-    warnings: &mut Vec<String>,
-) {
-    // The built-in behaviour is meant for any figure, whatever clips it has.
-    let behaviour = scene.nodes().behaviour_name(crowd);
-    if !scene.nodes().behaviours.contains_key(behaviour) {
-        return;
-    }
-    for (state, clip) in
-        state_clips(scene.nodes(), crowd).filter(|(_, clip)| find_clip(figure, clip).is_none())
-    {
-        warnings.push(format!(
-            "{}: behaviours.{behaviour}.states.{state}.clip is `{clip}`, which {} does not have, so it plays its walk",
-            scene.file.name, figure.name
-        ));
+        options.height(layout.height).facing(layout.facing)
     }
 }
 
@@ -233,17 +266,5 @@ fn clip_request(scene: &Scene, clip: &str) -> ClipRequest {
     match clip.split_once('=') {
         Some((name, file)) => ClipRequest::named(name).in_file(scene.file.locate(file)),
         None => ClipRequest::named(clip),
-    }
-}
-
-fn find_clip(figure: &Figure, clip: &str) -> Option<usize> {
-    figure.find_clip(clip.split_once('=').map_or(clip, |(name, _)| name))
-}
-
-fn gait((index, clip): (usize, &BakedClip)) -> Gait {
-    if clip.loops {
-        Gait::new(index as u8, clip.stride, clip.seconds)
-    } else {
-        Gait::once(index as u8, clip.seconds)
     }
 }

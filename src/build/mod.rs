@@ -2,9 +2,11 @@
 
 mod behaviours;
 pub(crate) mod cars;
+mod crowd_models;
 mod crowds;
 mod doors;
 mod figures;
+mod loaded_crowd;
 mod memory;
 mod obstacles;
 mod options;
@@ -19,23 +21,31 @@ mod viewpoint;
 mod visuals;
 
 // The assets that `Visuals` holds.
-pub(crate) use ae3d_data::{Figure, JointMatrix, Model, Prop, Scenery, joint_matrix, mix};
-pub(crate) use ae3d_impostor::Atlas;
+pub(crate) use ae3d_data::{
+    Figure, JointMatrix, Light as PlacedLight, Model, Prop, Scenery, joint_matrix, mix,
+};
+pub(crate) use ae3d_impostor::{SpriteBake, SpritePlan};
 
 use ae3d_data::{Cache, Progress};
 use ae3d_jobs::Pool;
 
 use self::figures::CrowdFigures;
-pub(crate) use self::figures::bake_impostors;
-pub use self::options::{DrawOptions, SceneOptions};
+pub use self::loaded_crowd::LoadedCrowd;
+pub(crate) use self::loaded_crowd::remove_crowd;
+pub use self::options::SceneOptions;
 pub use self::scene::Scene;
 use self::static_world::StaticWorld;
 pub(crate) use self::viewpoint::Viewpoint;
 pub use self::visuals::{BodyVisual, Visuals};
-pub(crate) use self::visuals::{DoorVisual, ObstacleVisual, ObstacleVisuals};
+pub(crate) use self::visuals::{
+    DoorVisual, FigureKind, Impostors, ObstacleVisual, ObstacleVisuals,
+};
 use crate::Error;
 use crate::sim::crowd::{Crowd, MemoryNeeds};
 use crate::sim::{BodyBuilder, Impacts, RagdollSettings, Ragdolls, Simulation, SimulationState};
+
+/// The shape of the default picture.
+const DEFAULT_ASPECT: f32 = 1280.0 / 720.0;
 
 /// What every step of a build is given.
 struct BuildContext<'a> {
@@ -57,7 +67,7 @@ impl Scene {
         cache: &Cache,
         pool: &Pool,
     ) -> Result<Simulation, Error> {
-        Ok(self.build(options, DrawOptions::default(), cache, pool)?.0)
+        Ok(self.build(options, DEFAULT_ASPECT, cache, pool)?.0)
     }
 
     /// Builds the scene as a run would, without drawing it, and gives what a run would warn of.
@@ -65,12 +75,13 @@ impl Scene {
         Ok(self.simulation(&SceneOptions::default(), cache, pool)?.warnings().to_vec())
     }
 
-    /// Builds the simulation, and what is drawn of it.
+    /// Builds the simulation, and what is drawn of it. `aspect` is the picture's width over its height, which
+    /// decides how far off an overview is.
     #[doc(hidden)]
     pub fn build(
         &self,
         options: &SceneOptions,
-        drawing: DrawOptions,
+        aspect: f32,
         cache: &Cache,
         pool: &Pool,
     ) -> Result<(Simulation, Visuals), Error> {
@@ -85,7 +96,7 @@ impl Scene {
         let progress = self.progress.clone().unwrap_or_default();
         let built = assemble(
             &BuildContext { scene: self, options, cache: &cache, pool },
-            drawing,
+            aspect,
             &progress,
             &mut warnings,
         );
@@ -109,7 +120,7 @@ impl Scene {
 /// The shares of `progress` are those of a scene with a large model, since no other takes long.
 fn assemble(
     context: &BuildContext,
-    drawing: DrawOptions,
+    aspect: f32,
     progress: &Progress,
     warnings: &mut Vec<String>,
 ) -> Result<(SimulationState, Visuals), Error> {
@@ -119,8 +130,17 @@ fn assemble(
 
     // The figures come first, since their width decides how much ground a density needs.
     progress.begin("the figures", 0.0..0.1);
-    let figures = CrowdFigures::load(context, drawing.impostors, warnings)?;
-    let bulk = counts.iter().enumerate().map(|(crowd, &count)| count as f32 * figures.bulk(crowd));
+    let crowds: Vec<_> = scene.nodes().crowds.values().collect();
+    let wanted = scene.nodes().ragdolls;
+    let ragdolls = RagdollSettings {
+        pool: if options.physics { wanted.pool } else { 0 },
+        deaths: wanted.deaths,
+    };
+    let figures = CrowdFigures::load(context, &crowds, ragdolls.pool > 0, warnings)?;
+    let bulk = counts
+        .iter()
+        .enumerate()
+        .map(|(crowd, &count)| count as f32 * figures.of_crowd(crowd).bulk(crowds[crowd].radius));
     progress.begin("the ground", 0.1..0.15);
     let mut static_world = StaticWorld::generate(context, bulk.sum())?;
     let models = scenery::load_models(
@@ -145,12 +165,20 @@ fn assemble(
     let mut body_visuals = props::add(context, &mut static_world, &mut bodies, warnings)?;
     body_visuals.extend(cars::add(context, &mut static_world, &mut bodies)?);
     let spark = static_world.add_model(ae3d_procgen::ember());
-    let viewpoint = Viewpoint::choose(scene.nodes(), options, drawing.aspect, &static_world)?;
+    // The built-in scenes were laid out for people, and so is a camera that the engine places.
+    let is_refitted = scene.file.is_built_in() || scene.nodes().cameras.is_empty();
+    let stature = if is_refitted { figures.stature() } else { 1.0 };
+    let viewpoint = Viewpoint::choose(scene.nodes(), options, aspect, stature, &static_world)?;
     let StaticWorld { town, mut settings, spawn, .. } = static_world;
 
     // The crowd, which may hunt the camera.
     progress.begin("the crowd", 0.7..1.0);
-    crowds::add_goals(scene, viewpoint.eye, &mut settings);
+    crowds::add_goals(
+        scene,
+        viewpoint.eye,
+        if scene.file.is_built_in() { stature } else { 1.0 },
+        &mut settings,
+    );
     crowds::add_groups(context, &figures, &counts, spawn, &mut settings);
     crowds::add_sources(scene, &mut settings);
     let explain = |error| crowds::explain(scene, &error);
@@ -161,16 +189,12 @@ fn assemble(
 
     let BodyBuilder { physics, mut props, cars, .. } = bodies;
     props.figure_radius = settings.groups.iter().map(|group| group.radius).fold(0.0, f32::max);
-    let wanted = scene.nodes().ragdolls;
-    let ragdolls = RagdollSettings {
-        pool: if options.physics { wanted.pool } else { 0 },
-        deaths: wanted.deaths,
-    };
-    let kinds: Vec<&Figure> = figures.kinds.iter().map(|kind| &kind.figure).collect();
+    let (kinds, ragdoll_kinds): (Vec<FigureKind>, _) = figures.into_kinds().unzip();
+    let joints = kinds.iter().map(|kind| kind.figure.poses.joint_count).max().unwrap_or(1);
     let state = SimulationState {
         crowd,
         physics,
-        ragdolls: Ragdolls::new(&kinds, ragdolls, options.seed, tick_seconds),
+        ragdolls: Ragdolls::new(ragdoll_kinds, joints, ragdolls, options.seed, tick_seconds),
         props,
         cars,
         doors,
@@ -179,10 +203,9 @@ fn assemble(
         script: script::of(scene.nodes(), options, viewpoint.eye, settings.ticks_per_second),
     };
 
-    let figures = figures.kinds.into_iter().map(|kind| (kind.figure, kind.atlas)).collect();
     let visuals = Visuals {
         scenery: town.scenery,
-        figures,
+        kinds,
         bodies: body_visuals,
         obstacles: obstacle_visuals,
         doors: door_visuals,

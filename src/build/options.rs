@@ -26,7 +26,9 @@ pub struct SceneOptions {
     pub figure: Option<PathBuf>,
     /// The figure's clip, as `NAME` or `NAME=FILE`.
     pub anim: Option<String>,
-    /// The sidecar of an atlas from `bake_impostor`. The figure takes its clips, height and facing.
+    /// Parts to leave out of the figure, in which `*` stands for any text.
+    pub hide: Vec<String>,
+    /// The sidecar of an atlas from `bake_impostor`. The figure takes its clips, parts, height and facing.
     pub atlas: Option<PathBuf>,
     /// Decides the spawn and the city.
     pub seed: u64,
@@ -58,6 +60,7 @@ impl Default for SceneOptions {
             crowd: None,
             figure: None,
             anim: None,
+            hide: Vec::new(),
             atlas: None,
             seed: 1,
             separate_every: 1,
@@ -92,20 +95,5 @@ impl SceneOptions {
             check_setting("a coordinate of the camera", coordinate, Self::COORDINATE)?;
         }
         Ok(())
-    }
-}
-
-/// What a build needs to know of the picture.
-#[derive(Clone, Copy)]
-pub struct DrawOptions {
-    /// Whether figures need impostors.
-    pub impostors: bool,
-    /// The picture's width over its height, which decides how far off an overview is.
-    pub aspect: f32,
-}
-
-impl Default for DrawOptions {
-    fn default() -> Self {
-        Self { impostors: false, aspect: 1280.0 / 720.0 }
     }
 }

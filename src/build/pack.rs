@@ -9,12 +9,12 @@ use ae3d_data::output::{Output, OutputKind, check_outputs};
 use ae3d_data::pack::{PackReader, PackWriter};
 use ae3d_jobs::Pool;
 
-use super::options::{DrawOptions, SceneOptions};
+use super::options::SceneOptions;
 use super::scene::Scene;
 use crate::Error;
 
 impl Scene {
-    /// Writes the scene, with its figures, impostors and scenery baked, as one file that [`open`](Self::open)
+    /// Writes the scene, with its figures and scenery baked, as one file that [`open`](Self::open)
     /// reads. It gives what a run would warn of, and names each file that it took from outside the scene's folder.
     ///
     /// # Errors
@@ -36,9 +36,8 @@ impl Scene {
         let writer = Arc::new(PackWriter::new(self.file.document.folder()));
         let text =
             self.file.document.to_table(|file| writer.name(&self.file.locate(file))).to_string();
-        let drawing = DrawOptions { impostors: true, ..DrawOptions::default() };
         let cache = Cache::filling_pack(writer.clone());
-        let (simulation, _) = self.build(&SceneOptions::default(), drawing, &cache, pool)?;
+        let simulation = self.simulation(&SceneOptions::default(), &cache, pool)?;
         check_output()?;
         output.write(|out| writer.write(text, out))?;
 

@@ -22,14 +22,19 @@ pub(crate) struct Viewpoint {
 }
 
 impl Viewpoint {
-    /// The preset that the options pick, with the coordinates that they change.
+    /// The preset that the options pick, with the coordinates that they change. An eye among the crowd is raised
+    /// or lowered by its `stature`.
     pub(super) fn choose(
         nodes: &SceneNodes,
         options: &SceneOptions,
         aspect: f32,
+        stature: f32,
         world: &StaticWorld,
     ) -> Result<Self, Error> {
-        let preset = Self::preset(nodes, options.view, world, aspect);
+        let mut preset = Self::preset(nodes, options.view, world, aspect);
+        if stature != 1.0 {
+            preset.eye.y += EYE_METRES * (stature - 1.0);
+        }
         let moved = |point: Vec3, to: [Option<f32>; 3]| {
             Vec3::from([0, 1, 2].map(|axis| to[axis].unwrap_or(point[axis])))
         };

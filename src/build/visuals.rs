@@ -1,8 +1,10 @@
 //! What is drawn of a scene, for the stage to take over.
 
+use std::sync::Arc;
+
 use ae3d_core::Transform;
 use ae3d_data::{Figure, Scenery};
-use ae3d_impostor::Atlas;
+use ae3d_impostor::{SpritePlan, Sprites};
 
 use super::viewpoint::Viewpoint;
 use crate::scene::Light;
@@ -12,14 +14,53 @@ use crate::sim::BodyId;
 pub struct Visuals {
     /// Every mesh, and the copies and lights that stand still.
     pub(crate) scenery: Scenery,
-    /// The crowds' kinds of figure, each with its impostors if those are needed.
-    pub(crate) figures: Vec<(Figure, Option<Atlas>)>,
+    /// The crowds' kinds of figure.
+    pub(crate) kinds: Vec<FigureKind>,
     pub(crate) bodies: Vec<BodyVisual>,
     pub(crate) obstacles: ObstacleVisuals,
     pub(crate) doors: Vec<DoorVisual>,
     /// The index of the model of an explosion's sparks.
     pub(crate) spark: u32,
     pub(crate) viewpoint: Viewpoint,
+}
+
+/// A figure as records of the instance stream name it. Kinds may share their figure, and its impostors with it.
+#[derive(Clone)]
+#[cfg_attr(not(feature = "render"), expect(dead_code, reason = "most of it is the renderer's"))]
+pub(crate) struct FigureKind {
+    pub figure: Arc<Figure>,
+    pub impostors: Impostors,
+    /// Its size over the figure's.
+    pub scale: f32,
+    /// The colours, of which each figure takes one by its id. With none, it keeps the model's own.
+    pub tints: Vec<[u8; 3]>,
+    pub casts_shadow: bool,
+    /// Whether it is a crowd's, and so stands on the ground.
+    pub is_grounded: bool,
+}
+
+/// What stands in for a figure far away.
+#[derive(Clone)]
+#[cfg_attr(not(feature = "render"), expect(dead_code, reason = "only the renderer draws them"))]
+pub(crate) enum Impostors {
+    None,
+    /// Sprites that are baked while the scene runs, at a quality that its memory allows.
+    Planned(Arc<SpritePlan>),
+    Baked(Arc<Sprites>),
+}
+
+impl FigureKind {
+    /// A kind of its figure's own size and colours, which is no crowd's.
+    pub fn plain(figure: Arc<Figure>, impostors: Impostors) -> Self {
+        Self {
+            figure,
+            impostors,
+            scale: 1.0,
+            tints: Vec::new(),
+            casts_shadow: true,
+            is_grounded: false,
+        }
+    }
 }
 
 /// A mesh that follows a body.

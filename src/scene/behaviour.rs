@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::check::{DISTANCE, NUMBER, SPEED};
 use super::nodes::Named;
+use super::one_or_more::OneOrMore;
 
 pub(super) const ZOMBIE: &str = "zombie";
 /// The behaviour with no states: a figure walks to its goal, or wanders if it has none.
@@ -37,7 +38,7 @@ pub(crate) struct StateNode {
     pub steering: SteeringNode,
     pub goal: Option<String>,
     pub speed: Option<f32>,
-    pub clip: Option<String>,
+    pub clip: Option<OneOrMore<String>>,
     pub fade: Option<f32>,
     pub attack: Option<AttackNode>,
     #[serde(default)]

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use ae3d_core::instance::MAX_FIGURES;
 use ae3d_data::patch::{Key, Problem, nearest};
+use ae3d_data::{Palette, Variety};
 
 use super::nodes::*;
 use super::point::Point;
@@ -191,6 +192,13 @@ pub(super) fn crowd(crowd: &CrowdNode, at: &Key) -> Checked {
     at.within("speed_spread", crowd.speed_spread, 0.0..=1.0)?;
     at.within("max_slope", crowd.max_slope, 0.0..=85.0)?;
     at.within("max_step", crowd.max_step, 0.0..=100.0)?;
+    let most = |key: &str, count: usize, most: usize, what: &str| {
+        at.join(key)
+            .require(count <= most, &format!("holds {count} {what}, and the most is {most}"))
+    };
+    most("tint", crowd.tint.len(), Palette::MAX_COLOURS, "colours")?;
+    most("one_of", crowd.one_of.len(), Variety::MAX_CHOICES, "lists")?;
+    most("figure", crowd.figure.as_ref().map_or(0, |files| files.len()), 256, "models")?;
     crowd.area.iter().try_for_each(|it| area(it, at))
 }
 

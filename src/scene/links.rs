@@ -174,7 +174,7 @@ fn crowd_totals(nodes: &SceneNodes) -> Checked {
     Ok(())
 }
 
-fn crowd_links(nodes: &SceneNodes, at: &Key, crowd: &CrowdNode) -> Checked {
+pub(super) fn crowd_links(nodes: &SceneNodes, at: &Key, crowd: &CrowdNode) -> Checked {
     refers(at.join("goal"), &crowd.goal, "goals", &nodes.goals)?;
     if matches!(crowd.behaviour.as_deref(), Some(ZOMBIE | WALK)) {
         return Ok(());

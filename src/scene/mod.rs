@@ -8,6 +8,7 @@ mod links;
 mod mesh;
 mod mods;
 pub(crate) mod nodes;
+mod one_or_more;
 pub(crate) mod point;
 mod schema;
 pub(crate) mod sky;
@@ -18,11 +19,11 @@ use std::sync::Arc;
 
 use ae3d_data::input::InputLog;
 use ae3d_data::pack::Pack;
-use ae3d_data::patch::{Diagnostic, Document, TomlFile};
+use ae3d_data::patch::{Diagnostic, Document, Key, Problem, Table, TomlFile, typed};
 
 pub use self::light::Light;
 pub use self::mesh::{Material, Mesh, Vertex};
-use self::nodes::SceneNodes;
+use self::nodes::{CrowdNode, SceneNodes};
 use crate::{Error, ErrorKind};
 
 const BUILT_IN: [(&str, &str); 4] = [
@@ -113,6 +114,26 @@ impl SceneFile {
 
     pub fn nodes(&self) -> &SceneNodes {
         self.document.nodes()
+    }
+
+    /// Reads the keys of one more crowd, which may name the scene's goals and behaviours.
+    pub fn parse_crowd(&self, text: &str) -> Result<CrowdNode, Error> {
+        let refusal = |problem: &dyn Display| self.error(format_args!("a new crowd: {problem}"));
+        let table: Table = text.parse().map_err(|error| refusal(&error))?;
+        let at = Key::default();
+        let read = || {
+            let crowd = typed(&at, &table)?;
+            check::crowd(&crowd, &at)?;
+            links::crowd_links(self.nodes(), &at, &crowd)?;
+            Ok(crowd)
+        };
+        read().map_err(|Problem { key, text, .. }| refusal(&format_args!("{key} {text}")))
+    }
+
+    /// Whether it is one of the engine's own scenes.
+    pub fn is_built_in(&self) -> bool {
+        matches!(self.origin, SceneSource::Text(_))
+            && BUILT_IN.iter().any(|(name, _)| *name == self.name)
     }
 
     /// Where a file that the scene names is.

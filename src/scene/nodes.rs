@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::behaviour::{BehaviourNode, WALK, ZOMBIE, ZOMBIE_NODE};
 use super::bodies::{CarNode, ExplosionNode, PropNode, RagdollsNode};
+use super::one_or_more::{Colours, OneOrMore};
 use super::point::Point;
 use super::sky::{Sea, Sky};
 
@@ -296,19 +297,29 @@ pub(crate) struct CrowdNode {
     pub area: Option<Area>,
     pub goal: Option<String>,
     pub behaviour: Option<String>,
-    pub tint: Option<[u8; 3]>,
+    #[serde(default)]
+    pub tint: Colours,
+    /// The parts or materials that take the tint.
+    #[serde(default)]
+    pub tint_parts: Vec<String>,
     pub radius: Option<f32>,
     pub speed: Option<f32>,
     pub speed_spread: Option<f32>,
     /// In degrees.
     pub max_slope: Option<f32>,
     pub max_step: Option<f32>,
-    pub figure: Option<PathBuf>,
+    pub figure: Option<OneOrMore<PathBuf>>,
     pub clip: Option<String>,
+    /// The clips to play in place of each that its behaviour names, and of `walk` and `idle`.
+    #[serde(default)]
+    pub clips: Named<OneOrMore<String>>,
     pub height: Option<f32>,
     /// Parts of the figure to leave out.
     #[serde(default)]
     pub hide: Vec<String>,
+    /// Lists of parts, of each of which a figure shows one.
+    #[serde(default)]
+    pub one_of: Vec<Vec<String>>,
 }
 
 /// A `[cameras.NAME]` table. It has either `eye` and `target`, or `overview`, or `path`.

@@ -82,6 +82,9 @@ impl TypedDocument for SceneNodes {
     }
 
     fn path_in(key: &Key, text: &str) -> Option<usize> {
+        if matches!(key.steps(), [crowds, _, clips, _] if crowds == "crowds" && clips == "clips") {
+            return Some(text.find('=')? + 1);
+        }
         match key.steps().last()?.as_str() {
             "figure" | "model" | "image" => Some(0),
             "clip" => Some(text.find('=')? + 1),

@@ -10,10 +10,11 @@ const LIMB_SHARE: f32 = 0.05;
 pub(crate) fn body_radius(figure: &Figure) -> f32 {
     // Each triangle's middle on the ground and its area, at four phases of the walk.
     let model = &figure.model;
+    let shown = figure.variety.first_layers();
     let mut triangles: Vec<(Vec2, f32)> = Vec::new();
     for phase in [0.0, 0.25, 0.5, 0.75] {
         let pose = figure.poses.pose(0, phase);
-        for cluster in model.levels.iter().take(1).flat_map(|level| &level.clusters) {
+        for cluster in model.levels[0].clusters.iter().filter(|it| shown >> it.layer & 1 == 1) {
             let corner =
                 |at: u8| pose.position(&model.vertices[cluster.vertices[usize::from(at)] as usize]);
             for [a, b, c] in cluster.triangles.iter().map(|triangle| triangle.map(corner)) {

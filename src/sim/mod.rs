@@ -24,7 +24,7 @@ mod time;
 pub(crate) mod crowd {
     pub use ae3d_crowd::{
         Attack, Condition, Crowd, Error, Gait, Goal, Group, Item, LevelMesh, MemoryNeeds, Obstacle,
-        Rect, Relief, Settings, Slab, Source, State, Steering, Transition,
+        Rect, Relief, Settings, Slab, Source, State, Steering, Transition, Variant,
     };
 }
 
@@ -49,7 +49,7 @@ pub(crate) use self::prism::{Block, BlockShape, Prism};
 pub(crate) use self::props::HEAVY_KILOGRAMS;
 pub use self::props::Props;
 pub use self::ragdoll::{Posture, Ragdoll, Ragdolls};
-pub(crate) use self::ragdoll::{RagdollSettings, RagdollView};
+pub(crate) use self::ragdoll::{RagdollKind, RagdollSettings, RagdollTemplate, RagdollView};
 pub use self::ray::Ray;
 #[cfg(feature = "render")]
 pub(crate) use self::ray::first_hit;

@@ -1,18 +1,21 @@
 //! Single skinned figures, which play clips at a node.
 
+use std::sync::Arc;
+
 use ae3d_core::instance::Instance;
 use glam::{Affine3A, Vec3};
 
 use super::palette::{PLAIN_IDS, SkinningPalette};
-use super::{FigureKind, Node, NodeId, Stage, Transform};
+use super::slots::SlotId;
+use super::{Node, NodeId, Stage, Transform};
 use crate::Error;
-use crate::build::{Figure, mix};
+use crate::build::{Figure, FigureKind, Impostors, mix};
 use crate::error::{bad_argument, check_range};
 use crate::sim::rigid_pose;
 
 /// A figure that a [`Stage`] holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FigureId(pub(super) usize);
+pub struct FigureId(SlotId);
 
 /// A clip, and how far through it an actor is.
 #[derive(Clone, Copy, Default)]
@@ -24,7 +27,8 @@ struct ClipCursor {
 /// One skinned figure at a node.
 pub(super) struct Actor {
     node: NodeId,
-    kind: usize,
+    kind: SlotId,
+    figure: Arc<Figure>,
     playing: ClipCursor,
     /// The clip before, or the pose that a fade was cut short in.
     fading: Option<ClipCursor>,
@@ -51,24 +55,40 @@ impl Stage {
     /// If there are already 256 kinds of figure and swarm, the scene's among them.
     pub fn add_figure(&mut self, mut figure: Figure) -> Result<FigureId, Error> {
         self.warnings.append(&mut figure.warnings);
-        self.add_kind(FigureKind { figure, atlas: None, casts_shadow: true, is_grounded: false })
-            .map(FigureId)
+        self.add_kind(FigureKind::plain(Arc::new(figure), Impostors::None)).map(FigureId)
+    }
+
+    /// Frees a figure, here and on the device. Using its id is an error from then on.
+    ///
+    /// # Errors
+    /// If an actor shows it.
+    pub fn remove_figure(&mut self, figure: FigureId) -> Result<(), Error> {
+        self.figure(figure)?;
+        if self.actors.iter().any(|actor| actor.kind == figure.0) {
+            return Err(bad_argument("the figure cannot be removed while an actor shows it"));
+        }
+        self.kinds.remove(figure.0.index);
+        Ok(())
+    }
+
+    fn figure(&self, figure: FigureId) -> Result<&Arc<Figure>, Error> {
+        let missing = || bad_argument("the figure is not one of this stage's, or has been removed");
+        self.kinds.get(figure.0).map(|kind| &kind.figure).ok_or_else(missing)
     }
 
     /// Adds a node at which a figure plays its first clip. It takes the node's place and turn, but not its
     /// scale: [`FigureOptions::height`](crate::assets::FigureOptions::height) sizes it.
     pub fn add_actor(&mut self, figure: FigureId, node: Node) -> Result<NodeId, Error> {
-        let kind = self
-            .kinds
-            .get(figure.0)
-            .ok_or_else(|| bad_argument("the figure is not one of this stage's"))?;
-        let skinning: Vec<Affine3A> = kind.figure.poses.joints_at(0, 0.0).collect();
+        let kind = figure.0;
+        let figure = Arc::clone(self.figure(figure)?);
+        let skinning: Vec<Affine3A> = figure.poses.joints_at(0, 0.0).collect();
         let node = self.add(node)?;
         let faded_from = skinning.clone();
         let (playing, fading, sockets, palette) = Default::default();
         self.actors.push(Actor {
             node,
-            kind: figure.0,
+            kind,
+            figure,
             playing,
             fading,
             faded_from,
@@ -84,7 +104,8 @@ impl Stage {
     /// Has an actor cross-fade to the start of [a clip](Figure::find_clip), unless it is playing that one already.
     pub fn play(&mut self, actor: NodeId, clip: &str, fade_seconds: f32) -> Result<(), Error> {
         check_range("the seconds of a fade", fade_seconds, 0.0..=1e3)?;
-        let (actor, figure) = self.actor(actor)?;
+        let actor = self.actor(actor)?;
+        let figure = &actor.figure;
         let names =
             || figure.clips().iter().map(|it| it.name.as_str()).collect::<Vec<_>>().join(", ");
         let clip = figure.find_clip(clip).ok_or_else(|| {
@@ -102,7 +123,7 @@ impl Stage {
 
     /// Adds a node that follows one of an actor's bones, for things to hang from. At rest its axes are the figure's.
     pub fn add_socket(&mut self, actor: NodeId, bone: &str) -> Result<NodeId, Error> {
-        let (_, figure) = self.actor(actor)?;
+        let figure = &self.actor(actor)?.figure;
         let names = || figure.poses.bones.iter().map(|it| it.name.as_str());
         let refusal = || {
             bad_argument(format!(
@@ -114,24 +135,19 @@ impl Stage {
         let bone = names().position(|name| name.eq_ignore_ascii_case(bone)).ok_or_else(refusal)?;
         let socket = self.add(Node::at(Vec3::ZERO).parent(actor))?;
         self.set_interpolated(socket, false)?;
-        self.actor(actor)?.0.sockets.push((socket, bone));
+        self.actor(actor)?.sockets.push((socket, bone));
         Ok(socket)
     }
 
-    fn actor(&mut self, node: NodeId) -> Result<(&mut Actor, &Figure), Error> {
-        let actor = self
-            .actors
-            .iter_mut()
-            .find(|it| it.node == node)
-            .ok_or_else(|| bad_argument("the node is not an actor"))?;
-        let figure = &self.kinds[actor.kind].figure;
-        Ok((actor, figure))
+    fn actor(&mut self, node: NodeId) -> Result<&mut Actor, Error> {
+        let actor = self.actors.iter_mut().find(|it| it.node == node);
+        actor.ok_or_else(|| bad_argument("the node is not an actor"))
     }
 
     /// Plays the clips on, and moves the sockets.
     pub(super) fn animate(&mut self, seconds: f32) {
         for actor in &mut self.actors {
-            let bank = &self.kinds[actor.kind].figure.poses;
+            let bank = &actor.figure.poses;
             let advanced = |playing: &mut ClipCursor| {
                 let clip = &bank.clips[playing.clip];
                 playing.phase += seconds / clip.seconds.max(1e-3);
@@ -164,7 +180,7 @@ impl Stage {
         for actor in &mut self.actors {
             let Some(world) = self.tree.world(actor.node).ok().flatten() else { continue };
             let pose = rigid_pose(world, Vec3::ZERO);
-            let centre = pose.rotation * self.kinds[actor.kind].figure.model.bounds.centre();
+            let centre = pose.rotation * actor.figure.model.bounds.centre();
             let turned = Affine3A::from_rotation_translation(pose.rotation, -centre);
             actor
                 .palette
@@ -180,11 +196,12 @@ impl Stage {
     }
 
     pub(super) fn actor_records(&self, first_row: u32) -> impl Iterator<Item = Instance> {
-        let rows = self.actor_rows(first_row).filter(|(_, actor)| actor.kind < self.capacity.kinds);
-        let rows = rows.take_while(move |(row, actor)| {
+        let rows = self.actor_rows(first_row).take_while(move |(row, actor)| {
             row - first_row + actor.palette.rows.len() as u32 <= self.capacity.palette_rows
         });
-        rows.filter_map(|(row, actor)| actor.palette.record(PLAIN_IDS[0], actor.kind as u8, row))
+        rows.filter_map(|(row, actor)| {
+            actor.palette.record(PLAIN_IDS[0], actor.kind.index as u8, row)
+        })
     }
 
     pub(super) fn palette_rows(&self) -> u32 {

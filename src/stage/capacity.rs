@@ -11,10 +11,6 @@ pub struct StageCapacity {
     pub palette_rows: u32,
     /// The records of the instance stream.
     pub records: usize,
-    /// The kinds of figure, which a renderer takes only when it is made.
-    pub(super) kinds: usize,
-    /// The meshes and the scenery, likewise.
-    fixtures: usize,
 }
 
 #[doc(hidden)]
@@ -24,7 +20,7 @@ impl Stage {
         self.actors.len() + self.swarms.iter().map(|(_, members)| members.len()).sum::<usize>()
     }
 
-    /// Sizes the tables of a new renderer, with room to grow. It starts with no nodes, so all are sent again.
+    /// Sizes a renderer's tables, with room to grow. They start with no nodes, so all are sent again.
     pub fn reserve(&mut self) -> StageCapacity {
         let needs = self.needs();
         self.capacity = StageCapacity {
@@ -32,9 +28,7 @@ impl Stage {
             lights: 2 * needs.lights + 32,
             palette_rows: 2 * needs.palette_rows + 4096,
             records: needs.records + needs.records / 2 + 4096,
-            ..needs
         };
-        self.removals_sent = 0;
         self.props.make_all_due();
         self.lights.make_all_due();
         self.capacity
@@ -44,9 +38,7 @@ impl Stage {
     pub fn fits_its_capacity(&self) -> bool {
         let needs = self.needs();
         let capacity = self.capacity;
-        needs.kinds == capacity.kinds
-            && needs.fixtures == capacity.fixtures
-            && needs.props <= capacity.props
+        needs.props <= capacity.props
             && needs.lights <= capacity.lights
             && needs.palette_rows <= capacity.palette_rows
             && needs.records <= capacity.records
@@ -58,8 +50,6 @@ impl Stage {
             lights: self.lights.len(),
             palette_rows: self.palette_rows(),
             records: self.record_count(),
-            kinds: self.kinds.len(),
-            fixtures: self.scenery.models.len() + self.scenery.props.len(),
         }
     }
 }

@@ -84,17 +84,11 @@ impl Stage {
         actors + self.pack_swarms(pool, lag, frame_seconds, &mut out[actors..])
     }
 
-    /// The scenery's props that have been removed since the last call.
-    pub fn take_removed_scenery(&mut self) -> &[u32] {
-        let sent = std::mem::replace(&mut self.removals_sent, self.removed_scenery.len());
-        &self.removed_scenery[sent..]
-    }
-
     /// Gives each entry of the device's table of props that has changed. One with no prop is empty.
     pub fn take_changed_props(&mut self, mut take: impl FnMut(u32, Option<MovedProp>)) {
         self.props.send(&self.tree, |index, placed| {
             let moved = placed.map(|PlacedEntry { value, world, last }| MovedProp {
-                prop: Prop { model: value.mesh.0, transform: world, colour: value.colour },
+                prop: Prop { model: value.mesh.0.index, transform: world, colour: value.colour },
                 last,
                 casts_shadow: value.casts_shadow,
             });

@@ -3,6 +3,7 @@
 mod actor;
 pub(crate) mod camera;
 mod capacity;
+mod crowds;
 mod fireball;
 mod frame;
 mod node;
@@ -12,7 +13,10 @@ mod palette;
 mod ragdolls;
 #[cfg(feature = "render")]
 pub(crate) mod send;
+mod slots;
 mod swarm;
+
+use std::sync::Arc;
 
 use ae3d_core::tree::TransformTree;
 pub use ae3d_core::{NodeId, Transform};
@@ -26,12 +30,13 @@ use self::node::NodeMesh;
 pub use self::node::{MeshId, Node};
 use self::node_table::NodeTable;
 use self::obstacles::ObstacleNodes;
+use self::slots::{SlotId, Slots};
 pub use self::swarm::{Member, Swarm, SwarmId};
 // What the engine declares as jobs, and what those use. They may change in any release.
 #[doc(hidden)]
 pub use self::{fireball::Fireballs, ragdolls::RagdollPalettes};
 use crate::Error;
-use crate::build::{Atlas, BodyVisual, Figure, Model, Prop, Scenery, Visuals};
+use crate::build::{BodyVisual, FigureKind, Model, PlacedLight, Prop, Scenery, Visuals};
 use crate::error::{bad_argument, check_range};
 pub use crate::scene::{Light, Material, Mesh, Vertex};
 use crate::sim::{BodyId, World};
@@ -45,8 +50,8 @@ const MAX_KINDS: usize = 256;
 /// moved. A node that a frame job moves jumps, which is right where [interpolation is
 /// off](Self::set_interpolated).
 ///
-/// Add meshes, scenery, figures and swarms in [start jobs](crate::App::start_graph). Later on they show a frame
-/// late, and cost a hitch while the device takes them.
+/// Any job may add and remove meshes, figures, swarms and whole crowds. A mesh shows in the next frame, and a
+/// figure a few frames on, once the device has it. A run that writes its pictures waits for that.
 ///
 /// ```
 /// use ae3d::stage::{Material, Mesh, Node, Stage};
@@ -60,19 +65,20 @@ const MAX_KINDS: usize = 256;
 #[derive(Default)]
 pub struct Stage {
     pub(crate) tree: TransformTree,
-    /// The meshes, and what stands still.
-    pub(crate) scenery: Scenery,
-    /// The scenery's props that are no longer drawn, and how many of those the renderer has been told of.
-    removed_scenery: Vec<u32>,
-    removals_sent: usize,
+    pub(crate) meshes: Slots<Arc<Model>>,
+    /// The props and the lights that stand still.
+    pub(crate) scenery: Vec<Prop>,
+    pub(crate) scenery_lights: Vec<PlacedLight>,
+    /// The indices of the scenery that is no longer drawn.
+    pub(crate) removed_scenery: Vec<u32>,
     obstacles: ObstacleNodes,
-    /// The kinds of the crowds, and then those of actors and swarms.
-    kinds: Vec<FigureKind>,
-    /// The capacity that the renderer was made with. What is past it is not drawn until there is a new one.
+    /// The kinds of the crowds, the actors and the swarms.
+    pub(crate) kinds: Slots<FigureKind>,
+    /// What the renderer has room for. What is past it is not drawn until it has more.
     pub(crate) capacity: StageCapacity,
     actors: Vec<Actor>,
     /// Each swarm's kind, and its members.
-    swarms: Vec<(usize, Vec<Member>)>,
+    swarms: Vec<(SlotId, Vec<Member>)>,
     pub(crate) warnings: Vec<String>,
     props: NodeTable<NodeMesh>,
     lights: NodeTable<Light>,
@@ -86,16 +92,6 @@ pub struct Stage {
     nodes: Vec<NodeId>,
 }
 
-/// A figure that records of the instance stream can name.
-#[doc(hidden)]
-pub struct FigureKind {
-    pub figure: Figure,
-    pub atlas: Option<Atlas>,
-    pub casts_shadow: bool,
-    /// Whether it is a crowd's, and so stands on the ground.
-    pub is_grounded: bool,
-}
-
 /// A node that takes a body's pose.
 #[derive(Clone, Copy)]
 struct BodyNode {
@@ -107,51 +103,63 @@ impl Stage {
     /// The stage of a scene that has been built, its camera, and the effects that go on it.
     #[doc(hidden)]
     pub fn of(visuals: Visuals) -> Result<(Self, Camera, Fireballs), Error> {
-        let Visuals { scenery, figures, bodies, obstacles, doors, spark, viewpoint } = visuals;
-        let kind =
-            |(figure, atlas)| FigureKind { figure, atlas, casts_shadow: true, is_grounded: true };
-        let mut stage =
-            Self { scenery, kinds: figures.into_iter().map(kind).collect(), ..Self::default() };
+        let Visuals { scenery, kinds, bodies, obstacles, doors, spark, viewpoint } = visuals;
+        let Scenery { models, props, lights } = scenery;
+        let mut stage = Self {
+            meshes: models.into_iter().map(Arc::new).collect(),
+            scenery: props,
+            scenery_lights: lights,
+            kinds: kinds.into_iter().collect(),
+            ..Self::default()
+        };
         stage.add_bodies(bodies)?;
         stage.add_obstacles(obstacles, doors)?;
-        Ok((stage, Camera::new(viewpoint), Fireballs::new(MeshId(spark))))
-    }
-
-    /// Every kind of figure, in the order in which the stream numbers them.
-    #[doc(hidden)]
-    pub fn kinds(&self) -> &[FigureKind] {
-        &self.kinds
-    }
-
-    pub(crate) fn add_model(&mut self, model: Model) -> MeshId {
-        self.scenery.models.push(model);
-        MeshId(self.scenery.models.len() as u32 - 1)
+        Ok((stage, Camera::new(viewpoint), Fireballs::new(MeshId::of_scene(spark))))
     }
 
     /// Adds a node for each body's mesh.
     pub(crate) fn add_bodies(&mut self, bodies: Vec<BodyVisual>) -> Result<(), Error> {
         for BodyVisual { body, transform, model, colour, light } in bodies {
-            let node = Node::at(transform).mesh(MeshId(model)).colour(colour).body(body);
+            let node = Node::at(transform).mesh(MeshId::of_scene(model)).colour(colour).body(body);
             self.add(Node { light, ..node })?;
         }
         Ok(())
     }
 
-    fn add_kind(&mut self, kind: FigureKind) -> Result<usize, Error> {
-        let count = self.kinds.len() + 1;
-        check_range(
-            "the number of kinds of figure and swarm",
-            count as f32,
-            0.0..=MAX_KINDS as f32,
-        )?;
-        self.kinds.push(kind);
-        Ok(count - 1)
+    fn require_room_for_kinds(&self, more: usize) -> Result<(), Error> {
+        let count = self.kinds.iter().count() + more;
+        check_range("the number of kinds of figure and swarm", count as f32, 0.0..=MAX_KINDS as f32)
+    }
+
+    fn add_kind(&mut self, kind: FigureKind) -> Result<SlotId, Error> {
+        self.require_room_for_kinds(1)?;
+        Ok(self.kinds.insert(kind))
     }
 
     /// Holds a mesh for nodes and scenery to show.
     pub fn add_mesh(&mut self, mut mesh: Mesh) -> MeshId {
         self.warnings.append(&mut mesh.warnings);
         self.add_model(mesh.model)
+    }
+
+    pub(crate) fn add_model(&mut self, model: Model) -> MeshId {
+        MeshId(self.meshes.insert(Arc::new(model)))
+    }
+
+    /// Frees a mesh, here and on the device. Using its id is an error from then on.
+    ///
+    /// # Errors
+    /// If a node or some scenery shows it.
+    pub fn remove_mesh(&mut self, mesh: MeshId) -> Result<(), Error> {
+        self.check_mesh(mesh)?;
+        let is_scenery = self.scenery.iter().any(|prop| prop.model == mesh.0.index);
+        if is_scenery || self.props.values().any(|shown| shown.mesh == mesh) {
+            return Err(bad_argument(
+                "the mesh cannot be removed while a node or scenery shows it",
+            ));
+        }
+        self.meshes.remove(mesh.0.index);
+        Ok(())
     }
 
     /// Places a mesh for good. Unlike a node's it casts shadows at any distance, and rays hit it. Figures and
@@ -166,7 +174,7 @@ impl Stage {
         if !transform.is_finite() {
             return Err(bad_argument("the transform of scenery is not finite"));
         }
-        self.scenery.props.push(Prop { model: mesh.0, transform, colour: [255; 3] });
+        self.scenery.push(Prop { model: mesh.0.index, transform, colour: [255; 3] });
         Ok(())
     }
 
@@ -288,8 +296,8 @@ impl Stage {
     }
 
     fn check_mesh(&self, mesh: MeshId) -> Result<(), Error> {
-        let is_own = (mesh.0 as usize) < self.scenery.models.len();
-        if is_own { Ok(()) } else { Err(bad_argument("the mesh is not one of this stage's")) }
+        let missing = || bad_argument("the mesh is not one of this stage's, or has been removed");
+        self.meshes.get(mesh.0).map(drop).ok_or_else(missing)
     }
 }
 

@@ -2,12 +2,20 @@
 
 use ae3d_core::tree::{NodeId, Transform};
 
+use super::slots::SlotId;
 use crate::scene::Light;
 use crate::sim::BodyId;
 
 /// A mesh that a [`Stage`](super::Stage) holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct MeshId(pub(crate) u32);
+pub struct MeshId(pub(crate) SlotId);
+
+impl MeshId {
+    /// One of the models that the scene was built with.
+    pub(super) fn of_scene(model: u32) -> Self {
+        Self(SlotId::first_in(model))
+    }
+}
 
 /// The mesh that is drawn at a node.
 #[derive(Clone, Copy, Debug)]

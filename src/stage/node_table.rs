@@ -49,6 +49,10 @@ impl<T: Copy> NodeTable<T> {
         self.all.len() as u32
     }
 
+    pub fn values(&self) -> impl Iterator<Item = &T> {
+        self.all.iter().flatten().map(|entry| &entry.value)
+    }
+
     pub fn get(&self, node: NodeId) -> Option<T> {
         Some(self.all[self.index(node)? as usize].as_ref()?.value)
     }

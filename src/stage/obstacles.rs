@@ -33,7 +33,8 @@ impl Stage {
     ) -> Result<(), Error> {
         self.obstacles.visuals = visuals;
         for DoorVisual { model, transform, colour, is_open } in doors {
-            let node = self.add(Node::at(transform).mesh(MeshId(model)).colour(colour))?;
+            let node =
+                self.add(Node::at(transform).mesh(MeshId::of_scene(model)).colour(colour))?;
             self.set_hidden(node, is_open)?;
             self.obstacles.doors.push((node, is_open));
         }
@@ -81,7 +82,7 @@ impl Stage {
             }
             for &block in blocks {
                 let model = if block.shape == BlockShape::Cube { cube } else { wedge };
-                let node = Node::at(block.transform).mesh(MeshId(model)).colour(colour);
+                let node = Node::at(block.transform).mesh(MeshId::of_scene(model)).colour(colour);
                 shown.push((block, self.add(node)?));
             }
         }

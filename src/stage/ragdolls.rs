@@ -3,7 +3,7 @@
 use ae3d_core::clock::FrameTicks;
 use ae3d_core::instance::Instance;
 use ae3d_jobs::Pool;
-use glam::Affine3A;
+use glam::{Affine3A, Quat};
 
 use super::palette::SkinningPalette;
 use crate::build::JointMatrix;
@@ -17,12 +17,15 @@ const SETTLING_FRAMES: u8 = 2;
 #[derive(Default)]
 pub struct RagdollPalettes {
     slots: Vec<DrawnRagdoll>,
+    /// The rows of each slot when the palettes were last sent.
+    rows_each: u32,
 }
 
 /// One slot, as it was last drawn.
 #[derive(Default)]
 struct DrawnRagdoll {
     palette: SkinningPalette,
+    tilt: Quat,
     /// The ragdoll's [`RagdollView::generation`] and [`RagdollView::motion_count`] when it was last posed.
     generation: u32,
     motion_count: u32,
@@ -48,7 +51,8 @@ impl RagdollPalettes {
     pub fn pack(&self, ragdolls: &Ragdolls, out: &mut [Instance]) -> usize {
         let records = self.slots.iter().enumerate().filter_map(|(slot, drawn)| {
             let &Instance { id, kind, .. } = ragdolls.view(slot)?.record();
-            drawn.palette.record(id, kind, slot as u32 * ragdolls.rows_each())
+            let record = drawn.palette.record(id, kind, slot as u32 * ragdolls.rows_each())?;
+            Some(record.tilted(drawn.tilt))
         });
         out.iter_mut().zip(records).map(|(place, record)| *place = record).count()
     }
@@ -58,6 +62,9 @@ impl RagdollPalettes {
         &mut self,
         ragdolls: &Ragdolls,
     ) -> impl Iterator<Item = (u32, &[JointMatrix])> + use<'_> {
+        if std::mem::replace(&mut self.rows_each, ragdolls.rows_each()) != ragdolls.rows_each() {
+            self.resend();
+        }
         let first_rows = (0..).step_by(ragdolls.rows_each() as usize);
         self.slots.iter_mut().zip(first_rows).filter_map(|(drawn, first_row)| {
             std::mem::take(&mut drawn.is_unsent).then_some((first_row, &drawn.palette.rows[..]))
@@ -90,6 +97,7 @@ impl DrawnRagdoll {
         self.frames_due -= 1;
         let middle = ragdoll.skinning(fraction, &mut self.scratch);
         self.palette.set(middle, self.scratch.iter().copied());
+        self.tilt = ragdoll.tilt(&self.scratch);
         self.is_unsent = true;
     }
 }

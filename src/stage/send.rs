@@ -7,33 +7,27 @@ use super::Stage;
 use super::camera::{Camera, NEAR_METRES};
 use super::fireball::Flame;
 use super::frame::MovedProp;
+use crate::build;
 
-/// Every kind of figure on a stage.
-pub(crate) fn kinds(stage: &Stage) -> Vec<FigureKind<'_>> {
-    let mut kinds = Vec::new();
-    for kind in stage.kinds() {
-        let shadow = match (kind.casts_shadow, kind.is_grounded) {
-            (false, _) => ShadowCasting::None,
-            (true, false) => ShadowCasting::Airborne,
-            (true, true) => ShadowCasting::Grounded,
-        };
-        kinds.push(FigureKind { figure: &kind.figure, atlas: kind.atlas.as_ref(), shadow });
-    }
-    kinds
+pub(crate) fn kind(kind: &build::FigureKind) -> FigureKind {
+    let shadow = match (kind.casts_shadow, kind.is_grounded) {
+        (false, _) => ShadowCasting::None,
+        (true, false) => ShadowCasting::Airborne,
+        (true, true) => ShadowCasting::Grounded,
+    };
+    FigureKind { figure: kind.figure.clone(), scale: kind.scale, tints: kind.tints.clone(), shadow }
 }
 
-/// Sends what has changed on a stage. What does not fit waits for a renderer in which it does.
+/// Sends what has changed on a stage. What does not fit waits for the renderer to make room.
 pub(crate) fn changes(stage: &mut Stage, pool: &Pool, first_row: u32, changes: &mut FrameChanges) {
     let capacity = changes.capacity();
-    let models = changes.models();
     // The props past these are not the stage's.
     let props = stage.capacity.props;
     stage.take_changed_props(|index, moved| {
         if index < props {
-            let known = moved.filter(|moved| (moved.prop.model as usize) < models);
             let convert =
                 |MovedProp { prop, last, casts_shadow }| DynamicProp { prop, last, casts_shadow };
-            changes.prop(index, known.map(convert));
+            changes.prop(index, moved.map(convert));
         }
     });
     stage.take_changed_lights(|index, placed| {

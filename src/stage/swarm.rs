@@ -1,15 +1,17 @@
 //! Very many copies of one mesh, which go through the crowd's stream, culling and rasterisers.
 
 use std::f32::consts::TAU;
+use std::sync::Arc;
 
 use ae3d_core::instance::{self, Instance};
 use ae3d_jobs::Pool;
 use glam::{Vec3, Vec3A};
 
 use super::palette::{PLAIN_IDS, moved};
-use super::{FigureKind, Mesh, Stage};
+use super::slots::SlotId;
+use super::{Mesh, Stage};
 use crate::Error;
-use crate::build::{Figure, bake_impostors};
+use crate::build::{Figure, FigureKind, Impostors, SpriteBake, SpritePlan};
 use crate::error::bad_argument;
 
 const CHUNK: usize = 8192;
@@ -40,14 +42,18 @@ impl Member {
 pub struct Swarm(FigureKind);
 
 impl Swarm {
-    /// Bakes the impostors, which show no glow.
+    /// Bakes the impostors.
     ///
     /// # Errors
     /// If nothing of the mesh can be seen.
     pub fn new(mesh: Mesh, pool: &Pool) -> Result<Self, Error> {
-        let figure = Figure::rigid(mesh.model);
-        let atlas = Some(bake_impostors(&figure, pool)?);
-        Ok(Self(FigureKind { figure, atlas, casts_shadow: true, is_grounded: false }))
+        let figure = Arc::new(Figure::rigid(mesh.model));
+        let plan = SpritePlan::new(Arc::clone(&figure), None);
+        let sprites = SpriteBake::new(Arc::new(plan), 0).finish(pool);
+        if !sprites.show_anything() {
+            return Err(bad_argument("nothing of the swarm's mesh shows from any view"));
+        }
+        Ok(Self(FigureKind::plain(figure, Impostors::Baked(Arc::new(sprites)))))
     }
 
     /// Casts no shadows. Those of a dense swarm cost far more than drawing it does.
@@ -58,7 +64,7 @@ impl Swarm {
 
 /// A swarm that a [`Stage`] holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SwarmId(usize);
+pub struct SwarmId(SlotId);
 
 impl Stage {
     /// Adds a swarm with its members.
@@ -68,16 +74,22 @@ impl Stage {
     pub fn add_swarm(&mut self, swarm: Swarm, members: Vec<Member>) -> Result<SwarmId, Error> {
         let kind = self.add_kind(swarm.0)?;
         self.swarms.push((kind, members));
-        Ok(SwarmId(self.swarms.len() - 1))
+        Ok(SwarmId(kind))
+    }
+
+    /// Frees a swarm, here and on the device. Using its id is an error from then on.
+    pub fn remove_swarm(&mut self, swarm: SwarmId) -> Result<(), Error> {
+        self.members(swarm)?;
+        self.swarms.retain(|(kind, _)| *kind != swarm.0);
+        self.kinds.remove(swarm.0.index);
+        Ok(())
     }
 
     /// A swarm's members, to move, add to or take from.
     pub fn members(&mut self, swarm: SwarmId) -> Result<&mut Vec<Member>, Error> {
-        Ok(&mut self
-            .swarms
-            .get_mut(swarm.0)
-            .ok_or_else(|| bad_argument("the swarm is not one of this stage's"))?
-            .1)
+        let found = self.swarms.iter_mut().find(|(kind, _)| *kind == swarm.0);
+        let missing = || bad_argument("the swarm is not one of this stage's, or has been removed");
+        found.map(|(_, members)| members).ok_or_else(missing)
     }
 
     /// Writes as many as fit, as they were `lag` seconds before the last tick's end, and returns their number.
@@ -90,8 +102,8 @@ impl Stage {
     ) -> usize {
         let ids = &*PLAIN_IDS;
         let mut count = 0;
-        for (kind, members) in self.swarms.iter().filter(|(kind, _)| *kind < self.capacity.kinds) {
-            let kind = *kind as u8;
+        for (kind, members) in &self.swarms {
+            let kind = kind.index as u8;
             let fitting = members.len().min(out.len() - count);
             pool.for_each_chunk(
                 (&members[..fitting], &mut out[count..][..fitting]),

@@ -32,6 +32,9 @@ fn describe(model: &Inspection, out: &mut String) -> fmt::Result {
     writeln!(out, "triangles  {}", model.triangles)?;
     writeln!(out, "joints     {}", model.joints)?;
     writeln!(out, "materials  {} ({} used)", model.materials, model.materials_used)?;
+    for material in &model.material_names {
+        writeln!(out, "  {material:?}")?;
+    }
     for (name, [x, y, z]) in [("bbox_min", model.bbox_min), ("bbox_max", model.bbox_max)] {
         writeln!(out, "{name}   {x} {y} {z}")?;
     }
@@ -39,6 +42,10 @@ fn describe(model: &Inspection, out: &mut String) -> fmt::Result {
     writeln!(out, "parts      {}", model.parts.len())?;
     for part in &model.parts {
         writeln!(out, "  {part:?}")?;
+    }
+    if !model.one_of.is_empty() {
+        writeln!(out, "some parts share a hand; for a figure to hold one of each, give its crowd")?;
+        writeln!(out, "  one_of = {}", serde_json::json!(model.one_of))?;
     }
     writeln!(out, "clips      {}", model.clips.len())?;
     for clip in &model.clips {

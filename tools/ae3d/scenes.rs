@@ -4,7 +4,7 @@ use std::env;
 use std::path::PathBuf;
 
 use ae3d::Scene;
-use ae3d::assets::{Pool, cache};
+use ae3d::assets::{Cache, Pool, cache};
 
 use crate::{Failure, console};
 
@@ -50,9 +50,25 @@ pub fn check(CheckArguments { sources, json }: &CheckArguments) -> Result<(), Fa
     let pool = Pool::new(0)?;
     let scene = sources.open(&pool)?;
     let cache = cache(env::var_os("AE3D_MESH_CACHE").map(PathBuf::from).as_deref());
-    console::warn(&scene.check(&cache, &pool)?);
-    let text = if *json { scene.to_json() + "\n" } else { scene.to_toml() };
+    let memory = build(&scene, &cache, &pool)?;
+    let comments: String = memory.lines().map(|line| format!("# {line}\n")).collect();
+    let text = if *json { scene.to_json() + "\n" } else { scene.to_toml() + "\n" + &comments };
     Ok(console::print(text)?)
+}
+
+/// Builds a scene as a run would, prints its warnings, and says what it would take on a device.
+#[cfg(feature = "render")]
+fn build(scene: &Scene, cache: &Cache, pool: &Pool) -> Result<String, Failure> {
+    let estimate =
+        ae3d::MemoryEstimate::of(scene, &ae3d::Settings::from_environment()?, cache, pool)?;
+    console::warn(estimate.warnings());
+    Ok(estimate.to_string())
+}
+
+#[cfg(not(feature = "render"))]
+fn build(scene: &Scene, cache: &Cache, pool: &Pool) -> Result<String, Failure> {
+    console::warn(&scene.check(cache, pool)?);
+    Ok(String::new())
 }
 
 pub fn pack(PackArguments { sources, output }: &PackArguments) -> Result<(), Failure> {

@@ -69,6 +69,8 @@ pub struct Arguments {
 pub struct BakeSettings {
     pub model: Option<PathBuf>,
     pub figure: FigureOptions,
+    /// For each clip that is asked for, its file if that is not the model.
+    pub clip_files: Vec<Option<PathBuf>>,
     pub bake: BakeOptions,
     pub output: PathBuf,
     pub preview: Option<PathBuf>,
@@ -92,6 +94,7 @@ impl Arguments {
         let output = self.output.take().unwrap_or(default_output);
         Ok(BakeSettings {
             figure: self.figure()?,
+            clip_files: self.clip.iter().map(|clip| Some(clip.split_once('=')?.1.into())).collect(),
             model: self.model,
             bake,
             output,

@@ -52,7 +52,10 @@ fn bake(settings: &BakeSettings) -> Result<(), Failure> {
         bar.inc(1);
     });
     bar.finish_and_clear();
-    let atlas = atlas?;
+    let mut atlas = atlas?;
+    for (clip, file) in figure.clips().iter().zip(&settings.clip_files) {
+        atlas.clip_files.extend(file.clone().map(|file| (clip.name.clone(), file)));
+    }
     check_outputs(atlas.pages.len())?;
 
     let mut written = atlas.save(&settings.output)?;

@@ -182,7 +182,7 @@ fn lattice(vertices: Vec<u32>, columns: usize) -> Cluster {
             [first, first + 1, first + columns, first + columns + 1].map(|corner| corner as u8);
         triangles.extend([[first, below, last], [first, last, along]]);
     }
-    Cluster { material: 0, vertices, triangles }
+    Cluster { material: 0, layer: 0, vertices, triangles }
 }
 
 /// An even slope from the grid's edge down to level ground.

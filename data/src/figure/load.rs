@@ -15,7 +15,7 @@ use super::sampled_clip::{SampledClip, VertexSubset, VertexTrajectories, horizon
 use crate::import::ImportContext;
 use crate::rig::{Joint, Retarget, Rig, SourceModel};
 use crate::{
-    Bone, ClipRequest, DataError, Fault, Figure, FigureOptions, Model, PartFilter, formats,
+    Bone, ClipRequest, DataError, Fault, Figure, FigureOptions, Model, PartFilter, Variety, formats,
 };
 
 impl Figure {
@@ -34,8 +34,14 @@ impl Figure {
     ) -> Result<Self, DataError> {
         options.check()?;
         let mut source = formats::open(path, import)?;
-        let parts = PartFilter { only: None, hidden: options.hidden.clone() };
-        parts.apply(&mut source.rig.mesh, &path.display().to_string())?;
+        let mesh = &mut source.rig.mesh;
+        let parts: Vec<&str> = mesh.parts.iter().map(|part| part.name.as_str()).collect();
+        let materials = mesh.materials.iter().map(|material| material.name.as_str());
+        let materials: Vec<&str> = materials.filter(|name| !name.is_empty()).collect();
+        let unmatched = options.unmatched(&path.display().to_string(), &parts, &materials)?;
+        let hidden: Vec<String> =
+            options.hidden.iter().filter(|name| !unmatched.contains(name)).cloned().collect();
+        PartFilter { only: None, hidden: hidden.clone() }.remove_others(mesh);
         let nothing = || Fault::empty().in_file(path);
         if source.rig.mesh.parts.is_empty() {
             return Err(nothing());
@@ -119,12 +125,24 @@ impl Figure {
             import.warn(path, "a figure's blended materials are cut out at half alpha");
         }
         Model::require_memory(&mesh).map_err(|fault| fault.in_file(path))?;
+        let (variety, layers) = Variety::of(&mut mesh, options)?;
 
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         Ok(Self {
             facing: placement.facing,
+            variety,
+            hidden,
+            unmatched,
             warnings: std::mem::take(&mut import.warnings),
-            ..Self::assemble(&name, placement.height, mesh, clips, ragdoll_rig, import.pool)
+            ..Self::assemble(
+                &name,
+                placement.height,
+                mesh,
+                &layers,
+                clips,
+                ragdoll_rig,
+                import.pool,
+            )
         })
     }
 }

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use ae3d_core::instance::MAX_CLIPS;
 
-use crate::DataError;
 use crate::cache::PathNaming;
+use crate::parts::require_part;
+use crate::{DataError, Variety};
 
 /// How to turn a model into a [`crate::Figure`]. Whatever is not set is found from the file.
 ///
@@ -21,6 +22,9 @@ pub struct FigureOptions {
     pub(crate) facing: Option<f32>,
     pub(crate) height: Option<f32>,
     pub(crate) hidden: Vec<String>,
+    pub(crate) choices: Vec<Vec<String>>,
+    pub(crate) tinted: Vec<String>,
+    pub(crate) allows_unmatched: bool,
     pub(crate) idle: bool,
 }
 
@@ -67,7 +71,49 @@ impl FigureOptions {
         self
     }
 
-    /// The same, with the clips' files spelt another way.
+    /// Makes the parts with these names optional: each figure of a crowd shows one of them, by its id. An empty
+    /// name is a chance of showing none. A figure may have 8 such choices, of 31 parts in all.
+    pub fn one_of(mut self, parts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.choices.push(parts.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Has a crowd's tint colour the parts or the materials with this name, and none that are not named so.
+    pub fn tint_part(mut self, part: impl Into<String>) -> Self {
+        self.tinted.push(part.into());
+        self
+    }
+
+    /// Lets a part's name fit nothing, as it may in one of several models.
+    #[doc(hidden)]
+    pub fn allow_unmatched(self) -> Self {
+        Self { allows_unmatched: true, ..self }
+    }
+
+    /// The names that fit none of a model's parts, or for tints none of `tintable` either. Any is an error, unless
+    /// that has been allowed.
+    pub(super) fn unmatched(
+        &self,
+        model: &str,
+        parts: &[&str],
+        tintable: &[&str],
+    ) -> Result<Vec<String>, DataError> {
+        let of_parts = self.hidden.iter().chain(self.choices.iter().flatten());
+        let tintable = [parts, tintable].concat();
+        let searches = (of_parts.map(|pattern| (pattern, parts)))
+            .chain(self.tinted.iter().map(|pattern| (pattern, &tintable[..])));
+
+        let mut unmatched = Vec::new();
+        for (pattern, names) in searches.filter(|(pattern, _)| !pattern.is_empty()) {
+            match require_part(model, pattern, names.iter().copied()) {
+                Err(_) if self.allows_unmatched => unmatched.push(pattern.clone()),
+                found => found?,
+            }
+        }
+        Ok(unmatched)
+    }
+
+    /// The same options, with the clips' files spelt another way.
     pub(crate) fn with_files(&self, name: PathNaming) -> Self {
         let mut options = self.clone();
         let files =
@@ -92,6 +138,10 @@ impl FigureOptions {
             _ if self.clips.len() > MAX_CLIPS => {
                 let value = format!("given {} times", self.clips.len());
                 Err(DataError::BadOption { option: "clip", value, allowed: "given at most 32" })
+            }
+            _ if self.choices.len() > Variety::MAX_CHOICES => {
+                let value = format!("{} lists", self.choices.len());
+                Err(DataError::BadOption { option: "one_of", value, allowed: "at most 8" })
             }
             _ => Ok(()),
         }

@@ -6,7 +6,7 @@ use glam::{Affine3A, Mat4, Vec3};
 
 use super::FRAMES_PER_SECOND;
 use crate::rig::blend;
-use crate::{BakedClip, Bone, Figure, JointMatrix, Mesh, Model, PoseBank, Vertex};
+use crate::{BakedClip, Bone, Figure, JointMatrix, Mesh, Model, PoseBank, Variety, Vertex};
 
 /// A clip in figure space and in place, as the skinning matrices of each of its frames.
 pub(crate) struct InPlaceClip {
@@ -48,7 +48,21 @@ impl Figure {
             rising: Vec::new(),
         };
         let height = model.bounds.size().max_element();
-        Self { name, model, poses, height, tinted: false, facing: 90.0, warnings: Vec::new() }
+        Self::plain(name, model, poses, height)
+    }
+
+    fn plain(name: String, model: Model, poses: PoseBank, height: f32) -> Self {
+        Self {
+            name,
+            model,
+            poses,
+            height,
+            variety: Variety::default(),
+            hidden: Vec::new(),
+            unmatched: Vec::new(),
+            facing: 90.0,
+            warnings: Vec::new(),
+        }
     }
 
     /// A figure from a mesh in metres and the clips that pose it.
@@ -56,6 +70,7 @@ impl Figure {
         name: &str,
         height: f32,
         mut mesh: Mesh,
+        layer_of_part: &[u8],
         clips: Vec<InPlaceClip>,
         RagdollRig { bones, rising }: RagdollRig,
         pool: &Pool,
@@ -81,22 +96,14 @@ impl Figure {
             poses.matrices.extend(kept(&frames));
         }
 
-        let mut model = Model::build(mesh, pool);
+        let mut model = Model::build_in_layers(mesh, layer_of_part, pool);
         let posed = pool.map(poses.matrices.len() / joints.len(), |frame| {
             let pose = poses.baked(frame as u32);
             Aabb::around(model.vertices.iter().map(|vertex| pose.position(vertex)))
         });
         model.bounds = posed.into_iter().fold(model.bounds, Aabb::union);
 
-        Self {
-            name: name.to_owned(),
-            model,
-            poses,
-            height,
-            tinted: false,
-            facing: 90.0,
-            warnings: Vec::new(),
-        }
+        Self::plain(name.to_owned(), model, poses, height)
     }
 }
 

@@ -1,28 +1,29 @@
 //! The built-in zombie as a figure, with the clips and the size that are asked for.
 
 use ae3d_jobs::Pool;
-use ae3d_zombie::{CLIPS, HEIGHT};
+use ae3d_zombie::{CLIPS, HEIGHT, SHIRTS, SKINS, TROUSERS};
 use glam::Affine3A;
 
 use super::{FRAMES_PER_SECOND, InPlaceClip, RagdollRig, find_clip, find_like};
-use crate::{Bone, ClipRequest, DataError, Figure, FigureOptions, Material, Mesh, Part, Vertex};
+use crate::parts::is_named;
+use crate::{
+    Bone, ClipRequest, DataError, Figure, FigureOptions, Material, Mesh, Palette, Part, Variety,
+    Vertex,
+};
 
 const NAME: &str = "zombie";
+/// What its three palettes colour.
+const GARMENTS: [&str; 3] = ["skin", "trousers", "shirt"];
 
 impl Figure {
     /// Generates the built-in zombie.
     ///
     /// Its clips are `walk`, `limp`, `run`, `idle`, `attack`, `stagger` and `get_up`. With none
-    /// asked for it gets the first two. It is all one part, so there is nothing to hide.
+    /// asked for it gets the first two. It is all one part, so there is nothing to hide. A tint colours its
+    /// `shirt`, unless the options name its `skin` or its `trousers`.
     pub fn zombie(options: &FigureOptions, pool: &Pool) -> Result<Self, DataError> {
         options.check()?;
-        if let Some(name) = options.hidden.first() {
-            return Err(DataError::UnknownPart {
-                model: model(),
-                name: name.clone(),
-                known: vec![],
-            });
-        }
+        let unmatched = options.unmatched(&model(), &[], &GARMENTS)?;
         let mut requests = options.clips.clone();
         if requests.is_empty() {
             requests.extend(["walk", "limp"].map(ClipRequest::named));
@@ -57,11 +58,26 @@ impl Figure {
         let ragdoll_rig =
             RagdollRig { bones: ae3d_zombie::bones().into_iter().map(bone).collect(), rising };
         Ok(Self {
-            tinted: true,
+            variety: Variety { choices: Vec::new(), palettes: palettes(&options.tinted) },
+            unmatched,
             facing,
-            ..Self::assemble(NAME, height, mesh(scale, pool), clips, ragdoll_rig, pool)
+            ..Self::assemble(NAME, height, mesh(scale, pool), &[0], clips, ragdoll_rig, pool)
         })
     }
+}
+
+/// The palettes of its [`GARMENTS`], of which those that are named take a tint.
+fn palettes(tinted: &[String]) -> [Palette; 3] {
+    let outfits =
+        [(&SKINS[..], [0.63, 1.15]), (&TROUSERS[..], [0.7, 1.1]), (&SHIRTS[..], [0.7, 1.1])];
+    std::array::from_fn(|garment| {
+        let (colours, shades) = outfits[garment];
+        let takes_tint = match tinted {
+            [] => GARMENTS[garment] == "shirt",
+            named => named.iter().any(|pattern| is_named(pattern, GARMENTS[garment])),
+        };
+        Palette { colours: colours.to_vec(), shades, takes_tint }
+    })
 }
 
 fn model() -> String {

@@ -160,6 +160,7 @@ fn convert(source: &schema::Material) -> Material {
         ),
     };
     Material {
+        name: source.name.clone(),
         emission: source.emissive_factor.map(|value| value * strength),
         roughness: roughness.clamp(0.0, 1.0),
         metallic: metallic.clamp(0.0, 1.0),

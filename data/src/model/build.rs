@@ -175,6 +175,7 @@ impl Cluster {
     fn of(meshlet: Meshlet, material: u32) -> Self {
         Self {
             material,
+            layer: 0,
             vertices: meshlet.vertices.to_vec(),
             triangles: meshlet.triangles.as_chunks().0.to_vec(),
         }

@@ -181,6 +181,7 @@ fn convert(source: &MtlMaterial, texture: Option<u32>, normal_texture: Option<u3
     let opacity = source.opacity.unwrap_or(1.0);
     let plain = Material::default();
     Material {
+        name: source.name.clone(),
         colour: [red, green, blue, opacity],
         texture,
         normal_texture,

@@ -39,17 +39,19 @@ fn ball(rings: u32) -> Mesh {
 
 /// Each triangle's material and corners.
 fn faces(model: &Model, level: &Lod) -> Vec<(u32, [Vertex; 3])> {
-    let faces = level.clusters.iter().flat_map(|Cluster { material, vertices, triangles }| {
-        assert!(
-            vertices.len() <= Cluster::MAX_VERTICES && triangles.len() <= Cluster::MAX_TRIANGLES
-        );
-        triangles.iter().map(|triangle| {
-            (
-                *material,
-                triangle.map(|corner| model.vertices[vertices[usize::from(corner)] as usize]),
-            )
-        })
-    });
+    let faces =
+        level.clusters.iter().flat_map(|Cluster { material, vertices, triangles, .. }| {
+            assert!(
+                vertices.len() <= Cluster::MAX_VERTICES
+                    && triangles.len() <= Cluster::MAX_TRIANGLES
+            );
+            triangles.iter().map(|triangle| {
+                (
+                    *material,
+                    triangle.map(|corner| model.vertices[vertices[usize::from(corner)] as usize]),
+                )
+            })
+        });
     faces.collect()
 }
 

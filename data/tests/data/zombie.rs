@@ -83,7 +83,10 @@ fn its_skin_trousers_and_shirt_take_their_own_tints() {
         full_mesh(&ZOMBIE).filter(|vertex| vertex.tint == tint).count() * 100
             / full_mesh(&ZOMBIE).count()
     };
-    assert!(ZOMBIE.tinted && [0, 128, 255].map(share).iter().all(|&percent| percent >= 10));
+    assert!(
+        ZOMBIE.variety.has_tint_mask()
+            && [0, 128, 255].map(share).iter().all(|&percent| percent >= 10)
+    );
 }
 
 #[test]

@@ -5,13 +5,11 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use vulkano::command_buffer::{
-    BlitImageInfo, BufferImageCopy, CommandBuffer, CommandBufferBeginInfo, CommandBufferLevel,
-    CommandBufferUsage, CopyBufferInfo, CopyBufferToImageInfo, CopyImageToBufferInfo, ImageBlit,
+    CommandBuffer, CommandBufferBeginInfo, CommandBufferLevel, CommandBufferUsage, CopyBufferInfo,
     RecordingCommandBuffer, RenderingAttachmentInfo, RenderingInfo,
 };
 use vulkano::format::ClearValue;
-use vulkano::image::sampler::Filter;
-use vulkano::image::{Image, ImageLayout, ImageSubresourceLayers, ImageSubresourceRange};
+use vulkano::image::{Image, ImageLayout, ImageSubresourceRange};
 use vulkano::pipeline::PipelineBindPoint;
 use vulkano::pipeline::graphics::viewport::Viewport;
 use vulkano::query::QueryPool;
@@ -50,7 +48,7 @@ pub enum LoadOp {
 /// - Commands that depend on each other have a [`barrier`](Self::barrier) between them. Run tests
 ///   with [`DeviceOptions::validate`](crate::DeviceOptions::validate) to hold that.
 pub struct Commands {
-    raw: RecordingCommandBuffer,
+    pub(crate) raw: RecordingCommandBuffer,
     error: Option<GpuError>,
     draws: u32,
     descriptor_sets: Option<DescriptorSets>,
@@ -70,6 +68,7 @@ macro_rules! record {
         $commands.note_recorded(outcome);
     }};
 }
+pub(crate) use record;
 
 impl Commands {
     /// Begins a command buffer, to be submitted once.
@@ -95,7 +94,7 @@ impl Commands {
         })
     }
 
-    fn note_recorded(&mut self, outcome: std::result::Result<(), Box<ValidationError>>) {
+    pub(crate) fn note_recorded(&mut self, outcome: std::result::Result<(), Box<ValidationError>>) {
         self.is_after_barrier = false;
         if let Err(error) = outcome.context("record a command") {
             self.error.get_or_insert(error);
@@ -138,18 +137,7 @@ impl Commands {
 
     /// Changes the layout of a whole texture, as a barrier. From `Undefined`, its contents are lost.
     pub fn transition(&mut self, texture: &Texture, from: ImageLayout, to: ImageLayout) {
-        self.transition_mips(texture, 0..texture.image().mip_levels(), from, to);
-    }
-
-    /// Changes the layout of some of a texture's mips, as a barrier.
-    pub fn transition_mips(
-        &mut self,
-        texture: &Texture,
-        mips: Range<u32>,
-        from: ImageLayout,
-        to: ImageLayout,
-    ) {
-        self.transition_image(texture.image(), mips, from, to);
+        self.transition_image(texture.image(), 0..texture.image().mip_levels(), from, to);
     }
 
     pub(crate) fn transition_image(
@@ -215,13 +203,13 @@ impl Commands {
 
     fn bind_compute(&mut self, pipeline: &ComputePipeline) {
         if !self.is_bound(&pipeline.layout) {
-            record!(self.bind_pipeline_compute(&pipeline.raw));
+            record!(self.bind_pipeline_compute(pipeline.raw.get()));
             self.bind_resources(PipelineBindPoint::Compute, &pipeline.layout);
         }
     }
 
     fn bind_graphics(&mut self, pipeline: &GraphicsPipeline) {
-        record!(self.bind_pipeline_graphics(&pipeline.raw));
+        record!(self.bind_pipeline_graphics(pipeline.raw.get()));
         self.bind_resources(PipelineBindPoint::Graphics, &pipeline.layout);
     }
 
@@ -268,10 +256,10 @@ impl Commands {
 
     /// Runs the ray generation shader once for each point of a grid.
     pub fn trace_rays(&mut self, pipeline: &RayPipeline, [width, height]: [u32; 2]) {
-        record!(self.bind_pipeline_ray_tracing(&pipeline.raw));
+        record!(self.bind_pipeline_ray_tracing(&pipeline.built.get().raw));
         self.bind_resources(PipelineBindPoint::RayTracing, &pipeline.layout);
         if self.begin_draw() {
-            record!(self.trace_rays(&pipeline.addresses, [width, height, 1]));
+            record!(self.trace_rays(&pipeline.built.get().addresses, [width, height, 1]));
         }
     }
 
@@ -356,7 +344,12 @@ impl Commands {
 
     /// Fills a buffer with zeros.
     pub fn zero(&mut self, buffer: &Buffer) {
-        record!(self.fill_buffer(buffer.reinterpret_ref(), 0));
+        self.fill(buffer, 0);
+    }
+
+    /// Fills a buffer with one word.
+    pub fn fill(&mut self, buffer: &Buffer, word: u32) {
+        record!(self.fill_buffer(buffer.reinterpret_ref(), word));
     }
 
     /// Writes up to 64 KiB, which travel in the command buffer, to the start of `buffer`.
@@ -372,65 +365,6 @@ impl Commands {
             let to = to.clone().slice(range);
             record!(self.copy_buffer(&CopyBufferInfo::buffers(from, to)));
         }
-    }
-
-    /// Copies texels of extent `size` into the top left of one mip of one layer.
-    pub fn copy_to_texture(
-        &mut self,
-        from: &Buffer,
-        size: [u32; 3],
-        to: &Texture,
-        layer: u32,
-        mip_level: u32,
-    ) {
-        let region = BufferImageCopy {
-            image_subresource: ImageSubresourceLayers {
-                mip_level,
-                array_layers: layer..layer + 1,
-                ..to.image().subresource_layers()
-            },
-            image_extent: size,
-            ..Default::default()
-        };
-        let info = CopyBufferToImageInfo {
-            regions: [region].into(),
-            ..CopyBufferToImageInfo::buffer_image(from.clone(), Arc::clone(to.image()))
-        };
-        record!(self.copy_buffer_to_image(&info));
-    }
-
-    /// Copies a whole texture into a buffer.
-    pub fn copy_from_texture(&mut self, from: &Texture, to: &Buffer) {
-        let info = CopyImageToBufferInfo::image_buffer(Arc::clone(from.image()), to.clone());
-        record!(self.copy_image_to_buffer(&info));
-    }
-
-    /// Fills one mip of a texture from the mip before it.
-    pub fn generate_mip(&mut self, texture: &Texture, mip: u32) {
-        self.blit(texture.image(), mip - 1, texture.image(), mip);
-    }
-
-    /// Stretches one mip of an image over one mip of another.
-    pub(crate) fn blit(&mut self, from: &Arc<Image>, from_mip: u32, to: &Arc<Image>, to_mip: u32) {
-        let layers = |image: &Image, mip_level| ImageSubresourceLayers {
-            mip_level,
-            ..image.subresource_layers()
-        };
-        let corners =
-            |image: &Image, mip: u32| [[0; 3], image.extent().map(|side| (side >> mip).max(1))];
-        let region = ImageBlit {
-            src_subresource: layers(from, from_mip),
-            src_offsets: corners(from, from_mip),
-            dst_subresource: layers(to, to_mip),
-            dst_offsets: corners(to, to_mip),
-            ..Default::default()
-        };
-        let info = BlitImageInfo {
-            regions: [region].into(),
-            filter: Filter::Linear,
-            ..BlitImageInfo::images(Arc::clone(from), Arc::clone(to))
-        };
-        record!(self.blit_image(&info));
     }
 
     pub(crate) fn reset_queries(&mut self, pool: &QueryPool) {

@@ -37,7 +37,7 @@ pub struct Gpu {
     pub(crate) memory: Arc<StandardMemoryAllocator>,
     pub(crate) command_buffers: Arc<StandardCommandBufferAllocator>,
     messages: Messages,
-    _messenger: Option<Arc<DebugUtilsMessenger>>,
+    messenger: Option<Arc<DebugUtilsMessenger>>,
 }
 
 impl Gpu {
@@ -116,13 +116,13 @@ impl Gpu {
         Ok(Self {
             queue: queues.next().expect("one queue was asked for"),
             surface,
-            memory: Arc::new(StandardMemoryAllocator::new_default(Arc::clone(&device))),
+            memory: Arc::new(crate::memory::allocator(&device)),
             command_buffers: Arc::new(StandardCommandBufferAllocator::new(
                 Arc::clone(&device),
                 Default::default(),
             )),
             messages,
-            _messenger: messenger,
+            messenger,
             device,
         })
     }
@@ -149,6 +149,18 @@ impl Gpu {
     /// Whether the device has ray tracing pipelines.
     pub fn supports_rays(&self) -> bool {
         self.device.enabled_features().ray_tracing_pipeline
+    }
+
+    /// Whether it runs under the validation layer.
+    pub fn validates(&self) -> bool {
+        self.messenger.is_some()
+    }
+
+    /// Text that changes with the device and its driver.
+    pub fn identity(&self) -> String {
+        let DeviceProperties { vendor_id, device_id, driver_version, pipeline_cache_uuid, .. } =
+            self.limits();
+        format!("{vendor_id:x} {device_id:x} {driver_version:x} {pipeline_cache_uuid:x?}")
     }
 
     /// Fails if the validation layer has reported anything.

@@ -11,6 +11,7 @@
 //!     let gpu = Gpu::headless(&DeviceOptions::default())?;
 //!     let mut pipelines = PipelineRegistry::new(&gpu, &[])?;
 //!     let pipeline = pipelines.compute(double)?;
+//!     pipelines.build(&[], 1)?;
 //!
 //!     let buffer = gpu.upload("the values", values)?;
 //!     let sets = pipelines.descriptor_sets(|_binding| Some(Resource::Buffer(buffer.clone())))?;
@@ -39,14 +40,16 @@ mod rays;
 mod shader;
 mod submit;
 mod swapchain;
+mod texture_commands;
 mod timer;
+mod transfers;
 
 pub use commands::{Commands, LoadOp};
 pub use descriptors::{DescriptorSets, Resource};
 pub use device::{DeviceOptions, Gpu};
 pub use error::{GpuError, Result, check_limit};
 pub use layout::ShaderEnum;
-pub use memory::{Buffer, MappedBuffer, MemoryLocation, Sampler, Texture};
+pub use memory::{Buffer, MappedBuffer, MemoryLimits, MemoryLocation, Sampler, Texture};
 pub use pipeline::{ComputePipeline, GraphicsPipeline, PipelineRegistry};
 pub use rays::{
     AccelerationStructure, AccelerationStructureBuild, RAY_INSTANCE_BYTES, RayPipeline,
@@ -55,6 +58,7 @@ pub use shader::{BindingKind, ShaderEntryPoint};
 pub use submit::{PresentSemaphores, Submitter};
 pub use swapchain::{AcquiredImage, Presenter};
 pub use timer::{DeviceClock, GpuTimer};
+pub use transfers::Transfers;
 pub use vulkano::format::Format;
 pub use vulkano::half::f16;
 pub use vulkano::image::sampler::SamplerAddressMode;

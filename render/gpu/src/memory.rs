@@ -5,12 +5,17 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use vulkano::buffer::{BufferCreateInfo, BufferUsage, Subbuffer};
+use vulkano::device::Device;
+use vulkano::device::physical::PhysicalDeviceType;
 use vulkano::format::Format;
 use vulkano::image::sampler::{SamplerAddressMode, SamplerCreateInfo};
 use vulkano::image::view::{ImageView, ImageViewCreateInfo, ImageViewType};
 use vulkano::image::{Image, ImageCreateInfo, ImageType, ImageUsage};
-use vulkano::memory::MemoryPropertyFlags as Flags;
-use vulkano::memory::allocator::{AllocationCreateInfo, DeviceLayout, MemoryTypeFilter};
+use vulkano::memory::allocator::{
+    AllocationCreateInfo, DeviceLayout, GenericMemoryAllocatorCreateInfo, MemoryTypeFilter,
+    StandardMemoryAllocator,
+};
+use vulkano::memory::{MemoryHeapFlags, MemoryPropertyFlags as Flags};
 
 use crate::Gpu;
 use crate::error::{ErrorContext, Result, check_limit};
@@ -18,6 +23,9 @@ use crate::error::{ErrorContext, Result, check_limit};
 /// Every buffer starts on a multiple of this, as ray structures must, and is at least this long,
 /// which holds any one record.
 const ALIGNMENT: u64 = 256;
+/// Memory is taken in blocks of this size, and anything over half of one has its own. vulkano's blocks of 256 MiB
+/// would take far more than a small scene's budget counts.
+const BLOCK_BYTES: u64 = 32 << 20;
 const ANISOTROPY: f32 = 8.0;
 
 /// A buffer, or a range of one. A clone shares its memory.
@@ -68,7 +76,46 @@ impl MappedBuffer {
     }
 }
 
+/// The memory that a device has, and the most that it gives at once.
+#[derive(Clone, Copy, Debug)]
+pub struct MemoryLimits {
+    /// Of a card, its own. Any other device draws from the host's.
+    pub heap_bytes: u64,
+    /// In one allocation.
+    pub allocation_bytes: u64,
+    /// In one storage buffer.
+    pub binding_bytes: u64,
+}
+
+pub(crate) fn allocator(device: &Arc<Device>) -> StandardMemoryAllocator {
+    let types = &device.physical_device().memory_properties().memory_types;
+    let special =
+        Flags::LAZILY_ALLOCATED | Flags::PROTECTED | Flags::DEVICE_COHERENT | Flags::RDMA_CAPABLE;
+    let ordinary =
+        types.iter().enumerate().filter(|(_, it)| !it.property_flags.intersects(special));
+    let info = GenericMemoryAllocatorCreateInfo {
+        block_sizes: &vec![BLOCK_BYTES; types.len()],
+        memory_type_bits: ordinary.map(|(index, _)| 1 << index).sum(),
+        ..Default::default()
+    };
+    StandardMemoryAllocator::new(Arc::clone(device), info)
+}
+
 impl Gpu {
+    /// Its limits on memory.
+    pub fn memory_limits(&self) -> MemoryLimits {
+        let is_card = self.limits().device_type == PhysicalDeviceType::DiscreteGpu;
+        let heaps = self.device.physical_device().memory_properties().memory_heaps.iter();
+        let usable =
+            heaps.filter(|heap| !is_card || heap.flags.contains(MemoryHeapFlags::DEVICE_LOCAL));
+        let allocation_bytes = self.limits().max_memory_allocation_size.unwrap_or(u64::MAX);
+        MemoryLimits {
+            heap_bytes: usable.map(|heap| heap.size).max().unwrap_or(0),
+            allocation_bytes,
+            binding_bytes: allocation_bytes.min(self.limits().max_storage_buffer_range.into()),
+        }
+    }
+
     /// Allocates a buffer in the device's memory that one binding can cover. `what` names it in an error.
     pub fn storage_buffer(&self, what: &'static str, bytes: u64) -> Result<Buffer> {
         check_limit(what, bytes, self.limits().max_storage_buffer_range.into(), "bytes")?;
@@ -122,7 +169,7 @@ impl Gpu {
 
     fn buffer(&self, bytes: u64, memory_type_filter: MemoryTypeFilter) -> Result<Buffer> {
         let bytes = bytes.max(ALIGNMENT);
-        let limit = self.limits().max_memory_allocation_size.unwrap_or(u64::MAX);
+        let limit = self.memory_limits().allocation_bytes;
         check_limit("a buffer", bytes, limit, "bytes")?;
         let mut usage = BufferUsage::STORAGE_BUFFER
             | BufferUsage::UNIFORM_BUFFER

@@ -1,12 +1,16 @@
 //! Pipelines. Set 0 holds the uniform buffers of them all, and set 1 only what one pipeline's shaders use.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::thread;
 
+use parking_lot::Mutex;
 use vulkano::descriptor_set::allocator::{
     StandardDescriptorSetAllocator, StandardDescriptorSetAllocatorCreateInfo,
 };
 use vulkano::descriptor_set::layout::{DescriptorSetLayout, DescriptorSetLayoutCreateInfo};
+use vulkano::device::Device;
 use vulkano::format::Format;
+use vulkano::pipeline::cache::{PipelineCache, PipelineCacheCreateInfo};
 use vulkano::pipeline::compute::ComputePipelineCreateInfo;
 use vulkano::pipeline::graphics::GraphicsPipelineCreateInfo;
 use vulkano::pipeline::graphics::color_blend::{
@@ -29,6 +33,17 @@ const SETS_PER_POOL: usize = 4;
 const PUSH_CONSTANTS: PushConstantRange =
     PushConstantRange { stages: ShaderStages::COMPUTE, offset: 0, size: 16 };
 
+/// Something that [`PipelineRegistry::build`] makes.
+pub(crate) struct Deferred<T>(Arc<OnceLock<T>>);
+
+impl<T> Deferred<T> {
+    pub(crate) fn get(&self) -> &T {
+        self.0.get().expect("pipelines are built before they are used")
+    }
+}
+
+type PipelineBuild = Box<dyn FnOnce(&Arc<Device>, Arc<PipelineCache>) -> Result<()> + Send + Sync>;
+
 /// A pipeline's layout, and where its descriptor set is found.
 pub(crate) struct RegisteredLayout {
     pub(crate) raw: Arc<PipelineLayout>,
@@ -41,17 +56,18 @@ pub(crate) struct RegisteredLayout {
 
 /// A compute pipeline.
 pub struct ComputePipeline {
-    pub(crate) raw: Arc<vk::ComputePipeline>,
+    pub(crate) raw: Deferred<Arc<vk::ComputePipeline>>,
     pub(crate) layout: RegisteredLayout,
 }
 
 /// A graphics pipeline.
 pub struct GraphicsPipeline {
-    pub(crate) raw: Arc<vk::GraphicsPipeline>,
+    pub(crate) raw: Deferred<Arc<vk::GraphicsPipeline>>,
     pub(crate) layout: RegisteredLayout,
 }
 
-/// A maker of pipelines that keeps their layouts, so as to write descriptor sets for them all.
+/// A maker of pipelines that keeps their layouts, so as to write descriptor sets for them all. None can run until
+/// [`Self::build`] has compiled them together.
 ///
 /// Its shaders share one numbering of resources: a binding's number names the same resource in each.
 /// Uniform buffers are in `@group(0)`, which is bound once, and all else is in `@group(1)`. Binding a uniform
@@ -61,6 +77,7 @@ pub struct PipelineRegistry {
     /// The uniforms' layout, and then each pipeline's own.
     set_layouts: Vec<Arc<DescriptorSetLayout>>,
     allocator: Arc<StandardDescriptorSetAllocator>,
+    unbuilt: Vec<PipelineBuild>,
 }
 
 impl PipelineRegistry {
@@ -80,7 +97,52 @@ impl PipelineRegistry {
             ..Default::default()
         };
         let allocator = StandardDescriptorSetAllocator::new(Arc::clone(&gpu.device), info);
-        Ok(Self { gpu: gpu.clone(), set_layouts: vec![layout], allocator: Arc::new(allocator) })
+        Ok(Self {
+            gpu: gpu.clone(),
+            set_layouts: vec![layout],
+            allocator: Arc::new(allocator),
+            unbuilt: Vec::new(),
+        })
+    }
+
+    /// Compiles the pipelines on so many threads. It gives the driver's cache of them, which makes this quick when it
+    /// comes back as `saved`. That must be empty, or just what was given for the same [`Gpu::identity`].
+    pub fn build(&mut self, saved: &[u8], threads: usize) -> Result<Vec<u8>> {
+        let device = &self.gpu.device;
+        let info = PipelineCacheCreateInfo { initial_data: saved.to_vec(), ..Default::default() };
+        // SAFETY: the data is this driver's own.
+        let cache = unsafe { PipelineCache::new(Arc::clone(device), info) };
+        let cache = cache.context("open the pipeline cache")?;
+
+        let queue = Mutex::new(self.unbuilt.drain(..));
+        let next = || queue.lock().next();
+        let work =
+            || std::iter::from_fn(next).try_for_each(|build| build(device, Arc::clone(&cache)));
+        thread::scope(|scope| {
+            // A thread that cannot be started leaves its share to the others.
+            let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
+            let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
+            let own = work();
+            let join = |it: thread::ScopedJoinHandle<_>| {
+                it.join().unwrap_or_else(|it| std::panic::resume_unwind(it))
+            };
+            helpers.into_iter().try_for_each(join).and(own)
+        })?;
+        cache.get_data().context("read the pipeline cache")
+    }
+
+    pub(crate) fn defer<T: Send + Sync + 'static>(
+        &mut self,
+        make: impl FnOnce(&Arc<Device>, Arc<PipelineCache>) -> Result<T> + Send + Sync + 'static,
+    ) -> Deferred<T> {
+        let place = Arc::new(OnceLock::new());
+        let deferred = Deferred(Arc::clone(&place));
+        self.unbuilt.push(Box::new(move |device, cache| {
+            let made = make(device, cache)?;
+            place.get_or_init(|| made);
+            Ok(())
+        }));
+        deferred
     }
 
     /// Writes a descriptor set for each pipeline made so far, with what `resource` gives for each
@@ -99,11 +161,13 @@ impl PipelineRegistry {
     /// Makes a compute pipeline.
     pub fn compute(&mut self, shader: ShaderEntryPoint) -> Result<ComputePipeline> {
         let layout = self.register(&[(ShaderStages::COMPUTE, shader)])?;
-        let device = &self.gpu.device;
-        let info =
-            ComputePipelineCreateInfo::stage_layout(shader.load(device)?, Arc::clone(&layout.raw));
-        let raw = vk::ComputePipeline::new(Arc::clone(device), None, info);
-        Ok(ComputePipeline { raw: raw.context("build a compute pipeline")?, layout })
+        let raw_layout = Arc::clone(&layout.raw);
+        let raw = self.defer(move |device, cache| {
+            let info = ComputePipelineCreateInfo::stage_layout(shader.load(device)?, raw_layout);
+            vk::ComputePipeline::new(Arc::clone(device), Some(cache), info)
+                .context("build a compute pipeline")
+        });
+        Ok(ComputePipeline { raw, layout })
     }
 
     /// Makes a pipeline that pulls its own vertices and writes one colour attachment. With `depth`
@@ -118,7 +182,6 @@ impl PipelineRegistry {
     ) -> Result<GraphicsPipeline> {
         let layout =
             self.register(&[(ShaderStages::VERTEX, vertex), (ShaderStages::FRAGMENT, fragment)])?;
-        let device = &self.gpu.device;
 
         let mut blend = ColorBlendAttachmentState::default();
         let mut depth_stencil_state = None;
@@ -140,7 +203,6 @@ impl PipelineRegistry {
         };
 
         let info = GraphicsPipelineCreateInfo {
-            stages: [vertex.load(device)?, fragment.load(device)?].into_iter().collect(),
             vertex_input_state: Some(Default::default()),
             input_assembly_state: Some(Default::default()),
             viewport_state: Some(Default::default()),
@@ -152,8 +214,13 @@ impl PipelineRegistry {
             subpass: Some(attachments.into()),
             ..GraphicsPipelineCreateInfo::layout(Arc::clone(&layout.raw))
         };
-        let raw = vk::GraphicsPipeline::new(Arc::clone(device), None, info);
-        Ok(GraphicsPipeline { raw: raw.context("build a graphics pipeline")?, layout })
+        let raw = self.defer(move |device, cache| {
+            let stages = [vertex.load(device)?, fragment.load(device)?].into_iter().collect();
+            let info = GraphicsPipelineCreateInfo { stages, ..info };
+            vk::GraphicsPipeline::new(Arc::clone(device), Some(cache), info)
+                .context("build a graphics pipeline")
+        });
+        Ok(GraphicsPipeline { raw, layout })
     }
 
     /// Makes the layout for a pipeline of these shaders, and gives it a place among the sets.

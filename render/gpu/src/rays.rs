@@ -19,7 +19,7 @@ use vulkano::pipeline::ray_tracing::{
 use vulkano::shader::ShaderStages;
 
 use crate::error::{ErrorContext, Result};
-use crate::pipeline::RegisteredLayout;
+use crate::pipeline::{Deferred, RegisteredLayout};
 use crate::{Buffer, Gpu, PipelineRegistry, ShaderEntryPoint};
 
 /// The size of Vulkan's record of one instance in a top-level structure.
@@ -29,6 +29,7 @@ pub const RAY_INSTANCE_BYTES: u64 = size_of::<vk::AccelerationStructureInstance>
 pub type AccelerationStructure = Arc<vk::AccelerationStructure>;
 
 /// An acceleration structure, with the inputs and the scratch memory that building it takes.
+#[derive(Clone)]
 pub struct AccelerationStructureBuild {
     /// The structure, which is empty until a command has built it.
     pub structure: AccelerationStructure,
@@ -90,8 +91,12 @@ impl AccelerationStructureBuild {
 
 /// A ray tracing pipeline whose rays spawn no others.
 pub struct RayPipeline {
-    pub(crate) raw: Arc<RayTracingPipeline>,
+    pub(crate) built: Deferred<BuiltRayPipeline>,
     pub(crate) layout: RegisteredLayout,
+}
+
+pub(crate) struct BuiltRayPipeline {
+    pub(crate) raw: Arc<RayTracingPipeline>,
     pub(crate) addresses: ShaderBindingTableAddresses,
     _table: ShaderBindingTable,
 }
@@ -109,28 +114,33 @@ impl PipelineRegistry {
             (ShaderStages::MISS, miss),
             (ShaderStages::CLOSEST_HIT, closest_hit),
         ])?;
-        let device = &self.gpu.device;
-        let stages = [generation.load(device)?, miss.load(device)?, closest_hit.load(device)?];
-        let groups = [
-            Group::General { general_shader: 0 },
-            Group::General { general_shader: 1 },
-            Group::TrianglesHit { closest_hit_shader: Some(2), any_hit_shader: None },
-        ];
-        let info = RayTracingPipelineCreateInfo {
-            stages: stages.into_iter().collect(),
-            groups: groups.into_iter().collect(),
-            max_pipeline_ray_recursion_depth: 1,
-            ..RayTracingPipelineCreateInfo::layout(Arc::clone(&layout.raw))
-        };
+        let raw_layout = Arc::clone(&layout.raw);
+        let memory = self.gpu.memory.clone();
+        let built = self.defer(move |device, cache| {
+            let stages = [generation.load(device)?, miss.load(device)?, closest_hit.load(device)?];
+            let groups = [
+                Group::General { general_shader: 0 },
+                Group::General { general_shader: 1 },
+                Group::TrianglesHit { closest_hit_shader: Some(2), any_hit_shader: None },
+            ];
+            let info = RayTracingPipelineCreateInfo {
+                stages: stages.into_iter().collect(),
+                groups: groups.into_iter().collect(),
+                max_pipeline_ray_recursion_depth: 1,
+                ..RayTracingPipelineCreateInfo::layout(raw_layout)
+            };
 
-        let action = "build the ray tracing pipeline";
-        let raw = RayTracingPipeline::new(Arc::clone(device), None, info).context(action)?;
-        let table = ShaderBindingTable::new(self.gpu.memory.clone(), &raw).context(action)?;
-        // vulkano points the empty region past the table's end, which validation objects to.
-        let addresses = ShaderBindingTableAddresses {
-            callable: Default::default(),
-            ..table.addresses().clone()
-        };
-        Ok(RayPipeline { raw, layout, addresses, _table: table })
+            let action = "build the ray tracing pipeline";
+            let raw =
+                RayTracingPipeline::new(Arc::clone(device), Some(cache), info).context(action)?;
+            let table = ShaderBindingTable::new(memory, &raw).context(action)?;
+            // vulkano points the empty region past the table's end, which validation objects to.
+            let addresses = ShaderBindingTableAddresses {
+                callable: Default::default(),
+                ..table.addresses().clone()
+            };
+            Ok(BuiltRayPipeline { raw, addresses, _table: table })
+        });
+        Ok(RayPipeline { built, layout })
     }
 }

@@ -93,7 +93,7 @@ impl Presenter {
             ImageLayout::Undefined,
             ImageLayout::TransferDstOptimal,
         );
-        commands.blit(picture, 0, image, 0);
+        commands.blit(picture, image);
         commands.transition_image(
             image,
             0..1,

@@ -1,17 +1,15 @@
 //! The content as rays meet it: a bottom-level acceleration structure (BLAS) for each model and for
 //! each baked frame of each figure, under two top-level ones (TLAS).
 
-use std::mem::offset_of;
+use std::ops::Range;
 
-use ae3d_data::{Figure, Lod, Model, Scenery, Vertex, joint_matrix};
-use ae3d_gpu::{
-    AccelerationStructure, AccelerationStructureBuild, Buffer, Commands, Gpu, RAY_INSTANCE_BYTES,
-    Result,
-};
+use ae3d_data::{Figure, Lod, Model, Vertex, joint_matrix};
+use ae3d_gpu::{AccelerationStructureBuild, Buffer, Gpu, RAY_INSTANCE_BYTES, Result, Transfers};
+use ae3d_jobs::Pool;
 use glam::Vec3;
 
-use super::Content;
-use super::tables::casts;
+use super::props::casts;
+use super::{Content, FigureKind};
 use crate::layout::{REACH_RINGS, RayInstance};
 
 /// Rays meet a figure's coarsest LOD that strays by no more than this share of its height.
@@ -20,83 +18,148 @@ const ERROR_SHARE: f32 = 1.0 / 90.0;
 const BETWEEN_FRAMES_METRES: f32 = 0.015;
 /// The mask of an instance that every ray can meet.
 const EVERY_RAY: u32 = 0xff << 24;
+/// About what a BLAS takes, and what each of its triangles adds. Drivers differ.
+const BLAS_BYTES: u64 = 3072;
+const TRIANGLE_BYTES: u64 = 72;
 
-/// The acceleration structures of the scenery and of the crowd.
+/// The top-level structures of the scenery and of the crowd.
 pub(crate) struct RayStructures {
-    /// The scenery's TLAS, which is built again only when a prop is removed.
+    /// The scenery's TLAS, which is built again when a prop is added or removed.
     pub(crate) scenery: AccelerationStructureBuild,
-    scenery_instances: Buffer,
-    /// The prop that each of those instances is, in rising order.
-    scenery_props: Vec<u32>,
     /// The crowd's TLAS, which is built in every frame from `instances`.
     pub(crate) crowd: AccelerationStructureBuild,
     pub(crate) instances: Buffer,
-    /// The address of each baked frame's BLAS.
-    pub(crate) blas_addresses: Buffer,
     /// The number of figures in each ring about the eye.
     pub(crate) rings: Buffer,
     /// The most figures in the crowd's TLAS.
     pub(crate) budget: u32,
     /// How far a BLAS may be from the figure that is drawn.
     pub(crate) error_metres: f32,
-    /// Every BLAS. Instances name them by address, which does not keep them alive.
-    _bottom_levels: Vec<AccelerationStructure>,
 }
 
 impl RayStructures {
-    pub(crate) fn new(gpu: &Gpu, content: Content, budget: u32) -> Result<Self> {
-        let mut builds = Vec::new();
-        let mut lod_error = 0.0_f32;
-        for figure in content.kinds.iter().map(|kind| kind.figure) {
-            let lod = traced_lod(figure);
-            lod_error = lod_error.max(lod.error);
-            for frame in 0..figure.poses.matrices.len() as u32 / figure.poses.joint_count {
-                let pose = figure.poses.baked(frame);
-                let corners = corners(&figure.model, lod, true, |vertex| pose.position(vertex));
-                builds.push(AccelerationStructureBuild::bottom_level(gpu, &corners)?);
-            }
-        }
-        let blas_addresses: Vec<[u32; 2]> = builds.iter().map(|build| build.address()).collect();
-
-        let (scenery_props, props) = prop_instances(gpu, content.scenery, &mut builds)?;
-        let prop_buffer = gpu.staging_buffer(&props)?;
-        let scenery = AccelerationStructureBuild::top_level(gpu, &prop_buffer, props.len() as u32)?;
-        gpu.run_now(|commands| {
-            for build in &builds {
-                commands.build_acceleration_structure(build);
-            }
-            commands.barrier();
-            commands.build_acceleration_structure(&scenery);
-        })?;
-
+    pub(super) fn new(gpu: &Gpu, budget: u32) -> Result<Self> {
         let bytes = u64::from(budget) * RAY_INSTANCE_BYTES;
         let instances = gpu.storage_buffer("the budget of traced figures", bytes)?;
         Ok(Self {
-            scenery,
-            scenery_instances: prop_buffer,
-            scenery_props,
+            scenery: AccelerationStructureBuild::top_level(gpu, &instances, 0)?,
             crowd: AccelerationStructureBuild::top_level(gpu, &instances, budget)?,
             instances,
-            blas_addresses: gpu.upload("the table of shapes", &blas_addresses)?,
             rings: gpu.device_buffer(u64::from(REACH_RINGS) * 4)?,
             budget,
-            error_metres: lod_error + BETWEEN_FRAMES_METRES,
-            _bottom_levels: builds.into_iter().map(|build| build.structure).collect(),
+            error_metres: BETWEEN_FRAMES_METRES,
         })
     }
 
-    /// Has every ray pass through some of the scenery's props.
-    pub(crate) fn remove_scenery(&self, commands: &mut Commands, props: &[u32]) {
-        // Clearing an instance's mask keeps its BLAS: lavapipe crashes on a scenery TLAS with null instances.
-        for instance in props.iter().filter_map(|prop| self.scenery_props.binary_search(prop).ok())
-        {
-            let mask =
-                instance as u64 * RAY_INSTANCE_BYTES + offset_of!(RayInstance, index_mask) as u64;
-            commands.zero(&self.scenery_instances.clone().slice(mask..mask + 4));
-        }
-        commands.barrier();
-        commands.build_acceleration_structure(&self.scenery);
+    /// Widens the error to that of a kind that rays meet.
+    pub(super) fn allow_for(&mut self, kind: &FigureKind) {
+        let error = traced_lod(&kind.figure).error * kind.scale + BETWEEN_FRAMES_METRES;
+        self.error_metres = self.error_metres.max(error);
     }
+}
+
+impl Content {
+    /// The range for the addresses of a new figure's BLASes, if rays are to meet it.
+    pub(super) fn admit_to_rays(&mut self, figure: &Figure) -> Option<Range<u32>> {
+        let admitted = self.figures.iter().filter(|it| it.blas_addresses.is_some());
+        let taken: u64 = admitted.map(|it| figure_blas_bytes(&it.figure)).sum();
+        let bytes = figure_blas_bytes(figure);
+        let fits =
+            self.rays.is_some() && bytes > 0 && taken + bytes <= self.plan.max_figure_blas_bytes;
+        fits.then(|| self.tables.blas_addresses.allocate(baked_frames(figure)))
+    }
+
+    /// Builds up to so many of the figures' BLASes, and says whether there were none to build.
+    pub(super) fn build_figure_blases(&mut self, pool: &Pool, most: usize) -> Result<bool> {
+        let mut unbuilt = self.figures.iter_mut().filter_map(|placed| {
+            let addresses = placed.blas_addresses.clone()?;
+            (placed.blases.len() < addresses.len()).then_some((placed, addresses))
+        });
+        let Some((placed, addresses)) = unbuilt.next() else { return Ok(true) };
+
+        let first = placed.blases.len();
+        let figure = &placed.figure;
+        let builds = pool.map(most.min(addresses.len() - first), |index| {
+            let pose = figure.poses.baked((first + index) as u32);
+            let corners = corners(&figure.model, traced_lod(figure), true, |it| pose.position(it));
+            AccelerationStructureBuild::bottom_level(&self.gpu, &corners)
+        });
+        let builds = builds.into_iter().collect::<Result<Vec<_>>>()?;
+        let built = builds.iter().map(AccelerationStructureBuild::address).collect();
+        self.tables.blas_addresses.set(addresses.start + first as u32, built);
+        for build in builds {
+            placed.blases.push(build.structure.clone());
+            push_build(&mut self.transfers, build);
+        }
+        Ok(false)
+    }
+
+    /// Builds the scenery's TLAS anew, and the BLAS of each of its meshes that has none.
+    pub(super) fn build_scenery_tlas(&mut self) -> Result<()> {
+        let Some(rays) = &mut self.rays else { return Ok(()) };
+        let mut instances = Vec::new();
+        for prop in self.scenery.iter().flatten() {
+            let Some(mesh) = &mut self.meshes[prop.model as usize] else { continue };
+            if !casts(prop, &mesh.model) {
+                continue;
+            }
+            if mesh.blas.is_none() {
+                let corners = corners(&mesh.model, &mesh.model.levels[0], false, |it| it.position);
+                if corners.is_empty() {
+                    continue;
+                }
+                let build = AccelerationStructureBuild::bottom_level(&self.gpu, &corners)?;
+                mesh.blas = Some((build.structure.clone(), build.address()));
+                push_build(&mut self.transfers, build);
+            }
+            let rows = joint_matrix(prop.transform);
+            let instance =
+                |&(_, blas): &_| RayInstance { rows, index_mask: EVERY_RAY, offset_flags: 0, blas };
+            instances.extend(mesh.blas.as_ref().map(instance));
+        }
+
+        let staged = self.gpu.staging_buffer(&instances)?;
+        let build =
+            AccelerationStructureBuild::top_level(&self.gpu, &staged, instances.len() as u32)?;
+        rays.scenery = build.clone();
+        self.transfers.push(move |commands| {
+            commands.barrier();
+            commands.build_acceleration_structure(&build);
+        });
+        self.has_moved = true;
+        Ok(())
+    }
+
+    /// The memory of every BLAS.
+    pub(crate) fn blas_bytes(&self) -> u64 {
+        let of_meshes =
+            self.meshes.iter().flatten().filter_map(|mesh| Some(&mesh.blas.as_ref()?.0));
+        let of_figures = self.figures.iter().flat_map(|figure| &figure.blases);
+        of_meshes.chain(of_figures).map(|blas| blas.size()).sum()
+    }
+}
+
+fn push_build(transfers: &mut Transfers, build: AccelerationStructureBuild) {
+    transfers.push(move |commands| commands.build_acceleration_structure(&build));
+}
+
+fn baked_frames(figure: &Figure) -> usize {
+    figure.poses.matrices.len() / figure.poses.joint_count as usize
+}
+
+/// About what a figure's BLASes take. It is 0 if all of it is optional parts.
+pub(super) fn figure_blas_bytes(figure: &Figure) -> u64 {
+    let body = traced_lod(figure).clusters.iter().filter(|cluster| cluster.layer == 0);
+    let solid = body.filter(|cluster| !figure.model.materials[cluster.material as usize].blended);
+    match solid.map(|cluster| cluster.triangles.len() as u64).sum::<u64>() {
+        0 => 0,
+        triangles => (BLAS_BYTES + TRIANGLE_BYTES * triangles) * baked_frames(figure) as u64,
+    }
+}
+
+/// About what a mesh's BLAS takes.
+pub(super) fn mesh_blas_bytes(model: &Model) -> u64 {
+    BLAS_BYTES + TRIANGLE_BYTES * model.levels[0].triangle_count() as u64
 }
 
 /// The LOD of a figure that rays meet.
@@ -105,39 +168,7 @@ fn traced_lod(figure: &Figure) -> &Lod {
     levels.iter().rfind(|level| level.error <= figure.height * ERROR_SHARE).unwrap_or(&levels[0])
 }
 
-/// The props that stop rays, and their instances. Each model's BLAS is added to `builds`.
-fn prop_instances(
-    gpu: &Gpu,
-    scenery: &Scenery,
-    builds: &mut Vec<AccelerationStructureBuild>,
-) -> Result<(Vec<u32>, Vec<RayInstance>)> {
-    let mut addresses = Vec::new();
-    for model in &scenery.models {
-        let corners = corners(model, &model.levels[0], false, |vertex| vertex.position);
-        if corners.is_empty() {
-            addresses.push(None);
-        } else {
-            let build = AccelerationStructureBuild::bottom_level(gpu, &corners)?;
-            addresses.push(Some(build.address()));
-            builds.push(build);
-        }
-    }
-
-    let mut instances = Vec::new();
-    for (index, prop) in (0..).zip(&scenery.props) {
-        let model = prop.model as usize;
-        if let Some(blas) = addresses[model]
-            && casts(prop, &scenery.models[model])
-        {
-            let rows = joint_matrix(prop.transform);
-            instances
-                .push((index, RayInstance { rows, index_mask: EVERY_RAY, offset_flags: 0, blas }));
-        }
-    }
-    Ok(instances.into_iter().unzip())
-}
-
-/// Three corners for each solid triangle. Rays cannot tell a cut-out's holes from the rest of it.
+/// Three corners for each solid triangle of layer 0. Rays cannot tell a cut-out's holes from the rest of it.
 fn corners(
     model: &Model,
     level: &Lod,
@@ -145,7 +176,7 @@ fn corners(
     place: impl Fn(&Vertex) -> Vec3,
 ) -> Vec<[f32; 3]> {
     let mut corners = Vec::new();
-    for cluster in &level.clusters {
+    for cluster in level.clusters.iter().filter(|cluster| cluster.layer == 0) {
         let material = &model.materials[cluster.material as usize];
         if !material.blended && (with_cutouts || material.alpha_cutoff.is_none()) {
             let vertices = cluster.vertices.iter().map(|&index| &model.vertices[index as usize]);

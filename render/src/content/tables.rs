@@ -1,293 +1,161 @@
-//! Flattens models, figures and props into the arrays that shaders index.
+//! The arrays that shaders index, and the host's copy of those that it reads too.
 
-use ae3d_core::Aabb;
-use ae3d_data::{Cluster, JointMatrix, Light, Model, Prop, Vertex, joint_matrix};
-use ae3d_gpu::{Result, check_limit};
-use glam::Vec3;
+use ae3d_data::{JointMatrix, Model};
+use ae3d_gpu::{Gpu, Result};
 
-use super::bounds::{clip_bounds, transformed};
-use super::materials::TextureLayers;
-use super::{Content, DynamicCapacity, FigureKind, HostTables, ShadowCasting};
+use super::DynamicCapacity;
+use super::table::{AnyTable, Table};
 use crate::layout::{
-    BoundsRecord, CellRecord, ClipRecord, ClusterRecord, GRID_VERTEX, GridVertexRecord, KindRecord,
-    LightRecord, LodRecord, MaterialRecord, ModelRecord, NO_CLUSTER, NO_LAMP, PropRecord,
-    VertexRecord,
+    BoundsRecord, ClipRecord, ClusterRecord, GridVertexRecord, KindRecord, LightRecord, LodRecord,
+    MaterialRecord, ModelRecord, PropRecord, VarietyRecord, VertexRecord,
 };
 
-/// An error past this share of a figure's height reshapes its limbs, which changes a whole crowd's
-/// brightness even when it is under a pixel. Such a LOD is held back to a greater distance.
-const LIMB_SHARE: f32 = 1.0 / 32.0;
+const KB: u64 = 1 << 10;
+/// The room that the tables of geometry keep for what is added later: about two detailed figures.
+const SPARE_VERTEX_BYTES: u64 = 8192 * KB;
+const SPARE_POSE_BYTES: u64 = 3072 * KB;
+const SPARE_BYTES: u64 = 512 * KB;
+/// All of that together.
+pub(super) const SPARE_TABLE_BYTES: u64 =
+    SPARE_VERTEX_BYTES + 2 * SPARE_POSE_BYTES + 8 * SPARE_BYTES;
 
-/// A figure in any pose stays this near to its middle, as a share of the diagonal of its clips' bounds.
-const POSED_REACH: f32 = 0.6;
-
-/// The shaders' tables, while they are being built on the host.
-#[derive(Default)]
-pub(super) struct TableBuilder<'a> {
-    pub(super) kinds: Vec<KindRecord>,
-    pub(super) models: Vec<ModelRecord>,
-    pub(super) lods: Vec<LodRecord>,
-    pub(super) clusters: Vec<ClusterRecord>,
+/// The shaders' tables.
+pub(crate) struct Tables {
+    pub(crate) kinds: Table<KindRecord>,
+    pub(crate) varieties: Table<VarietyRecord>,
+    pub(crate) models: Table<ModelRecord>,
+    pub(crate) lods: Table<LodRecord>,
+    pub(crate) clusters: Table<ClusterRecord>,
     /// Each cluster has its own run of vertices, which spares the shaders an indirection.
-    pub(super) vertices: Vec<VertexRecord>,
-    pub(super) grid_vertices: Vec<GridVertexRecord>,
-    pub(super) triangles: Vec<u32>,
-    pub(super) materials: Vec<MaterialRecord>,
-    pub(super) clips: Vec<ClipRecord>,
-    pub(super) matrices: Vec<JointMatrix>,
-    pub(super) props: Vec<PropRecord>,
-    pub(super) cells: Vec<CellRecord>,
-    pub(super) elevations: Vec<f32>,
-    pub(super) bounds: Vec<BoundsRecord>,
-    pub(super) lights: Vec<LightRecord>,
-    pub(super) colour_layers: TextureLayers<'a>,
-    pub(super) linear_layers: TextureLayers<'a>,
-    baked_frames: u32,
-    dynamic: DynamicCapacity,
-    pub(super) page_count: u32,
+    pub(crate) vertices: Table<VertexRecord>,
+    pub(crate) grid_vertices: Table<GridVertexRecord>,
+    pub(crate) triangles: Table<u32>,
+    pub(crate) materials: Table<MaterialRecord>,
+    pub(crate) clips: Table<ClipRecord>,
+    pub(crate) bounds: Table<BoundsRecord>,
+    pub(crate) matrices: Table<JointMatrix>,
+    /// The dynamic props, and then the scenery.
+    pub(crate) props: Table<PropRecord>,
+    /// The scenery's lights, the dynamic ones, and then a frame's visible ones.
+    pub(crate) lights: Table<LightRecord>,
+    pub(crate) blas_addresses: Table<[u32; 2]>,
+    pub(crate) sprites: Table<u32>,
 }
 
-impl<'a> TableBuilder<'a> {
-    pub(super) fn new(content: Content<'a>, dynamic: DynamicCapacity) -> Result<Self> {
-        let mut tables = Self { dynamic, ..Self::default() };
-        for kind in content.kinds {
-            tables.add_model(&kind.figure.model);
-        }
-        for kind in content.kinds {
-            tables.add_kind(kind);
-        }
-        for kind in 0..content.kinds.len() {
-            tables.add_posed_kind(kind);
-        }
-
-        let first_model = tables.models.len() as u32;
-        for model in &content.scenery.models {
-            tables.add_model(model);
-        }
-        let record = |prop: &Prop| {
-            let casts = casts(prop, &content.scenery.models[prop.model as usize]);
-            prop_record(prop, first_model, casts)
-        };
-        tables.props = content.scenery.props.iter().map(record).collect();
-        tables.lights = content.scenery.lights.iter().map(light_record).collect();
-
-        tables.props.extend((0..dynamic.props).map(|_| PropRecord::default()));
-        tables.lights.extend((0..dynamic.lights).map(|_| LightRecord::default()));
-        tables.matrices.extend((0..dynamic.palette_rows).map(|_| JointMatrix::default()));
-        check_limit("the geometry", tables.clusters.len() as u64, NO_CLUSTER.into(), "clusters")?;
-        Ok(tables)
+impl Tables {
+    pub(super) fn new(gpu: &Gpu, has_spare_room: bool) -> Result<Self> {
+        let [vertex, pose, other] = [SPARE_VERTEX_BYTES, SPARE_POSE_BYTES, SPARE_BYTES]
+            .map(|it| it * u64::from(has_spare_room));
+        Ok(Self {
+            kinds: Table::new(gpu, "the table of figures", 0)?,
+            varieties: Table::new(gpu, "the table of palettes", 0)?,
+            models: Table::new(gpu, "the table of models", other)?,
+            lods: Table::new(gpu, "the table of levels", other)?,
+            clusters: Table::new(gpu, "the table of clusters", other)?,
+            vertices: Table::new(gpu, "the table of vertices", vertex)?,
+            grid_vertices: Table::new(gpu, "the height map", 0)?,
+            triangles: Table::new(gpu, "the table of triangles", other)?,
+            materials: Table::new(gpu, "the table of materials", other)?,
+            clips: Table::new(gpu, "the table of clips", other)?,
+            bounds: Table::new(gpu, "the table of bounds", pose)?,
+            matrices: Table::new(gpu, "the pose bank", pose)?,
+            props: Table::new(gpu, "the table of props", other)?,
+            lights: Table::new(gpu, "the table of lights", 0)?,
+            blas_addresses: Table::new(gpu, "the table of shapes", other)?,
+            sprites: Table::new(gpu, "the impostors", 0)?,
+        })
     }
 
-    pub(super) fn into_host_tables(self) -> HostTables {
-        let most_clusters = |model: &ModelRecord| {
-            let lods = &self.lods[model.first_lod as usize..][..model.lod_count as usize];
-            lods.iter().map(|lod| u64::from(lod.cluster_count)).max().unwrap_or(0)
-        };
-        let largest_figure = self.models[..self.kinds.len()].iter().map(most_clusters).max();
-        let largest_prop = self.models[self.kinds.len()..].iter().map(most_clusters).max();
-        let first_dynamic_prop = self.props.len() - self.dynamic.props as usize;
-        let standing = self.props[..first_dynamic_prop].iter();
-        let standing = standing.map(|prop| most_clusters(&self.models[prop.model as usize]));
+    /// Those whose changes a frame cannot be drawn without, which is all but the sprites.
+    pub(super) fn urgent(&mut self) -> [&mut dyn AnyTable; 15] {
+        [
+            &mut self.kinds,
+            &mut self.varieties,
+            &mut self.models,
+            &mut self.lods,
+            &mut self.clusters,
+            &mut self.vertices,
+            &mut self.grid_vertices,
+            &mut self.triangles,
+            &mut self.materials,
+            &mut self.clips,
+            &mut self.bounds,
+            &mut self.matrices,
+            &mut self.props,
+            &mut self.lights,
+            &mut self.blas_addresses,
+        ]
+    }
+}
+
+/// The tables that the host reads too, to sort figures and to choose the lamps that cast shadows.
+#[derive(Default)]
+pub(crate) struct HostTables {
+    pub(crate) kinds: Vec<KindRecord>,
+    /// Of the kinds alone.
+    pub(crate) models: Vec<ModelRecord>,
+    pub(crate) lods: Vec<LodRecord>,
+    pub(crate) lights: Vec<LightRecord>,
+    /// The indices at which the dynamic lights and the palettes begin.
+    pub(crate) first_dynamic_light: u32,
+    pub(crate) first_palette: u32,
+    pub(crate) counts: ContentCounts,
+}
+
+/// What sizes a frame's lists and picks its passes. Freeing content leaves it as it was.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ContentCounts {
+    pub(crate) dynamic: DynamicCapacity,
+    /// Whether any material is blended, and whether any is cut out.
+    pub(crate) has_transparency: bool,
+    pub(crate) has_cutouts: bool,
+    /// The most clusters that one figure can list in a frame, and that one mesh can.
+    pub(crate) figure_clusters: u64,
+    mesh_clusters: u64,
+    scenery_props: u32,
+    standing_clusters: u64,
+}
+
+impl ContentCounts {
+    pub(crate) fn with_dynamic(self, dynamic: DynamicCapacity) -> Self {
+        Self { dynamic, ..self }
+    }
+
+    pub(crate) fn props(&self) -> u32 {
+        self.dynamic.props + self.scenery_props
+    }
+
+    /// The most clusters that props can list in a frame.
+    pub(crate) fn scenery_clusters(&self) -> u64 {
         let small = u64::from(self.dynamic.one_cluster_props);
-        let moving = small + (u64::from(self.dynamic.props) - small) * largest_prop.unwrap_or(0);
-        HostTables {
-            scenery_clusters: standing.sum::<u64>() + moving,
-            first_dynamic_prop: first_dynamic_prop as u32,
-            first_dynamic_light: self.lights.len() as u32 - self.dynamic.lights,
-            first_palette: self.matrices.len() as u32 - self.dynamic.palette_rows,
-            // A fading figure lists two LODs.
-            figure_clusters: 2 * largest_figure.unwrap_or(0),
-            props: self.props.len() as u32,
-            has_transparency: self.materials.iter().any(|material| material.blended != 0),
-            has_cutouts: self.models.iter().any(|model| model.has_cutouts != 0),
-            lights: self.lights,
-            kinds: self.kinds,
-            models: self.models,
-            lods: self.lods,
-        }
+        self.standing_clusters
+            + small
+            + (u64::from(self.dynamic.props) - small) * self.mesh_clusters
     }
 
-    fn add_model(&mut self, model: &'a Model) {
-        let sphere = model.bounds.sphere();
-        let has_cutouts = model.materials.iter().any(|material| material.alpha_cutoff.is_some());
-        self.models.push(ModelRecord {
-            centre: sphere.centre.into(),
-            radius: sphere.radius,
-            half_size: (model.bounds.size() / 2.0).into(),
-            has_cutouts: has_cutouts.into(),
-            first_lod: self.lods.len() as u32,
-            lod_count: model.levels.len() as u32,
-            ..Default::default()
-        });
-        let first_cluster = self.clusters.len();
-        for (index, level) in (0..).zip(&model.levels) {
-            self.lods.push(LodRecord {
-                error: level.error,
-                stray_metres: level.error,
-                first_cluster: self.clusters.len() as u32,
-                cluster_count: level.clusters.len() as u32,
-            });
-            for cluster in &level.clusters {
-                self.add_cluster(model, cluster, index);
-            }
-        }
-        for (cluster, bound) in self.clusters[first_cluster..].iter_mut().zip(1..) {
-            cluster.bound = bound;
-        }
+    pub(super) fn add_figure(&mut self, model: &Model) {
+        // A fading figure lists two LODs.
+        self.figure_clusters = self.figure_clusters.max(2 * most_clusters(model));
         self.add_materials(model);
     }
 
-    fn add_cluster(&mut self, model: &Model, cluster: &Cluster, lod: u32) {
-        let vertices = || cluster.vertices.iter().map(|&index| &model.vertices[index as usize]);
-        let position =
-            |corner: u8| model.vertices[cluster.vertices[usize::from(corner)] as usize].position;
-        let longest_squared = |&[a, b, c]: &[u8; 3]| {
-            [[a, b], [b, c], [c, a]]
-                .map(|[from, to]| position(from).distance_squared(position(to)))
-                .into_iter()
-                .fold(0.0, f32::max)
-        };
-        let bounds = Aabb::around(vertices().map(|vertex| vertex.position));
-        let sphere = bounds.sphere();
-        let edges_squared: f32 = cluster.triangles.iter().map(longest_squared).sum();
-        let first_vertex;
-        if model.is_grid {
-            first_vertex = GRID_VERTEX | self.grid_vertices.len() as u32;
-            self.grid_vertices.extend(vertices().map(grid_vertex_record));
-        } else {
-            first_vertex = self.vertices.len() as u32;
-            self.vertices.extend(vertices().map(vertex_record));
-        }
-        self.clusters.push(ClusterRecord {
-            centre: sphere.centre.into(),
-            radius: sphere.radius,
-            half_size: (bounds.size() / 2.0).into(),
-            first_vertex,
-            vertex_count: cluster.vertices.len() as u32,
-            first_triangle: self.triangles.len() as u32,
-            triangle_count: cluster.triangles.len() as u32,
-            material: self.materials.len() as u32 + cluster.material,
-            lod,
-            edge_metres: (edges_squared / cluster.triangles.len() as f32).sqrt(),
-            ..Default::default()
-        });
-        self.triangles
-            .extend(cluster.triangles.iter().map(|&[a, b, c]| u32::from_le_bytes([a, b, c, 0])));
+    pub(super) fn add_mesh(&mut self, model: &Model) {
+        self.mesh_clusters = self.mesh_clusters.max(most_clusters(model));
+        self.add_materials(model);
     }
 
-    fn add_kind(&mut self, kind: &FigureKind) {
-        let poses = &kind.figure.poses;
-        let mut record = KindRecord {
-            pivot: kind.figure.model.bounds.centre().into(),
-            first_matrix: self.matrices.len() as u32,
-            joint_count: poses.joint_count,
-            first_clip: self.clips.len() as u32,
-            clip_count: poses.clips.len() as u32,
-            tinted: kind.figure.tinted.into(),
-            roughness: kind.figure.model.materials.first().map_or(1.0, |first| first.roughness),
-            first_bound: self.bounds.len() as u32,
-            first_blas: self.baked_frames,
-            shadowless: (kind.shadow == ShadowCasting::None).into(),
-            airborne: (kind.shadow == ShadowCasting::Airborne).into(),
-            ..Default::default()
-        };
-        let bounds = clip_bounds(kind.figure);
-        record.bounds_per_clip = (bounds.len() / poses.clips.len().max(1)) as u32;
-        self.bounds.extend(bounds.iter().map(|bounds| BoundsRecord {
-            low: bounds.min.into(),
-            high: bounds.max.into(),
-            ..Default::default()
-        }));
-        self.baked_frames += poses.matrices.len() as u32 / poses.joint_count;
-        let model = self.models[self.kinds.len()];
-        for lod in &mut self.lods[model.first_lod as usize..][..model.lod_count as usize] {
-            lod.error *= (lod.error / (kind.figure.height * LIMB_SHARE)).max(1.0).powi(2);
-        }
-        self.matrices.extend(&poses.matrices);
-        self.clips.extend(poses.clips.iter().map(|clip| ClipRecord {
-            first_frame: clip.first_frame,
-            frame_count: clip.frame_count,
-            loops: clip.loops.into(),
-            ..Default::default()
-        }));
-        if let Some(atlas) = kind.atlas {
-            self.add_atlas(kind.figure, atlas, &mut record);
-        }
-        self.kinds.push(record);
+    /// Counts one copy of a mesh that stands still.
+    pub(super) fn add_scenery(&mut self, model: &Model) {
+        self.scenery_props += 1;
+        self.standing_clusters += most_clusters(model);
     }
 
-    /// Adds the twin of a kind for its posed figures: the same mesh, with no impostor, in bounds that
-    /// hold any pose.
-    fn add_posed_kind(&mut self, kind: usize) {
-        let model = self.models[kind];
-        let kind = self.kinds[kind];
-        let radius = 2.0 * model.radius * POSED_REACH;
-        self.models.push(ModelRecord { centre: [0.0; 3], radius, half_size: [radius; 3], ..model });
-        let first_bound = self.bounds.len() as u32;
-        self.kinds.push(KindRecord { texel_metres: 0.0, first_bound, ..kind });
-        let any_pose = BoundsRecord { low: [-radius; 3], high: [radius; 3], ..Default::default() };
-        self.bounds.extend((0..kind.bounds_per_clip).map(|_| any_pose));
+    fn add_materials(&mut self, model: &Model) {
+        self.has_transparency |= model.materials.iter().any(|material| material.blended);
+        self.has_cutouts |= model.materials.iter().any(|material| material.alpha_cutoff.is_some());
     }
 }
 
-fn snorm16(value: f32) -> i16 {
-    (value * f32::from(i16::MAX)).round() as i16
-}
-
-fn grid_vertex_record(&Vertex { position, normal, .. }: &Vertex) -> GridVertexRecord {
-    GridVertexRecord {
-        point: bytemuck::cast([position.x as u16, position.z as u16]),
-        height: position.y,
-        normal: bytemuck::cast([normal.x, normal.z].map(snorm16)),
-    }
-}
-
-fn vertex_record(vertex: &Vertex) -> VertexRecord {
-    let normal = vertex.normal.extend(0.0).to_array().map(snorm16);
-    VertexRecord {
-        position: vertex.position.into(),
-        weights: u32::from_le_bytes(vertex.weights),
-        joints: bytemuck::cast(vertex.joints),
-        uv: vertex.uv.into(),
-        normal: bytemuck::cast(normal),
-        colour: u32::from_le_bytes(vertex.colour),
-        tint: f32::from(vertex.tint) / 255.0,
-    }
-}
-
-pub(crate) fn light_record(light: &Light) -> LightRecord {
-    // A point light is a spot whose edge no cosine reaches.
-    let (direction, edge, full) = light.cone.map_or((Vec3::ZERO, -2.0, -1.0), |cone| {
-        (cone.direction, cone.outer_radians.cos(), cone.inner_radians.cos())
-    });
-    LightRecord {
-        position: light.position.into(),
-        range: light.range,
-        intensity: light.intensity.into(),
-        nocturnal: light.nocturnal.into(),
-        direction: direction.into(),
-        cone_edge: edge,
-        cone_gain: 1.0 / (full - edge).max(1e-4),
-        shadows: light.shadows.into(),
-        cube: NO_LAMP,
-        ..Default::default()
-    }
-}
-
-/// Whether a prop rises above the ground at all.
-pub(super) fn casts(prop: &Prop, model: &Model) -> bool {
-    transformed(model.bounds, prop.transform).max.y > 0.02
-}
-
-pub(crate) fn prop_record(prop: &Prop, first_model: u32, casts: bool) -> PropRecord {
-    let axes = prop.transform.matrix3;
-    let [red, green, blue] = prop.colour;
-    PropRecord {
-        rows: joint_matrix(prop.transform),
-        colour: u32::from_le_bytes([red, green, blue, 255]),
-        model: first_model + prop.model,
-        scale: axes.x_axis.length().max(axes.y_axis.length()).max(axes.z_axis.length()),
-        casts: casts.into(),
-        last_rows: joint_matrix(prop.transform),
-    }
+fn most_clusters(model: &Model) -> u64 {
+    model.levels.iter().map(|level| level.clusters.len() as u64).max().unwrap_or(0)
 }

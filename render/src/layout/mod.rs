@@ -6,6 +6,7 @@ use std::mem::offset_of;
 
 use ae3d_core::instance::Instance;
 use ae3d_gpu::{constants, enumerations, structures};
+use ae3d_impostor::layout as sprite;
 
 include!("numbers.rs");
 include!("records.rs");
@@ -24,6 +25,11 @@ const _: () = {
     assert!(GROUP_THREADS as usize == ae3d_data::Cluster::MAX_TRIANGLES);
     assert!(DITHER_SHARPNESS == ae3d_impostor::DITHER_SHARPNESS);
     assert!(PARALLAX_STEPS == ae3d_impostor::PARALLAX_STEPS);
+    assert!(BUMP_LEAN == ae3d_impostor::BUMP_LEAN);
+    assert!(CLIP_WORDS == sprite::CLIP_WORDS && CELL_WORDS == sprite::CELL_WORDS);
+    assert!(CORNER_STEPS == sprite::CORNER_STEPS && DEPTH_BITS == sprite::DEPTH_BITS);
+    assert!(NORMAL_BITS == sprite::NORMAL_BITS && ROUGHNESS_BITS == sprite::ROUGHNESS_BITS);
+    assert!(FIRST_MESH == 2 * KINDS);
     assert!(1 << INDEX_BITS == ae3d_core::instance::MAX_FIGURES);
     assert!(size_of::<RayInstance>() as u64 == ae3d_gpu::RAY_INSTANCE_BYTES);
 };

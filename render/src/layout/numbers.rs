@@ -23,11 +23,28 @@ constants! {
     const NO_CLUSTER: u32 = 0xff_ffff;
     /// An impostor whose bounding sphere is a smaller radius than this takes a single thread.
     const SMALL_IMPOSTOR_PIXELS: f32 = 6.0;
+    /// The kinds of figure that a record can name. The tables have each again, for its posed figures, and the
+    /// models of meshes follow those.
+    const KINDS: u32 = 256;
+    const FIRST_MESH: u32 = 512;
+    /// A posed figure's impostor shows a standing one at its tilt, so it begins this many times as far off.
+    const POSED_IMPOSTOR_DISTANCE: f32 = 3.0;
+    /// A kind's first BLAS, when it has none.
+    const NO_BLAS: u32 = u32::MAX;
     /// The baker's constants of these names, which `mod.rs` holds them to.
+    const BUMP_LEAN: f32 = 0.75;
+    const CLIP_WORDS: u32 = 4;
+    const CELL_WORDS: u32 = 6;
+    const CORNER_STEPS: i32 = 16;
+    const DEPTH_BITS: u32 = 10;
+    const NORMAL_BITS: u32 = 7;
+    const ROUGHNESS_BITS: u32 = 5;
     const DITHER_SHARPNESS: f32 = 3.0;
     const PARALLAX_STEPS: u32 = 2;
     /// A material's texture, when it has none.
     const NO_TEXTURE: u32 = u32::MAX;
+    /// Any other has its layer in these bits, under the number of its size.
+    const TEXTURE_LAYER_BITS: u32 = 16;
     /// Level n of the Hi-Z pyramid has a texel for each square of 2^n pixels. There is no level 0.
     const HI_Z_LEVELS: u32 = 10;
     /// The levels that one dispatch reduces. Lights are listed by the texels of this level.
@@ -77,14 +94,20 @@ enumerations! {
         Bounds,
         Matrices,
         Props,
-        Cells,
-        Elevations,
-        Textures,
-        LinearTextures,
+        Varieties,
+        Sprites,
+        Textures0,
+        Textures1,
+        Textures2,
+        Textures3,
+        Textures4,
+        LinearTextures0,
+        LinearTextures1,
+        LinearTextures2,
+        LinearTextures3,
+        LinearTextures4,
         CloudNoise,
         TextureSampler,
-        AtlasAlbedo,
-        AtlasNormal,
         ClampSampler,
         Counters,
         IndirectCommands,

@@ -123,12 +123,12 @@ structures! {
         crowd_maps: u32,
         /// How far a BLAS may be from its figure.
         blas_error: f32,
-        /// The props from this one on may move, and so cast through the crowd's layer.
-        first_dynamic_prop: u32,
-        /// The row of the matrices at which the palettes follow the pose bank.
+        /// The props before this one may move, and so cast through the crowd's layer.
+        dynamic_props: u32,
+        /// The row of the matrices at which the palettes begin. It is never 0.
         first_palette: u32,
-        kinds: u32,
         fire_count: u32,
+        _pad0: u32,
         sea: SeaRecord,
         /// What moves the clouds, the rain and the waves.
         seconds: f32,
@@ -151,36 +151,53 @@ structures! {
         turned_advanced_blend_kind: u32,
     }
 
-    /// A kind of figure. Its model has the same index. The second half of the table has each kind
-    /// again, for its figures that are posed by a palette.
+    /// A kind of figure. Its model has the same index. One that has no clips is not there.
     struct KindRecord {
+        /// The middle of its sprites, and the metres across their texels, which is 0 if it has none.
         pivot: [f32; 3],
-        /// The metres across a texel of its atlas; 0 without one.
         texel_metres: f32,
-        half_cell: [f32; 2],
-        depth_range: f32,
+        /// The texels that their depth spans either way.
+        depth_texels: f32,
         /// The mean width of its silhouette.
         girth: f32,
+        /// Scales their emission. At 0 they hold none.
+        glow: f32,
+        first_sprite_word: u32,
+        angles: u32,
+        rings: u32,
+        layers: u32,
+        /// The number of its choices of parts.
+        choices: u32,
+        /// Its size over its model's.
+        scale: f32,
         first_matrix: u32,
         joint_count: u32,
         first_clip: u32,
         clip_count: u32,
-        tinted: u32,
-        angles: u32,
-        first_elevation: u32,
-        elevation_count: u32,
-        /// Undoes the lean towards the camera that averaging gave its atlas's normals.
-        normal_spread: f32,
-        /// Of its impostors.
-        roughness: f32,
         /// Each clip has the bounds of the whole figure, then those of each of its clusters.
         first_bound: u32,
         bounds_per_clip: u32,
-        /// The first of its BLASes, of which each baked frame has one.
+        /// The first of its BLASes, of which each baked frame has one. They hold the body, and no optional part.
         first_blas: u32,
         shadowless: u32,
         airborne: u32,
         _pad0: u32,
+        _pad1: u32,
+    }
+
+    /// [`ae3d_data::Palette`], for the shaders.
+    struct PaletteRecord {
+        colours: [[u32; 4]; 8],
+        shades: [f32; 2],
+        count: u32,
+        takes_tint: u32,
+    }
+
+    /// What makes one figure of a kind differ from the next.
+    struct VarietyRecord {
+        /// The bytes of each are its first layer, its parts and its blanks.
+        choices: [[u32; 4]; 2],
+        palettes: [PaletteRecord; 3],
     }
 
     /// An axis-aligned box.
@@ -228,7 +245,7 @@ structures! {
         lod: u32,
         /// The root mean square of its triangles' longest edges.
         edge_metres: f32,
-        _pad0: u32,
+        layer: u32,
     }
 
     /// A vertex before skinning.
@@ -263,18 +280,16 @@ structures! {
         roughness: f32,
         metallic: f32,
         emission_texture: u32,
-        /// These two are layers of the linear textures.
+        /// These two are among the linear textures.
         finish_texture: u32,
         normal_texture: u32,
     }
 
-    /// An animation clip's frames in the pose bank, and its cells in the atlas.
+    /// An animation clip's frames in the pose bank.
     struct ClipRecord {
         first_frame: u32,
         frame_count: u32,
         loops: u32,
-        first_cell: u32,
-        atlas_frames: u32,
     }
 
     /// A placed copy of a model.
@@ -340,17 +355,5 @@ structures! {
         /// The glyphs' texel, in sixteenths.
         texel: u32,
         colour: u32,
-    }
-
-    /// One cell of an atlas. Rectangles are two corners of 16-bit texels within the cell.
-    struct CellRecord {
-        /// Holds its coverage.
-        rect: [u32; 2],
-        /// Also holds that of the cells with the next angle, elevation and frame.
-        reach: [u32; 2],
-        origin: u32,
-        layer: u32,
-        covered_texels: f32,
-        _pad0: u32,
     }
 }

@@ -20,7 +20,7 @@ impl CrowdTlas {
     }
 
     pub(super) fn record(&self, commands: &mut Commands, frame: &FrameContext) {
-        let Some(structures) = &frame.resources.ray_structures else { return };
+        let Some(structures) = &frame.resources.content.rays else { return };
         commands.zero(&structures.rings);
         commands.zero(&structures.instances);
         commands.barrier();

@@ -13,7 +13,7 @@ fn ring_at(slot: u32) -> u32 {
         return REACH_RINGS;
     }
     let figure = figure_at(slot);
-    let is_left_out = length(figure.position) > frame.cull_metres || figure.palette != 0u || kinds[figure.kind].shadowless != 0u;
+    let is_left_out = length(figure.position) > frame.cull_metres || kinds[figure.kind].first_blas == NO_BLAS || kinds[figure.kind].shadowless != 0u;
     return select(ring_of(figure.position), REACH_RINGS, is_left_out);
 }
 

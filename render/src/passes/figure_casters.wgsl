@@ -2,7 +2,7 @@
 //
 // `gather` finds the casters, each of which is a figure under one source: a cascade, or past those
 // a cube. It queues them, and `list` turns each into draws of its clusters.
-//use shadow_casters caster_plan caster_culling light_tiles
+//use shadow_casters caster_plan caster_culling light_tiles variety
 
 // Each entry is a source above a slot.
 @group(1) @binding(BINDING_CASTER_QUEUE) var<storage, read_write> caster_queue: array<u32>;
@@ -41,13 +41,17 @@ fn is_grounded(figure: Figure) -> bool {
     return figure.palette == 0u && kinds[figure.kind].airborne == 0u;
 }
 
+// Whether rays meet its body, which then needs no map.
+fn is_traced(figure: Figure) -> bool {
+    return kinds[figure.kind].first_blas != NO_BLAS && ring_of(figure.position) < atomicLoad(&counters[COUNTER_TRACED_RINGS]);
+}
+
 // A bit for each source from which its shadow may be seen.
 fn sources_of(figure: Figure) -> u32 {
-    let ring = ring_of(figure.position);
-    if ring == REACH_RINGS || length(figure.position) > frame.cull_metres || kinds[figure.kind].shadowless != 0u {
+    if ring_of(figure.position) == REACH_RINGS || length(figure.position) > frame.cull_metres || kinds[figure.kind].shadowless != 0u {
         return 0u;
     }
-    if figure.palette == 0u && ring < atomicLoad(&counters[COUNTER_TRACED_RINGS]) {
+    if kinds[figure.kind].choices == 0u && is_traced(figure) {
         return 0u;
     }
     let body = body_of(figure);
@@ -118,7 +122,11 @@ fn cast_figure(slot: u32, map: u32, light: vec4f, share: vec2u, has_receiver_mas
     }
     let texel = texel_metres(map, body.xyz, 0.0);
     let lod = lod_within(models[figure.kind], 1u, caster_error(texel));
+    let layers = layers_of(figure) & ~u32(is_traced(figure));
     for (var cluster = lod.first_cluster + share.x; cluster < lod.first_cluster + lod.cluster_count; cluster += share.y) {
+        if (layers >> clusters[cluster].layer) % 2u == 0u {
+            continue;
+        }
         let box = posed_box(figure, clusters[cluster].bound);
         var is_unseen = false;
         if has_receiver_mask {

@@ -12,49 +12,48 @@ const CLAY = vec3(0.45);
 const TO_PLAIN_LIGHT = vec3(0.36, 0.8, 0.48);
 // The `motion` capture spans this many pixels either side of grey.
 const MOTION_PIXELS = 16.0;
-// With half of what a pixel spans covered, all of these miss one time in 256.
+// With half of a view covered, all of these miss one time in 256.
 const TEXEL_TRIES = 8u;
 // An impostor's depth is that of a neighbouring view and frame.
 const IMPOSTOR_STRAY_METRES = 0.08;
 const PUDDLE_METRES = 3.5;
 
-// A covered texel of those that a pixel spans, picked at random and read at a point, so that a crowd
-// of impostors has the mean colour and lighting of its meshes. Filtering would make it paler.
-fn covered_texel(sprite: Sprite, pixel: vec2i) -> Texel {
-    var texel: Texel;
-    var span: vec2f;
-    if is_splat(sprite) {
-        let cell = cells[chosen_cell(sprite, vec3(0.5))];
-        let low = atlas_uv(cell, corner_texels(cell.rect.x));
-        span = atlas_uv(cell, corner_texels(cell.rect.y)) - low;
-        texel = Texel(low + span / 2.0, cell.layer, 0.0, 0.0, 0.0, axes_in_chosen_cell(sprite, vec3(0.5)));
-    } else {
-        texel = texel_at(sprite, pixel);
-        span = (exp2(texel.mip + 1.0) - 2.0) / vec2f(textureDimensions(atlas_albedo));
-        texel.mip = 0.0;
-    }
-    let middle = texel.uv;
+// The texel of a splat's pixel: a covered one picked at random, so that a crowd of splats has the mean colour and
+// lighting of its meshes.
+fn splat_texel(sprite: Sprite, pixel: vec2i) -> Texel {
+    let view = chosen_view(sprite, vec3(0.5));
+    let box = view_box(sprite, view);
     var seed = pixel_seed(sprite, pixel);
-    for (var attempt = 0u; attempt < TEXEL_TRIES && span.x > 0.0; attempt++) {
+    var texel: Texel;
+    for (var attempt = 0u; attempt < TEXEL_TRIES && !texel.is_covered; attempt++) {
         seed = hash(seed);
-        texel.uv = middle + (unpack2x16unorm(seed) - 0.5) * span;
-        if albedo_at(texel).a > unpack4x8unorm(hash(~seed)).x {
-            break;
-        }
+        let point = mix(box.xy, box.zw, unpack2x16unorm(seed));
+        texel = nearest_texel(sprite, view, vec3(point.x, -point.y, 0.0), vec3(0.0, 0.0, 1.0), 0u);
     }
     return texel;
 }
 
 fn impostor_hit(slot: u32, pixel: vec2i) -> Hit {
     let figure = figure_at(slot);
-    let texel = covered_texel(sprite_of(figure), pixel);
-    let baked = normal_at(texel);
-    let lean = (baked.xy * 2.0 - 1.0) * kinds[figure.kind].normal_spread;
-    let on_card = vec3(lean, sqrt(saturate(1.0 - dot(lean, lean)))) * texel.axes;
-    let normal = card_axes(placed(figure, kinds[figure.kind].pivot)) * on_card;
-    let albedo = albedo_at(texel).rgb * (outfit_colours(figure) * garment_weights(baked.a));
-    let surface = Surface(vec3(0.0), normalize(normal), kinds[figure.kind].roughness, albedo, 0.0, IMPOSTOR_STRAY_METRES);
-    return Hit(surface, vec3(0.0), 1.0, figure.position - last_figure_at(slot).position, false);
+    let sprite = sprite_of(figure);
+    var texel: Texel;
+    if is_splat(sprite) {
+        texel = splat_texel(sprite, pixel);
+    } else {
+        texel = texel_at(sprite, pixel);
+    }
+
+    let shape = sprite_words[texel.word];
+    let paint = unpack4x8unorm(sprite_words[texel.word + texel.plane_words]);
+    var emission = vec3(0.0);
+    if kinds[figure.kind].glow > 0.0 {
+        let glow = unpack4x8unorm(sprite_words[texel.word + 2u * texel.plane_words]).rgb;
+        emission = from_srgb(glow) * kinds[figure.kind].glow * frame.emission;
+    }
+    let normal = sprite_axes(figure, placed(figure, kinds[figure.kind].pivot)).figure * normal_of(shape);
+    let albedo = from_srgb(paint.rgb) * palette_colour(figure, palette_of(shape));
+    let surface = Surface(vec3(0.0), normal, roughness_of(shape), albedo, paint.a, IMPOSTOR_STRAY_METRES);
+    return Hit(surface, emission, 1.0, figure.position - last_figure_at(slot).position, false);
 }
 
 // The slope of the rings that raindrops make. Each square of two grids has one at a time.
@@ -109,7 +108,7 @@ fn plainly_shaded(nearest: vec2u, surface: Surface) -> vec3f {
     var albedo = surface.albedo;
     if nearest.x < TOP_BIT {
         let owner = visible[nearest.x >> TRIANGLE_BITS].x;
-        if owner >= TOP_BIT && owner - TOP_BIT < frame.first_dynamic_prop {
+        if owner >= TOP_BIT && owner - TOP_BIT >= frame.dynamic_props {
             albedo = CLAY;
         }
     }

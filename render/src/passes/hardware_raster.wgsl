@@ -27,9 +27,9 @@ struct Card {
     @location(3) @interpolate(flat) chances: vec4f,
     @location(4) @interpolate(flat) steps: vec4u,
     @location(5) @interpolate(flat) views: vec4f,
-    @location(6) @interpolate(flat) half_cell_mip: vec4f,
+    @location(6) @interpolate(flat) depths: vec2f,
     @location(7) @interpolate(flat) elevation: f32,
-    @location(8) @interpolate(flat) seed_entry: vec2u,
+    @location(8) @interpolate(flat) words: vec4u,
 }
 
 struct CardPixel {
@@ -99,18 +99,18 @@ fn card_vertex(@builtin(vertex_index) number: u32) -> Card {
     let corner = vec2f(select(sprite.box.xy, sprite.box.zw, far_side));
     return Card(
         vec4(corner / half_size() - 1.0, nearest_depth(sprite), 1.0),
-        sprite.box, sprite.centre, sprite.to_cell, sprite.chances, sprite.steps, sprite.views, sprite.half_cell_mip,
-        sprite.elevation, vec2(sprite.seed, entry),
+        sprite.box, sprite.centre, sprite.to_cell, sprite.chances, sprite.steps, sprite.views, sprite.depths,
+        sprite.elevation, vec4(sprite.seed, sprite.layers, sprite.first_word, entry),
     );
 }
 
 // The card is drawn at its nearest depth, so hidden pixels are rejected before they run this.
 @fragment @early_depth_test(less_equal)
 fn card_fragment(in: Card) -> CardPixel {
-    let sprite = Sprite(in.box, in.centre, in.to_cell, in.chances, in.steps, in.views, in.half_cell_mip, in.elevation, in.seed_entry.x);
-    let depth = sprite_depth(sprite, in.seed_entry.y >> INDEX_BITS, vec2i(in.position.xy));
+    let sprite = Sprite(in.box, in.centre, in.to_cell, in.chances, in.steps, in.views, in.depths, in.elevation, in.words.x, in.words.y, in.words.z);
+    let depth = sprite_depth(sprite, in.words.w >> INDEX_BITS, vec2i(in.position.xy));
     if depth == 0.0 {
         discard;
     }
-    return CardPixel((in.seed_entry.y & INDEX_MASK) | TOP_BIT, min(depth, in.position.z));
+    return CardPixel((in.words.w & INDEX_MASK) | TOP_BIT, min(depth, in.position.z));
 }

@@ -157,7 +157,7 @@ impl FrameContext<'_> {
             Pass::Haze => is_lit && constants.haze_samples != 0,
             Pass::Ssr => is_lit && constants.reflections != 0,
             Pass::TransparentRaster | Pass::TransparentShade => {
-                is_lit && self.resources.content.host_tables.has_transparency
+                is_lit && self.resources.content.host_tables.counts.has_transparency
             }
             Pass::Fire => is_lit && constants.fire_count != 0,
             Pass::Sea => is_lit && constants.has_sea != 0,
@@ -202,6 +202,7 @@ pub(crate) struct Passes {
 }
 
 impl Passes {
+    /// Declares the pipelines, which have yet to be built.
     pub(crate) fn new(gpu: &Gpu, with_compute_raster: bool, with_rays: bool) -> Result<Self> {
         let mut registry =
             PipelineRegistry::new(gpu, &[crate::layout::Binding::FrameConstants as u32])?;
@@ -249,7 +250,7 @@ impl Passes {
     pub(crate) fn record(&self, commands: &mut Commands, frame: &FrameContext, last: Pass) {
         commands.barrier();
         frame.timer.stamp(commands, 0);
-        commands.use_descriptor_sets(&frame.resources.descriptor_sets[frame.in_flight_index]);
+        commands.use_descriptor_sets(frame.resources.descriptor_sets(frame.in_flight_index));
         for pass in Pass::ALL.into_iter().filter(|&pass| pass != Pass::Present) {
             if pass <= last && frame.needs(pass) {
                 self.record_pass(commands, frame, pass);

@@ -19,7 +19,7 @@ fn cast_prop(prop: u32, map: u32, stale: bool, live: bool, member: u32) {
             if stale {
                 list_caster(prop | TOP_BIT, index, map, texel);
             }
-            if live && (prop >= frame.first_dynamic_prop || materials[material].alpha_cutoff > 0.0) {
+            if live && (prop < frame.dynamic_props || materials[material].alpha_cutoff > 0.0) {
                 list_caster(prop | TOP_BIT, index, map | TOP_BIT, texel);
             }
         }
@@ -41,7 +41,7 @@ fn prop_caster(prop: u32) -> PropCaster {
     let model = models[props[prop].model];
     let centre = vec4(model.centre, 1.0) * prop_transform(prop);
     let radius = model.radius * props[prop].scale;
-    let moves = prop >= frame.first_dynamic_prop;
+    let moves = prop < frame.dynamic_props;
     let near_eye = length(centre) - radius < frame.shadow_metres + CASTER_MARGIN_METRES;
     let is_live = select(frame.rays != 0u && model.has_cutouts != 0u, near_eye, moves);
     var sources = vec2(select(frame.stale_maps, 0u, moves), select(0u, frame.crowd_maps, is_live));

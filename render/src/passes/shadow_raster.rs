@@ -32,7 +32,7 @@ impl ShadowRaster {
     }
 
     pub(super) fn record(&self, commands: &mut Commands, frame: &FrameContext) {
-        let has_cutouts = frame.resources.content.host_tables.has_cutouts;
+        let has_cutouts = frame.resources.content.host_tables.counts.has_cutouts;
         let pipeline = if has_cutouts { &self.with_cutouts } else { &self.solid };
         commands.dispatch_indirect(pipeline, frame.indirect(Indirect::ShadowDraws));
     }

@@ -36,7 +36,7 @@ fn impostor_from(figure: Figure) -> f32 {
         return NEVER;
     }
     let by_size = max(texel * figure.scale * frame.impostor_reach, frame.near_metres);
-    return select(by_size, frame.impostor_metres, frame.impostor_metres > 0.0);
+    return select(by_size, frame.impostor_metres, frame.impostor_metres > 0.0) * select(1.0, POSED_IMPOSTOR_DISTANCE, figure.palette != 0u);
 }
 
 // How far the fade to the tier that begins at `start` has come. It is complete at FADE_IN.
@@ -87,7 +87,7 @@ fn impostor_is_hidden(figure: Figure) -> bool {
     let view = hi_z_view();
     let pivot = to_view(view, placed(figure, kinds[figure.kind].pivot) - view.eye);
     let shift = pivot.xy / pivot.z + centre_of(view) - sprite.centre.xy;
-    return pixels_are_hidden(vec2f(sprite.box.xy) + shift + 0.5, vec2f(sprite.box.zw) + shift - 0.5, pivot.z - sprite.centre.w);
+    return pixels_are_hidden(vec2f(sprite.box.xy) + shift + 0.5, vec2f(sprite.box.zw) + shift - 0.5, pivot.z - nearest_offset(sprite));
 }
 
 // `share` is how far it has faded to its impostor.
@@ -102,7 +102,7 @@ fn sort_figure(slot: u32) -> vec2u {
     let centre = placed(figure, models[figure.kind].centre);
     let radius = models[figure.kind].radius * figure.scale;
     let distance = length(centre);
-    if !in_frustum(centre, radius) || distance > frame.cull_metres {
+    if kinds[figure.kind].clip_count == 0u || !in_frustum(centre, radius) || distance > frame.cull_metres {
         return vec2(NO_IMPOSTOR, 0u);
     }
     let list = select(LARGE, SMALL, radius * frame.view.focal < SMALL_IMPOSTOR_PIXELS * distance);

@@ -2,12 +2,13 @@
 
 use ae3d_gpu::{Buffer, Gpu, Result, ShaderEnum};
 
-use super::ResourceLimits;
-use crate::content::HostTables;
+use super::poison;
+use crate::content::{ContentCounts, DynamicCapacity};
 use crate::layout::{
     CASCADE_TILES, CASCADES, CUBE_TILES, ClusterDraw, Counter, FrameConstants, Indirect,
     SHADOW_LAMPS, TRANSPARENT_DRAW_BITS,
 };
+use crate::memory_plan::MemoryPlan;
 
 pub(crate) const COUNTERS: usize = Counter::ALL.len();
 const INDIRECT_COMMAND_BYTES: u64 = 16;
@@ -38,38 +39,95 @@ pub(crate) struct WorkLists {
     pub(crate) visible_capacity: u32,
     pub(crate) impostor_capacity: u32,
     pub(crate) caster_capacity: u32,
+    /// What it was made for.
+    sizes: ListSizes,
+}
+
+/// The entries that the lists have room for.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct ListSizes {
+    figures: u64,
+    props: u64,
+    visible: u64,
+    casters: u64,
+    upload_bytes: u64,
+}
+
+impl ListSizes {
+    pub(crate) fn new(counts: &ContentCounts, figures: usize, plan: &MemoryPlan) -> Self {
+        let clusters = counts.scenery_clusters() + figures as u64 * counts.figure_clusters;
+        // Steps of a power of two spare a new list for every mesh that is added.
+        let clusters = clusters.next_power_of_two();
+        Self {
+            figures: figures as u64,
+            props: u64::from(counts.props()).next_multiple_of(1 << 14),
+            visible: clusters.min(plan.max_visible),
+            casters: (clusters * CASTERS_PER_CLUSTER).max(LEAST_CASTERS).min(plan.max_casters),
+            upload_bytes: counts.dynamic.copy_bytes() + counts.dynamic.row_bytes(),
+        }
+    }
+
+    /// Of the visible clusters, the raster queues, the impostors, the retests and the cluster draws. A buffer that
+    /// is aliased is large enough for both of its uses.
+    pub(crate) fn bytes(self) -> [u64; 5] {
+        let Self { figures, props, visible, casters, upload_bytes } = self;
+        let draws = casters + (1 << TRANSPARENT_DRAW_BITS);
+        [
+            visible * 8,
+            (visible * 3 * 4).max(RECEIVER_BYTES),
+            figures * 4,
+            (figures + props + visible).max(casters) * 4,
+            (draws * size_of::<ClusterDraw>() as u64).max(upload_bytes),
+        ]
+    }
 }
 
 impl WorkLists {
-    pub(super) fn new(gpu: &Gpu, tables: &HostTables, limits: ResourceLimits) -> Result<Self> {
-        let figures = limits.figures as u64;
-        let clusters = tables.scenery_clusters + figures * tables.figure_clusters;
-        let visible = clusters.min(limits.max_visible);
-        let casters = (clusters * CASTERS_PER_CLUSTER).max(LEAST_CASTERS).min(limits.max_casters);
-
-        // A buffer that is aliased is large enough for both of its uses.
-        let queue_bytes = (visible * 3 * 4).max(RECEIVER_BYTES);
-        let retest_bytes = (figures + u64::from(tables.props) + visible).max(casters) * 4;
-        let draws = casters + (1 << TRANSPARENT_DRAW_BITS);
-        let upload_bytes = limits.dynamic.copy_bytes() + limits.dynamic.row_bytes();
-        let draw_bytes = (draws * size_of::<ClusterDraw>() as u64).max(upload_bytes);
-
+    /// Makes lists that have no room until they are [fitted](Self::fit).
+    pub(super) fn new(gpu: &Gpu, dynamic: DynamicCapacity) -> Result<Self> {
+        let empty = gpu.device_buffer(0)?;
         Ok(Self {
             frame_constants: gpu.device_buffer(size_of::<FrameConstants>() as u64)?,
             counters: gpu.device_buffer(size_of::<[u32; COUNTERS]>() as u64)?,
             indirect_commands: gpu
                 .device_buffer(Indirect::ALL.len() as u64 * INDIRECT_COMMAND_BYTES)?,
-            visible: gpu.storage_buffer("the list of visible clusters", visible * 8)?,
-            raster_queues: gpu.storage_buffer("the list of routes", queue_bytes)?,
-            impostors: gpu.storage_buffer("the list of impostors", figures * 4)?,
-            retest: gpu.storage_buffer("the list of what may be hidden", retest_bytes)?,
-            cluster_draws: gpu.storage_buffer("the list of shadow casters", draw_bytes)?,
-            overlay: gpu.storage_buffer("the overlay", limits.dynamic.overlay_bytes())?,
-            glyphs: gpu.device_buffer(limits.dynamic.glyph_bytes())?,
-            visible_capacity: visible as u32,
-            impostor_capacity: figures as u32,
-            caster_capacity: casters as u32,
+            visible: empty.clone(),
+            raster_queues: empty.clone(),
+            impostors: empty.clone(),
+            retest: empty.clone(),
+            cluster_draws: empty,
+            overlay: gpu.storage_buffer("the overlay", dynamic.overlay_bytes())?,
+            glyphs: gpu.device_buffer(dynamic.glyph_bytes())?,
+            visible_capacity: 0,
+            impostor_capacity: 0,
+            caster_capacity: 0,
+            sizes: ListSizes::default(),
         })
+    }
+
+    /// Replaces each list whose size has changed, and says whether any has. None holds anything between frames.
+    pub(super) fn fit(&mut self, gpu: &Gpu, sizes: ListSizes) -> Result<bool> {
+        if sizes == self.sizes {
+            return Ok(false);
+        }
+        let lists = [
+            (&mut self.visible, "the list of visible clusters"),
+            (&mut self.raster_queues, "the rasterisers' queues"),
+            (&mut self.impostors, "the list of impostors"),
+            (&mut self.retest, "the list of what may be hidden"),
+            (&mut self.cluster_draws, "the list of shadow casters"),
+        ];
+        for ((list, what), bytes) in lists.into_iter().zip(sizes.bytes()) {
+            if list.size() != bytes {
+                *list = gpu.storage_buffer(what, bytes)?;
+                poison(gpu, &[list], &[])?;
+            }
+        }
+        self.visible_capacity = sizes.visible as u32;
+        self.impostor_capacity = sizes.figures as u32;
+        self.caster_capacity = sizes.casters as u32;
+        self.sizes = sizes;
+        Ok(true)
     }
 
     /// The frame's changes, which are scattered before any cluster draw is listed.

@@ -4,18 +4,23 @@ mod lists;
 mod stream;
 mod targets;
 
+use ae3d_data::Light;
 use ae3d_gpu::{
     Buffer, DescriptorSets, Gpu, MemoryLocation, PipelineRegistry, Resource, Result, ShaderEnum,
     Texture,
 };
 
-pub(crate) use lists::{COUNTERS, WorkLists};
+pub(crate) use lists::{COUNTERS, ListSizes, WorkLists};
 use stream::{InstanceStream, PAGE_BITS};
-pub(crate) use targets::{DEPTH_FORMAT, ID_FORMAT, PICTURE_FORMAT, RenderTargets, mip_size};
+pub(crate) use targets::{
+    DEPTH_FORMAT, ID_FORMAT, PICTURE_FORMAT, RenderTargets, ShadowMapSizes, mip_size,
+};
 
-use crate::content::{Content, DeviceContent, DynamicCapacity, RayStructures};
+use crate::content::Content;
 use crate::effects::Effects;
 use crate::layout::Binding;
+use crate::memory_plan::MemoryPlan;
+use crate::renderer::RendererOptions;
 
 /// The host fills one frame while the device draws the other.
 pub(crate) const FRAMES_IN_FLIGHT: usize = 2;
@@ -33,29 +38,20 @@ const ALIASES: [Binding; 9] = [
     Binding::BloomSampled,
 ];
 
-/// The capacities of the streams and the lists, and the memory that the streams are in.
+/// How the memory is spent, and where the streams are.
 #[derive(Clone, Copy)]
 pub(crate) struct ResourceLimits {
-    pub(crate) figures: usize,
     pub(crate) stream_memory: MemoryLocation,
     pub(crate) page_bits: u32,
-    /// The most visible clusters in a frame.
-    pub(crate) max_visible: u64,
-    /// The most cluster draws into a frame's shadow maps.
-    pub(crate) max_casters: u64,
-    pub(crate) dynamic: DynamicCapacity,
+    pub(crate) plan: MemoryPlan,
 }
 
 impl ResourceLimits {
-    pub(crate) fn for_crowd(gpu: &Gpu, figures: usize) -> Self {
+    pub(crate) fn new(gpu: &Gpu, figures: usize, plan: MemoryPlan) -> Self {
         Self {
-            figures,
             stream_memory: InstanceStream::best_memory(gpu, figures),
             page_bits: PAGE_BITS,
-            // A billion triangles a frame, and 160 MB of lists.
-            max_visible: 1 << 23,
-            max_casters: 1 << 21,
-            dynamic: DynamicCapacity::default(),
+            plan,
         }
     }
 }
@@ -63,58 +59,88 @@ impl ResourceLimits {
 /// The buffers and images of a renderer.
 pub(crate) struct GpuResources {
     pub(crate) effects: Effects,
-    pub(crate) content: DeviceContent,
-    /// None unless rays are traced.
-    pub(crate) ray_structures: Option<RayStructures>,
+    pub(crate) limits: ResourceLimits,
+    pub(crate) content: Content,
     pub(crate) lists: WorkLists,
     pub(crate) targets: RenderTargets,
     /// A stream for each frame in flight.
     pub(crate) streams: Vec<InstanceStream>,
-    /// The pipelines' descriptor sets, for each frame in flight.
-    pub(crate) descriptor_sets: Vec<DescriptorSets>,
+    /// The pipelines' descriptor sets, for each frame in flight. They keep alive what that frame was drawn with.
+    descriptor_sets: [Option<DescriptorSets>; FRAMES_IN_FLIGHT],
+    /// Whether each lacks a resource that has been replaced.
+    are_stale: [bool; FRAMES_IN_FLIGHT],
 }
 
 impl GpuResources {
     pub(crate) fn new(
         gpu: &Gpu,
-        pipelines: &PipelineRegistry,
-        content: Content,
+        options: &RendererOptions,
         limits: ResourceLimits,
-        size: [u32; 2],
-        effects: Effects,
+        lights: &[Light],
     ) -> Result<Self> {
-        let stream =
-            |_| InstanceStream::new(gpu, limits.figures, limits.stream_memory, limits.page_bits);
-        let streams = (0..FRAMES_IN_FLIGHT).map(stream).collect::<Result<_>>()?;
-        let mut ray_structures = None;
-        if effects.traces(gpu) {
-            let budget = effects.ray_budget.min(limits.figures as u32);
-            ray_structures = Some(RayStructures::new(gpu, content, budget)?);
-        }
-        let content = DeviceContent::new(gpu, content, limits.dynamic)?;
-
+        let content = Content::new(gpu, options, limits.plan, lights)?;
+        let lights = content.host_tables.lights.len();
         let mut resources = Self {
-            effects,
-            ray_structures,
-            lists: WorkLists::new(gpu, &content.host_tables, limits)?,
-            targets: RenderTargets::new(gpu, size, &effects, &content.host_tables)?,
+            effects: options.effects,
+            limits,
+            lists: WorkLists::new(gpu, options.dynamic)?,
+            targets: RenderTargets::new(gpu, options.size, &options.effects, lights, &limits.plan)?,
             content,
-            streams,
-            descriptor_sets: Vec::new(),
+            streams: Vec::new(),
+            descriptor_sets: Default::default(),
+            are_stale: [true; FRAMES_IN_FLIGHT],
         };
-        resources.write_descriptor_sets(pipelines)?;
+        resources.make_streams(gpu, options.figures)?;
         Ok(resources)
     }
 
+    /// Makes streams of another capacity. The device must be idle.
+    pub(crate) fn make_streams(&mut self, gpu: &Gpu, figures: usize) -> Result<()> {
+        let ResourceLimits { stream_memory, page_bits, .. } = self.limits;
+        let stream = |_| InstanceStream::new(gpu, figures, stream_memory, page_bits);
+        self.drop_descriptor_sets();
+        self.streams = (0..FRAMES_IN_FLIGHT).map(stream).collect::<Result<_>>()?;
+        Ok(())
+    }
+
     /// Remakes the render targets. The device must be idle.
-    pub(crate) fn resize(
+    pub(crate) fn resize(&mut self, gpu: &Gpu, size: [u32; 2]) -> Result<()> {
+        let lights = self.content.host_tables.lights.len();
+        self.drop_descriptor_sets();
+        self.targets = RenderTargets::new(gpu, size, &self.effects, lights, &self.limits.plan)?;
+        Ok(())
+    }
+
+    /// Fits the lists and the targets to the content, and binds it all for a frame that is not in flight.
+    pub(crate) fn prepare(
         &mut self,
         gpu: &Gpu,
         pipelines: &PipelineRegistry,
-        size: [u32; 2],
+        index: usize,
     ) -> Result<()> {
-        self.targets = RenderTargets::new(gpu, size, &self.effects, &self.content.host_tables)?;
-        self.write_descriptor_sets(pipelines)
+        let counts = self.content.host_tables.counts;
+        let sizes = ListSizes::new(&counts, self.streams[0].capacity(), &self.limits.plan);
+        let mut has_moved = self.content.take_moved();
+        has_moved |= self.lists.fit(gpu, sizes)?;
+        has_moved |= counts.has_transparency && self.targets.fit_transparency(gpu)?;
+        if has_moved {
+            self.are_stale = [true; FRAMES_IN_FLIGHT];
+        }
+
+        if std::mem::take(&mut self.are_stale[index]) {
+            let resource = |number: u32| self.resource(Binding::ALL[number as usize], index);
+            self.descriptor_sets[index] = Some(pipelines.descriptor_sets(resource)?);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn descriptor_sets(&self, index: usize) -> &DescriptorSets {
+        self.descriptor_sets[index].as_ref().expect("a frame is prepared before it is recorded")
+    }
+
+    fn drop_descriptor_sets(&mut self) {
+        self.descriptor_sets = Default::default();
+        self.are_stale = [true; FRAMES_IN_FLIGHT];
     }
 
     /// The device memory that it holds.
@@ -123,24 +149,15 @@ impl GpuResources {
         let bound = owners.filter_map(|&binding| self.resource(binding, 0));
         let bound_bytes: u64 = bound.map(|resource| resource.bytes()).sum();
         let stream_bytes: u64 = self.streams.iter().map(InstanceStream::bytes).sum();
-        bound_bytes + stream_bytes
-    }
-
-    fn write_descriptor_sets(&mut self, pipelines: &PipelineRegistry) -> Result<()> {
-        let mut sets = Vec::new();
-        for index in 0..FRAMES_IN_FLIGHT {
-            let resource = |number: u32| self.resource(Binding::ALL[number as usize], index);
-            sets.push(pipelines.descriptor_sets(resource)?);
-        }
-        self.descriptor_sets = sets;
-        Ok(())
+        bound_bytes + stream_bytes + self.content.blas_bytes()
     }
 
     /// The resource at a binding, for one of the frames in flight. Those for rays may be absent.
     fn resource(&self, binding: Binding, in_flight_index: usize) -> Option<Resource> {
         let Self { content, lists, targets, .. } = self;
         let stream = &self.streams[in_flight_index];
-        let rays = self.ray_structures.as_ref();
+        let rays = content.rays.as_ref();
+        let tables = &content.tables;
         let buffer = |buffer: &Buffer| Resource::Buffer(buffer.clone());
         let image = |image: &Texture| Resource::Texture(image.clone());
         Some(match binding {
@@ -148,26 +165,34 @@ impl GpuResources {
             Binding::Page0 | Binding::Page1 | Binding::Page2 | Binding::Page3 => {
                 Resource::Buffer(stream.page(binding as u64 - Binding::Page0 as u64))
             }
-            Binding::Kinds => buffer(&content.kinds),
-            Binding::Models => buffer(&content.models),
-            Binding::Lods => buffer(&content.lods),
-            Binding::Clusters => buffer(&content.clusters),
-            Binding::Vertices => buffer(&content.vertices),
-            Binding::GridVertices => buffer(&content.grid_vertices),
-            Binding::Triangles => buffer(&content.triangles),
-            Binding::Materials => buffer(&content.materials),
-            Binding::Clips => buffer(&content.clips),
-            Binding::Bounds => buffer(&content.bounds),
-            Binding::Matrices => buffer(&content.matrices),
-            Binding::Props => buffer(&content.props),
-            Binding::Cells => buffer(&content.cells),
-            Binding::Elevations => buffer(&content.elevations),
-            Binding::Textures => image(&content.textures),
-            Binding::LinearTextures => image(&content.linear_textures),
+            Binding::Kinds => buffer(tables.kinds.buffer()),
+            Binding::Models => buffer(tables.models.buffer()),
+            Binding::Lods => buffer(tables.lods.buffer()),
+            Binding::Clusters => buffer(tables.clusters.buffer()),
+            Binding::Vertices => buffer(tables.vertices.buffer()),
+            Binding::GridVertices => buffer(tables.grid_vertices.buffer()),
+            Binding::Triangles => buffer(tables.triangles.buffer()),
+            Binding::Materials => buffer(tables.materials.buffer()),
+            Binding::Clips => buffer(tables.clips.buffer()),
+            Binding::Bounds => buffer(tables.bounds.buffer()),
+            Binding::Matrices => buffer(tables.matrices.buffer()),
+            Binding::Props => buffer(tables.props.buffer()),
+            Binding::Varieties => buffer(tables.varieties.buffer()),
+            Binding::Sprites => buffer(tables.sprites.buffer()),
+            Binding::Textures0
+            | Binding::Textures1
+            | Binding::Textures2
+            | Binding::Textures3
+            | Binding::Textures4
+            | Binding::LinearTextures0
+            | Binding::LinearTextures1
+            | Binding::LinearTextures2
+            | Binding::LinearTextures3
+            | Binding::LinearTextures4 => {
+                image(content.textures.array(binding as usize - Binding::Textures0 as usize))
+            }
             Binding::CloudNoise => image(&content.cloud_noise),
             Binding::TextureSampler => Resource::Sampler(content.texture_sampler.clone()),
-            Binding::AtlasAlbedo => image(&content.atlas_albedo),
-            Binding::AtlasNormal => image(&content.atlas_normal),
             Binding::ClampSampler => Resource::Sampler(content.clamp_sampler.clone()),
             Binding::Counters => buffer(&lists.counters),
             Binding::IndirectCommands => buffer(&lists.indirect_commands),
@@ -181,7 +206,7 @@ impl GpuResources {
             Binding::HiZ => buffer(&targets.hi_z),
             Binding::Retest => buffer(&lists.retest),
             Binding::CasterQueue => buffer(lists.caster_queue()),
-            Binding::Lights => buffer(&content.lights),
+            Binding::Lights => buffer(tables.lights.buffer()),
             Binding::LightTiles => buffer(&targets.light_tiles),
             Binding::ClusterDraws => buffer(&lists.cluster_draws),
             Binding::Uploads => buffer(lists.uploads()),
@@ -209,8 +234,19 @@ impl GpuResources {
             }
             Binding::CrowdTlas => Resource::AccelerationStructure(rays?.crowd.structure.clone()),
             Binding::RayInstances => buffer(&rays?.instances),
-            Binding::BlasAddresses => buffer(&rays?.blas_addresses),
+            Binding::BlasAddresses => buffer(tables.blas_addresses.buffer()),
             Binding::RayRings => buffer(&rays?.rings),
         })
     }
+}
+
+/// Under validation, fills new memory with NaNs, so that reading it before it is written always shows.
+fn poison(gpu: &Gpu, buffers: &[&Buffer], images: &[Texture]) -> Result<()> {
+    if !gpu.validates() {
+        return Ok(());
+    }
+    gpu.run_now(|commands| {
+        buffers.iter().for_each(|buffer| commands.fill(buffer, u32::MAX));
+        images.iter().for_each(|image| commands.clear_texture(image, f32::NAN));
+    })
 }

@@ -52,6 +52,10 @@ impl InstanceStream {
         &mut self.written.slice()[..self.capacity]
     }
 
+    pub(crate) fn capacity(&self) -> usize {
+        self.capacity
+    }
+
     pub(crate) fn bytes(&self) -> u64 {
         self.written.buffer.size()
     }

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use ae3d_gpu::{Buffer, Format, Gpu, ImageLayout, ImageUsage, Result, Texture};
 
-use super::FRAMES_IN_FLIGHT;
-use crate::content::HostTables;
+use super::{FRAMES_IN_FLIGHT, poison};
+use crate::content::ContentCounts;
 use crate::effects::Effects;
 use crate::layout::{
     BLOOM_LEVELS, CASCADES, HI_Z_LEVELS, TILE_LEVEL, TILE_WORDS, TRANSPARENT_LAYERS,
 };
+use crate::memory_plan::MemoryPlan;
 use crate::shadow_plan::CASCADE_STEPS;
 
 /// The formats of the hardware rasteriser's two attachments.
@@ -39,6 +40,7 @@ pub(crate) struct RenderTargets {
     pub(super) hi_z: Buffer,
     pub(super) light_tiles: Buffer,
     pub(super) transparent_layers: Buffer,
+    has_transparent_layers: bool,
     pub(crate) shadow_maps: ShadowMaps,
     /// This and the next three are the G-buffer.
     pub(super) depth: Texture,
@@ -61,7 +63,8 @@ impl RenderTargets {
         gpu: &Gpu,
         output_size: [u32; 2],
         effects: &Effects,
-        tables: &HostTables,
+        lights: usize,
+        plan: &MemoryPlan,
     ) -> Result<Self> {
         let size = effects.render_size(output_size);
         let texels = |level| {
@@ -72,7 +75,10 @@ impl RenderTargets {
         let attachment =
             |format, usage| gpu.render_target(format, size, usage | ImageUsage::SAMPLED);
 
-        let storage_usage = ImageUsage::STORAGE | ImageUsage::SAMPLED | ImageUsage::TRANSFER_SRC;
+        let storage_usage = ImageUsage::STORAGE
+            | ImageUsage::SAMPLED
+            | ImageUsage::TRANSFER_SRC
+            | ImageUsage::TRANSFER_DST;
         let mut storage_images = Vec::new();
         let mut storage_image = |format, size| -> Result<Texture> {
             let image = gpu.render_target(format, size, storage_usage)?;
@@ -80,7 +86,6 @@ impl RenderTargets {
             Ok(image)
         };
 
-        let layers = if tables.has_transparency { TRANSPARENT_LAYERS } else { 0 };
         let bloom_width = (1..=BLOOM_LEVELS).map(|level| mip_size(output_size, level)[0]).sum();
         let picture_usage = storage_usage | ImageUsage::COLOR_ATTACHMENT;
         let targets = Self {
@@ -91,8 +96,9 @@ impl RenderTargets {
             hardware_depth: attachment(DEPTH_FORMAT, ImageUsage::DEPTH_STENCIL_ATTACHMENT)?,
             hi_z: words((1..=HI_Z_LEVELS).map(texels).sum())?,
             light_tiles: words(texels(TILE_LEVEL) * u64::from(TILE_WORDS))?,
-            transparent_layers: words(texels(0) * u64::from(layers))?,
-            shadow_maps: ShadowMaps::new(gpu, size[1], effects, tables)?,
+            transparent_layers: words(0)?,
+            has_transparent_layers: false,
+            shadow_maps: ShadowMaps::new(gpu, ShadowMapSizes::new(size[1], effects, lights, plan))?,
             depth: storage_image(Format::R32_SFLOAT, size)?,
             normal: storage_image(HDR_FORMAT, size)?,
             albedo: storage_image(Format::R8G8B8A8_UNORM, size)?,
@@ -110,7 +116,6 @@ impl RenderTargets {
 
         gpu.run_now(|commands| {
             commands.zero(&targets.visibility);
-            commands.zero(&targets.transparent_layers);
             for image in &storage_images {
                 commands.transition(image, ImageLayout::Undefined, ImageLayout::General);
             }
@@ -120,7 +125,38 @@ impl RenderTargets {
                 ImageLayout::TransferSrcOptimal,
             );
         })?;
+        let ShadowMaps { scenery, crowd, .. } = &targets.shadow_maps;
+        poison(gpu, &[&targets.hi_z, &targets.light_tiles, scenery, crowd], &storage_images)?;
+        // A bilinear tap at a level's edge reads the texel past it, which no pass may ever write. Its weight is
+        // 0, but that does not cancel a NaN.
+        gpu.run_now(|commands| commands.clear_texture(&targets.bloom, 0.0))?;
         Ok(targets)
+    }
+
+    /// About what [`Self::new`] allocates, less the shadow maps.
+    pub(crate) fn bytes(output_size: [u32; 2], effects: &Effects, counts: &ContentCounts) -> u64 {
+        /// The sums over the targets of each size. A row is taken as padded, as a driver's tiles pad it.
+        const DRAWN_PIXEL_BYTES: u64 = 69;
+        const SHOWN_PIXEL_BYTES: u64 = 24;
+        let pixels = |size: [u32; 2]| {
+            size.map(|side| u64::from(side.next_multiple_of(64))).iter().product::<u64>()
+        };
+        let layers = if counts.has_transparency { u64::from(TRANSPARENT_LAYERS) } else { 0 };
+        pixels(effects.render_size(output_size)) * (DRAWN_PIXEL_BYTES + 4 * layers)
+            + pixels(output_size) * SHOWN_PIXEL_BYTES
+    }
+
+    /// Makes the layers for blended surfaces if there are none, and says whether it did.
+    pub(super) fn fit_transparency(&mut self, gpu: &Gpu) -> Result<bool> {
+        let bytes =
+            u64::from(self.size[0]) * u64::from(self.size[1]) * u64::from(4 * TRANSPARENT_LAYERS);
+        if self.has_transparent_layers {
+            return Ok(false);
+        }
+        self.transparent_layers = gpu.storage_buffer("a picture of this size", bytes)?;
+        self.has_transparent_layers = true;
+        gpu.run_now(|commands| commands.zero(&self.transparent_layers))?;
+        Ok(true)
     }
 
     /// The TAA history of one of the frames in flight: what the frame before it resolved.
@@ -138,16 +174,36 @@ pub(crate) struct ShadowMaps {
     pub(crate) cubes: u32,
 }
 
-impl ShadowMaps {
-    fn new(gpu: &Gpu, height: u32, effects: &Effects, tables: &HostTables) -> Result<Self> {
+/// The sides of the shadow maps, and the number of their cubes.
+#[derive(Clone, Copy)]
+pub(crate) struct ShadowMapSizes {
+    cascade_side: u32,
+    cube_side: u32,
+    cubes: u32,
+}
+
+impl ShadowMapSizes {
+    pub(crate) fn new(height: u32, effects: &Effects, lights: usize, plan: &MemoryPlan) -> Self {
         let preset = effects.preset();
-        let wanted = (height as f32 * preset.cascade_heights) as u32;
+        let wanted = ((height as f32 * preset.cascade_heights) as u32).min(plan.max_cascade_side);
         let cascade_side =
             wanted.next_multiple_of(CASCADE_STEPS).clamp(MIN_CASCADE_SIDE, MAX_CASCADE_SIDE);
-        let cube_side = cascade_side * 11 / 64;
-        let cubes = preset.shadow_lamps.min(tables.lights.len() as u32);
-        let bytes = 4 * u64::from(CASCADES * cascade_side.pow(2) + 6 * cubes * cube_side.pow(2));
-        let layer = || gpu.storage_buffer("a layer of shadow maps", bytes);
+        Self {
+            cascade_side,
+            cube_side: cascade_side * 11 / 64,
+            cubes: preset.shadow_lamps.min(lights as u32),
+        }
+    }
+
+    pub(crate) fn layer_bytes(self) -> u64 {
+        4 * u64::from(CASCADES * self.cascade_side.pow(2) + 6 * self.cubes * self.cube_side.pow(2))
+    }
+}
+
+impl ShadowMaps {
+    fn new(gpu: &Gpu, sizes: ShadowMapSizes) -> Result<Self> {
+        let ShadowMapSizes { cascade_side, cube_side, cubes } = sizes;
+        let layer = || gpu.storage_buffer("a layer of shadow maps", sizes.layer_bytes());
         Ok(Self { scenery: layer()?, crowd: layer()?, cascade_side, cube_side, cubes })
     }
 

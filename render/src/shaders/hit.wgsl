@@ -1,9 +1,5 @@
 // From a triangle and a pixel to the surface that is seen there.
-//use mesh texture figure_colours targets
-
-// How far bumpiness leans a normal towards the camera, fitted so that coarse LODs are as bright as
-// the full mesh from the street and from the air.
-const BUMP_LEAN = 0.75;
+//use mesh texture variety targets
 
 struct Hit {
     surface: Surface,
@@ -42,7 +38,7 @@ struct SkinnedVertex {
     bumpiness: f32,
     uv: vec2f,
     colour: vec4f,
-    garment_weights: vec3f,
+    palette_weights: vec3f,
 }
 
 fn grid_vertex(owner: Owner, index: u32) -> SkinnedVertex {
@@ -61,7 +57,7 @@ fn skinned_vertex(owner: Owner, index: u32) -> SkinnedVertex {
     let skin = skin_matrix(owner, index);
     let normal = vec3(unpack2x16snorm(vertex.normal.x), unpack2x16snorm(vertex.normal.y).x);
     let colour = vec4(from_srgb(unpack4x8unorm(vertex.colour).rgb), unpack4x8unorm(vertex.colour).a);
-    return SkinnedVertex(moved_by(owner, skin, index), transformed_normal(normal, skin), 1.0 - length(normal), vertex.uv, colour, garment_weights(vertex.tint));
+    return SkinnedVertex(moved_by(owner, skin, index), transformed_normal(normal, skin), 1.0 - length(normal), vertex.uv, colour, palette_weights(vertex.tint));
 }
 
 // Leans a normal by a texel of a normal map, in the directions that the texture runs on the triangle.
@@ -118,7 +114,8 @@ fn mesh_hit(id: u32, pixel: vec2f) -> Hit {
     if material.double_sided != 0u && dot(cross(b.position - a.position, c.position - a.position), ray) > 0.0 {
         normal = -normal;
     }
-    // Of the bumps that a coarse LOD has lost, the sides that face the camera are the ones seen.
+    // Of the bumps that a coarse LOD has lost, the sides that face the camera are the ones seen. The lean is
+    // fitted so that coarse LODs are as bright as the full mesh, from the street and from the air.
     normal = normalize(normal - normalize(ray) * max(dot(vec3(a.bumpiness, b.bumpiness, c.bumpiness), weights) * BUMP_LEAN, 1e-6));
 
     let emission = material.emission * colour_texel(material.emission_texture, at).rgb * paint.rgb * frame.emission;
@@ -126,7 +123,7 @@ fn mesh_hit(id: u32, pixel: vec2f) -> Hit {
     let stray_metres = 0.002 + pixel_metres(hit.surface.position);
     if entry.x >= TOP_BIT {
         let prop = entry.x - TOP_BIT;
-        let moves = prop >= frame.first_dynamic_prop;
+        let moves = prop < frame.dynamic_props;
         let tint = from_srgb(unpack4x8unorm(props[prop].colour).rgb);
         hit.surface.albedo *= tint;
         hit.surface.stray_metres = select(0.0, stray_metres, moves || material.alpha_cutoff > 0.0);
@@ -137,7 +134,7 @@ fn mesh_hit(id: u32, pixel: vec2f) -> Hit {
         }
         return hit;
     }
-    hit.surface.albedo *= outfit_colours(figure_at(entry.x)) * (mat3x3(a.garment_weights, b.garment_weights, c.garment_weights) * weights);
+    hit.surface.albedo *= palette_colours(figure_at(entry.x)) * (mat3x3(a.palette_weights, b.palette_weights, c.palette_weights) * weights);
     hit.surface.stray_metres = stray_metres;
     hit.moved_roughly = owner.pose.weights.z + owner.pose.weights.w > 0.0;
     let last = figure_owner(last_figure_at(entry.x));

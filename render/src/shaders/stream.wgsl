@@ -23,6 +23,8 @@ struct Figure {
     tint: u32,
     // Where a figure that plays no clip has its own matrices. It is 0 for the rest.
     palette: u32,
+    // The quaternion of such a figure's body, in four bytes. Its matrices hold that turn already.
+    tilt: u32,
 }
 
 // Two frames of a clip, and how far from the first to the second.
@@ -43,20 +45,22 @@ fn packed_instance(slot: u32) -> PackedInstance {
 }
 
 fn unpack_figure(packed: PackedInstance) -> Figure {
-    let yaw = f32(i32(packed.moved_z_yaw) >> 16u) * (TAU / 65536.0);
     let seed = hash(packed.id % (1u << ID_BITS));
     let bytes = packed.turned_advanced_blend_kind;
     let posed = (bytes >> 16u) % 256u == POSED;
+    let yaw = select(f32(i32(packed.moved_z_yaw) >> 16u) * (TAU / 65536.0), 0.0, posed);
+    let kind = (bytes >> 24u) + select(0u, KINDS, posed);
     return Figure(
         packed.position - frame.view.eye,
-        1.0 + (f32(seed & 0xffu) * (2.0 / 255.0) - 1.0) * SCALE_SPREAD,
+        (1.0 + (f32(seed & 0xffu) * (2.0 / 255.0) - 1.0) * SCALE_SPREAD) * kinds[kind].scale,
         vec2(sin(yaw), cos(yaw)),
         select(vec2(packed.poses & 0xffffu, packed.poses >> 16u), vec2(0u), posed),
         select(unpack4x8unorm(bytes).z, 0.0, posed),
-        min(bytes >> 24u, frame.kinds - 1u) + select(0u, frame.kinds, posed),
+        kind,
         seed,
         packed.id >> ID_BITS,
         select(0u, frame.first_palette + packed.poses, posed),
+        (packed.moved_z_yaw >> 16u) | (bytes << 16u),
     );
 }
 
@@ -69,7 +73,7 @@ fn last_figure_at(slot: u32) -> Figure {
     var packed = packed_instance(slot);
     let bytes = packed.turned_advanced_blend_kind;
     let moved = vec3(i32(packed.moved_xy << 16u), i32(packed.moved_xy), i32(packed.moved_z_yaw << 16u)) >> vec3(16u);
-    let phase = (packed.poses - ((bytes >> 8u) & 0xffu)) % PHASE_STEPS;
+    let phase = (packed.poses - select((bytes >> 8u) & 0xffu, 0u, (bytes >> 16u) % 256u == POSED)) % PHASE_STEPS;
     packed.moved_z_yaw -= (u32(i32(bytes << 24u) >> 24u) * TURNED_UNIT) << 16u;
     packed.poses = (packed.poses & ~(PHASE_STEPS - 1u)) | phase;
     var figure = unpack_figure(packed);

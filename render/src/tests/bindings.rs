@@ -34,6 +34,7 @@ fn a_pipeline_needs_the_resources_that_its_entry_point_uses_and_no_others() {
     // Both are in one file, but only the first makes do with the counters.
     let reset = pipelines.compute(shader!("indirect_commands.reset_for_late_phase")).unwrap();
     let update = pipelines.compute(shader!("indirect_commands.main")).unwrap();
+    pipelines.build(&[], 2).unwrap();
 
     let counters = gpu.upload("the counters", &[7_u32; COUNTERS]).unwrap();
     let only_counters =

@@ -22,7 +22,7 @@ fn harness() -> Harness {
     let kinds = &[zombie()];
     let effects = Effects { shadow_metres: 40.0, ..Effects::PLAIN };
     Harness::with_content(
-        Content { kinds, scenery: &scenery },
+        TestContent { kinds, scenery: &scenery },
         RendererOptions { dynamic: DYNAMIC, effects, ..OPTIONS },
         |limits| limits,
     )
@@ -97,7 +97,7 @@ fn a_palette_draws_a_figure_as_its_clip_does() {
     };
     let lower = Affine3A::from_translation(Vec3::NEG_Y);
     let rows: Vec<_> =
-        ZOMBIE.0.poses.joints_at(0, 0.25).map(|it| joint_matrix(lower * it)).collect();
+        ZOMBIE.kind.figure.poses.joints_at(0, 0.25).map(|it| joint_matrix(lower * it)).collect();
     let position = [0.0, instance::scale(walker.id), -1.0];
     let posed = Instance { position, poses: [3, 0], blend: instance::POSED, ..walker };
     harness.renderer.changes().palettes(&POOL, [(3, &rows.repeat(2)[..])]);

@@ -94,7 +94,7 @@ fn masks_cut_surfaces_away_and_only_double_sided_ones_show_their_backs() {
         [(Material::default(), 1.0, 0.0), (masked, 0.5, 0.0), (double_sided, 1.0, 1.0)]
     {
         let mut harness = Harness::with_content(
-            Content { kinds: &[], scenery: &panel(material) },
+            TestContent { kinds: &[], scenery: &panel(material) },
             OPTIONS,
             |limits| limits,
         );

@@ -2,8 +2,10 @@
 
 mod bindings;
 mod changes;
+mod content;
 mod frames;
 mod lighting;
+mod memory_plan;
 mod occlusion_culling;
 mod rays;
 mod receivers;
@@ -12,14 +14,15 @@ mod scenery;
 mod shadows;
 mod taa;
 mod tiers;
+mod variety;
 mod weather;
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use ae3d_core::instance::{self, Instance};
-use ae3d_data::{Figure, FigureOptions, Scenery};
+use ae3d_data::{Cache, Figure, FigureOptions, Scenery};
 use ae3d_gpu::{ImageLayout, f16};
-use ae3d_impostor::{Atlas, BakeOptions};
+use ae3d_impostor::{SpriteBake, SpritePlan, Sprites};
 use ae3d_jobs::Pool;
 use glam::{Vec2, Vec3, vec3};
 use image::RgbaImage;
@@ -28,10 +31,8 @@ use crate::resources::ResourceLimits;
 use crate::*;
 
 static POOL: LazyLock<Pool> = LazyLock::new(|| Pool::new(0).unwrap());
-static ZOMBIE: LazyLock<(Figure, Atlas)> = LazyLock::new(|| {
-    let figure = Figure::zombie(&FigureOptions::new().clip("walk"), &POOL).unwrap();
-    let atlas = Atlas::bake(&figure, &BakeOptions::default(), &POOL).unwrap();
-    (figure, atlas)
+static ZOMBIE: LazyLock<TestKind> = LazyLock::new(|| {
+    TestKind::baked(Figure::zombie(&FigureOptions::new().clip("walk"), &POOL).unwrap())
 });
 
 /// Odd, so that no workgroup or tile fits it exactly.
@@ -54,8 +55,41 @@ const OPTIONS: RendererOptions = RendererOptions {
 const VALIDATED: DeviceOptions = DeviceOptions { device: None, validate: true };
 const MESHES_ONLY: TierDistances = TierDistances { near: None, impostor: Some(0.0), cull: None };
 
-fn zombie() -> FigureKind<'static> {
-    FigureKind { shadow: ShadowCasting::Grounded, figure: &ZOMBIE.0, atlas: Some(&ZOMBIE.1) }
+/// A kind, with its sprites if it has any.
+#[derive(Clone)]
+struct TestKind {
+    kind: FigureKind,
+    sprites: Option<Arc<Sprites>>,
+}
+
+impl TestKind {
+    fn baked(figure: Figure) -> Self {
+        let figure = Arc::new(figure);
+        let sprites =
+            SpriteBake::new(Arc::new(SpritePlan::new(figure.clone(), None)), 0).finish(&POOL);
+        let kind =
+            FigureKind { figure, scale: 1.0, tints: Vec::new(), shadow: ShadowCasting::Grounded };
+        Self { kind, sprites: Some(Arc::new(sprites)) }
+    }
+
+    fn add_to(&self, content: &mut Content, index: u8) {
+        content.add_figure(PreparedFigure::new(self.kind.figure.clone(), &MemoryPlan::AMPLE));
+        if let Some(sprites) = &self.sprites {
+            content.add_sprites(&self.kind.figure, sprites.clone());
+        }
+        content.set_kind(index, Some(self.kind.clone()));
+    }
+}
+
+fn zombie() -> TestKind {
+    ZOMBIE.clone()
+}
+
+/// All that a test draws.
+#[derive(Clone, Copy)]
+struct TestContent<'a> {
+    kinds: &'a [TestKind],
+    scenery: &'a Scenery,
 }
 
 /// A renderer under validation, and the inputs of its next frame.
@@ -74,11 +108,11 @@ impl Harness {
         limits: impl FnOnce(ResourceLimits) -> ResourceLimits,
     ) -> Self {
         let kinds = &[zombie()];
-        Self::with_content(Content { kinds, scenery: &Scenery::default() }, options, limits)
+        Self::with_content(TestContent { kinds, scenery: &Scenery::default() }, options, limits)
     }
 
     fn with_content(
-        content: Content,
+        content: TestContent,
         options: RendererOptions,
         limits: impl FnOnce(ResourceLimits) -> ResourceLimits,
     ) -> Self {
@@ -89,7 +123,7 @@ impl Harness {
     fn with_scenery(scenery: &Scenery, effects: Effects) -> Self {
         let kinds = &[zombie()];
         Self::with_content(
-            Content { kinds, scenery },
+            TestContent { kinds, scenery },
             RendererOptions { effects, ..OPTIONS },
             |limits| limits,
         )
@@ -97,11 +131,24 @@ impl Harness {
 
     fn on_device(
         gpu: Gpu,
-        content: Content,
+        content: TestContent,
         options: RendererOptions,
         limits: impl FnOnce(ResourceLimits) -> ResourceLimits,
     ) -> Self {
-        let limits = limits(ResourceLimits::for_crowd(&gpu, options.figures));
+        let limits = limits(ResourceLimits::new(&gpu, options.figures, MemoryPlan::LEAN));
+        let pipelines =
+            Pipelines::new(gpu, options.raster, &options.effects, &Cache::off(), &POOL).unwrap();
+        let mut renderer =
+            Renderer::with_limits(pipelines, options, limits, &content.scenery.lights).unwrap();
+        for (index, kind) in (0..).zip(content.kinds) {
+            kind.add_to(renderer.content(), index);
+        }
+        for (index, model) in (0..).zip(&content.scenery.models) {
+            renderer.content().set_mesh(index, Some(Arc::new(model.clone())));
+        }
+        renderer.content().add_scenery(&content.scenery.props);
+        renderer.send_content(&POOL).unwrap();
+
         let lighting = Lighting {
             towards_sun: vec3(0.8, 0.5, 0.3).normalize(),
             sun: Vec3::ONE,
@@ -118,7 +165,7 @@ impl Harness {
             figures: 0,
             fires: Default::default(),
         };
-        Self { renderer: Renderer::with_limits(gpu, content, options, limits).unwrap(), inputs }
+        Self { renderer, inputs }
     }
 
     /// Draws one frame, and waits for it.

@@ -101,7 +101,7 @@ fn meshes_that_overflow_the_list_are_counted_and_drawn_as_impostors() {
     for sort_on_host in [false, true] {
         let mut harness =
             Harness::with_limits(RendererOptions { sort_on_host, ..OPTIONS }, |limits| {
-                ResourceLimits { max_visible: 100, ..limits }
+                ResourceLimits { plan: MemoryPlan { max_visible: 100, ..limits.plan }, ..limits }
             });
         let (_, counts) = harness.draw(&figures, None);
         assert!(counts.overflowed > 0 && counts.far > 0, "{counts:?}");
@@ -120,9 +120,11 @@ fn shadows_that_overflow_either_of_their_lists_are_reported() {
     let kinds = &[zombie()];
     let effects = Effects { occlusion_culling: true, ..shadows::MAPS };
     let options = RendererOptions { size: [16, 9], figures: 144, effects, ..OPTIONS };
-    let mut harness = Harness::with_content(Content { kinds, scenery }, options, |limits| {
-        ResourceLimits { max_visible: 50, max_casters: 100, ..limits }
-    });
+    let mut harness =
+        Harness::with_content(TestContent { kinds, scenery }, options, |limits| ResourceLimits {
+            plan: MemoryPlan { max_visible: 50, max_casters: 100, ..limits.plan },
+            ..limits
+        });
     harness.inputs.tiers.impostor = Some(0.1);
     let mut shadows_are_lost = |figures: &[Instance]| {
         let counts = harness.draw(figures, None).1;
@@ -145,7 +147,7 @@ fn the_whole_picture_draws_alike_on_a_device_without_wide_atomics() {
     let scenery = &Scenery::floor(matte())
         .block([1.0, 0.0, -1.0], [3.0, 2.0, 0.0], glass)
         .light(lamp(vec3(-2.0, 5.0, -4.0), 20.0));
-    let content = Content { kinds: &[zombie()], scenery };
+    let content = TestContent { kinds: &[zombie()], scenery };
     let effects = Effects {
         occlusion_culling: true,
         ambient_occlusion: true,

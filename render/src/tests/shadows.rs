@@ -144,8 +144,11 @@ fn a_shadow_stands_still_while_the_camera_creeps() {
 
 #[test]
 fn a_figure_in_the_air_casts_into_view_from_far_outside_it() {
-    let kinds = &[FigureKind { shadow: ShadowCasting::Airborne, figure: &ZOMBIE.0, atlas: None }];
-    let content = Content { kinds, scenery: &Scenery::floor(matte()) };
+    let kinds = &[TestKind {
+        kind: FigureKind { shadow: ShadowCasting::Airborne, ..zombie().kind },
+        sprites: None,
+    }];
+    let content = TestContent { kinds, scenery: &Scenery::floor(matte()) };
     let effects = Effects { occlusion_culling: true, ..MAPS };
     let mut harness =
         Harness::with_content(content, RendererOptions { effects, ..OPTIONS }, |limits| limits);

@@ -1,7 +1,7 @@
 //! A figure looks the same whichever tier draws it.
 
 use ae3d_core::colour::to_linear;
-use glam::DVec2;
+use glam::{Affine3A, DVec2, Quat};
 
 use super::*;
 
@@ -16,29 +16,83 @@ fn coverage_and_brightness(harness: &mut Harness, figures: &[Instance]) -> DVec2
     DVec2::new(count, covered().map(|(pixel, _)| luma(pixel.0)).sum::<f64>() / count)
 }
 
+fn harness_for(kind: TestKind) -> Harness {
+    let content = TestContent { kinds: &[kind], scenery: &Scenery::default() };
+    Harness::with_content(content, RendererOptions { size: [640, 360], ..OPTIONS }, |limits| limits)
+}
+
 /// The most by which a crowd of impostors differs from one of meshes, in either measure.
-fn difference_from(eye: Vec3) -> f64 {
+fn difference_from(harness: &mut Harness, eye: Vec3) -> f64 {
     let figures = horde(60, 1.4);
-    let mut harness = Harness::new(RendererOptions { size: [640, 360], ..OPTIONS });
+    harness.inputs.tiers = TierDistances::default();
     harness.inputs.camera = looking(eye, vec3(0.0, 0.0, -40.0));
     assert_eq!(harness.draw(&figures, None).1.far, 0, "from {eye} all are impostors");
-    let impostors = coverage_and_brightness(&mut harness, &figures);
+    let impostors = coverage_and_brightness(harness, &figures);
     harness.inputs.tiers = MESHES_ONLY;
-    let ratios = impostors / coverage_and_brightness(&mut harness, &figures);
+    let ratios = impostors / coverage_and_brightness(harness, &figures);
     println!("from {eye}, coverage and brightness are in the ratios {ratios:.3}");
     (ratios - 1.0).abs().max_element()
 }
 
 #[test]
 fn a_crowd_has_the_same_coverage_and_brightness_with_and_without_impostors() {
-    let [street, air] = [vec3(0.0, 3.0, 30.0), vec3(0.0, 30.0, 20.0)].map(difference_from);
+    let mut harness = harness_for(zombie());
+    let [street, air] =
+        [vec3(0.0, 3.0, 30.0), vec3(0.0, 30.0, 20.0)].map(|eye| difference_from(&mut harness, eye));
     assert!(street < 0.03 && air < 0.03);
 }
 
 #[test]
 fn so_does_a_crowd_seen_from_straight_above_or_narrower_than_a_pixel() {
-    let [overhead, far] = [vec3(5.0, 110.0, -30.0), vec3(0.0, 170.0, 120.0)].map(difference_from);
+    let mut harness = harness_for(zombie());
+    let [overhead, far] = [vec3(5.0, 110.0, -30.0), vec3(0.0, 170.0, 120.0)]
+        .map(|eye| difference_from(&mut harness, eye));
     assert!(overhead < 0.03 && far < 0.03);
+}
+
+#[test]
+fn so_does_a_crowd_that_glows_or_is_of_steel() {
+    let glowing = ae3d_data::Material { emission: [3.0, 1.2, 0.2], ..Default::default() };
+    let steel = ae3d_data::Material { metallic: 1.0, roughness: 0.3, ..Default::default() };
+    for material in [glowing, steel] {
+        let mut figure = Figure::clone(&ZOMBIE.kind.figure);
+        figure.model.materials[0] = material;
+        let mut harness = harness_for(TestKind::baked(figure));
+        let sky = Vec3::splat(0.6);
+        harness.inputs.lighting =
+            Lighting { emission: 1.0, zenith: sky, horizon: sky, ..harness.inputs.lighting };
+        for eye in [vec3(0.0, 30.0, 20.0), vec3(0.0, 170.0, 120.0)] {
+            assert!(difference_from(&mut harness, eye) < 0.03);
+        }
+    }
+}
+
+#[test]
+fn a_far_ragdoll_is_an_impostor_that_lies_as_its_mesh_does() {
+    let dynamic = DynamicCapacity { palette_rows: 128, ..OPTIONS.dynamic };
+    let mut harness = Harness::new(RendererOptions { dynamic, ..OPTIONS });
+    harness.inputs.camera = looking(vec3(0.0, 2.0, 6.0), Vec3::Y);
+    let middle = Affine3A::from_translation(-ZOMBIE.sprites.as_ref().unwrap().pivot);
+    for turn in
+        [vec3(1.5, 0.4, 0.0), vec3(-1.4, 0.5, 0.2), vec3(0.3, 1.0, 1.6), vec3(0.0, 0.0, 3.0)]
+    {
+        let turn = Quat::from_scaled_axis(turn);
+        let posed = |joint| ae3d_data::joint_matrix(Affine3A::from_quat(turn) * middle * joint);
+        let rows: Vec<_> = ZOMBIE.kind.figure.poses.joints_at(0, 0.0).map(posed).collect();
+        harness.renderer.changes().palettes(&POOL, [(0, &rows.repeat(2)[..])]);
+        let record =
+            Instance { position: Vec3::Y.into(), blend: instance::POSED, ..Default::default() };
+
+        let [(mesh, _), (impostor, counts)] = [0.0, 1.0].map(|metres| {
+            harness.inputs.tiers.impostor = Some(metres);
+            harness.draw(&[record.tilted(turn)], Some(Capture::Mask))
+        });
+        let pairs = || mesh.pixels().zip(impostor.pixels()).map(|(a, b)| [a[0] > 0, b[0] > 0]);
+        let both = pairs().filter(|&[a, b]| a && b).count();
+        let either = pairs().filter(|&[a, b]| a || b).count();
+        assert_eq!(counts.impostor, 1);
+        assert!(either > 200 && both * 3 > either * 2, "{both} of {either} at {turn}");
+    }
 }
 
 #[test]
@@ -71,7 +125,7 @@ fn an_impostor_is_bright_on_the_same_side_as_its_mesh_at_any_heading() {
 #[test]
 fn every_part_of_a_figure_draws_whole_in_every_tier() {
     // Skin, trousers and shirt, as three materials of their own in red, green and blue.
-    let mut figure = ZOMBIE.0.clone();
+    let mut figure = Figure::clone(&ZOMBIE.kind.figure);
     let vertices: Vec<_> = figure
         .model
         .vertices
@@ -100,17 +154,9 @@ fn every_part_of_a_figure_draws_whole_in_every_tier() {
     };
     figure.model =
         ae3d_data::Model { bounds: figure.model.bounds, ..ae3d_data::Model::build(mesh, &POOL) };
-    figure.tinted = false;
-    let atlas = Atlas::bake(&figure, &BakeOptions::default(), &POOL).unwrap();
+    figure.variety = Default::default();
 
-    let content = Content {
-        kinds: &[FigureKind {
-            shadow: ShadowCasting::Grounded,
-            figure: &figure,
-            atlas: Some(&atlas),
-        }],
-        scenery: &Scenery::default(),
-    };
+    let content = TestContent { kinds: &[TestKind::baked(figure)], scenery: &Scenery::default() };
     let mut harness = Harness::with_content(content, OPTIONS, |limits| limits);
     harness.inputs.camera = looking(vec3(0.0, 3.0, 6.0), vec3(0.0, 1.0, -3.0));
     let tiers = [(100.0, 0.0), (0.0, 0.0), (0.0, 1.0)].map(|(near, impostor)| TierDistances {

@@ -6,7 +6,7 @@ use super::scenery::{SceneryBuilder, darkness, matte};
 use super::*;
 
 fn harness(eye: Vec3, target: Vec3) -> Harness {
-    let content = Content { kinds: &[], scenery: &Scenery::floor(matte()) };
+    let content = TestContent { kinds: &[], scenery: &Scenery::floor(matte()) };
     let mut harness = Harness::with_content(content, OPTIONS, |limits| limits);
     harness.inputs.camera = looking(eye, target);
     harness.inputs.lighting = Lighting {

@@ -32,7 +32,11 @@ impl Engine {
 
         let snapshot = self.take_snapshot().map(|picture| report.picture = picture);
         // The dump's rows take the memory that the screen gives up.
-        self.screen.take_gpu();
+        self.screen.take_pipelines();
+        // A short run would otherwise never leave its impostors in the cache. A window that is closed does not linger.
+        if self.ui.settings.display.hidden && !self.exit.is_interrupted() {
+            self.loader.fill_cache(&self.pool);
+        }
         let dump = self.write_dump();
         let trace = self.write_trace();
         let tracks = self.finish_tracks();

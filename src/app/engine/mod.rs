@@ -8,10 +8,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ae3d_jobs::{Loan, Pool};
-use ae3d_render::{FrameStats, Gpu, GpuError};
+use ae3d_render::{FrameStats, Gpu, GpuError, Pipelines};
 use glam::UVec2;
 
 use super::agent::AgentChannel;
+use super::content_loader::ContentLoader;
 use super::metrics::Metrics;
 use super::overlay::{Overlay, RecentStats};
 use super::pacer::{FramePacer, FrameTiming};
@@ -39,6 +40,7 @@ pub(crate) struct Engine {
     notices: Notices,
     running: RunningScene,
     screen: Screen,
+    loader: ContentLoader,
     ui: UserInterface,
     pacer: FramePacer,
     metrics: Metrics,
@@ -65,7 +67,7 @@ impl UserInterface {
 }
 
 impl Engine {
-    /// Waits for the scene. A fault in that is reported before one of the device's.
+    /// Builds the pipelines, and waits for the scene. A fault in that is reported before one of the device's.
     pub fn new(startup: Startup, gpu: Result<Option<Gpu>, GpuError>) -> Result<Self, Error> {
         let Startup {
             began,
@@ -80,13 +82,20 @@ impl Engine {
             inputs,
             building,
         } = startup;
+        let picture = settings.picture;
+        let build = |gpu| Pipelines::new(gpu, picture.raster, &picture.effects(), &cache, &pool);
+        let pipelines = gpu.and_then(|gpu| gpu.map(build).transpose());
         let running = building.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        let gpu = gpu?;
+        let pipelines = pipelines?;
+        let is_read_back = agent.is_some() || settings.display.hidden && !program.is_main;
+        let repeats_pictures =
+            is_read_back || outputs.snapshot.is_some() || outputs.record.is_some();
         program.resources.insert(cache.logging(&program.inputs));
 
         let overlay = Overlay::new(program.has_controls);
         let mut engine = Self {
             screen: Screen::default(),
+            loader: ContentLoader::new(cache.clone(), repeats_pictures),
             ui: UserInterface { input: Input::default(), hud: Hud::default(), overlay, settings },
             pacer: FramePacer::new(
                 running.simulation.state.script.ticks_per_second,
@@ -108,7 +117,7 @@ impl Engine {
         if let Some(folder) = &engine.outputs.record {
             file_writers::make_folder(folder)?;
         }
-        engine.make_first_screen(gpu)?;
+        engine.make_first_screen(pipelines)?;
         engine.tracks = engine.outputs.tracks.as_deref().map(TrackWriter::open).transpose()?;
         engine.start_tracks()?;
         Ok(engine)
@@ -206,7 +215,12 @@ impl Engine {
         self.running.presentation.stage.interpolation = self.ui.settings.display.interpolate;
         let mut time = timing.time(self.running.simulation.time().ticks());
         let began = Instant::now();
-        let own = [Loan::of(&mut self.screen), Loan::of(&mut timing), Loan::of(&mut time)];
+        let own = [
+            Loan::of(&mut self.screen),
+            Loan::of(&mut self.loader),
+            Loan::of(&mut timing),
+            Loan::of(&mut time),
+        ];
         graph.run_with(
             &self.pool,
             resources,
@@ -230,7 +244,13 @@ impl Engine {
             .screen
             .overlay_overflowed
             .then_some("the HUD has too many triangles, and its last items are left out");
-        for overflow in stats.counts.shortfall().into_iter().chain(of_hud) {
+        // Meshes stand in for impostors that are on their way, and may not all fit.
+        let of_lists = stats.counts.shortfall().filter(|_| !self.loader.has_been_busy_lately());
+        let is_over_budget = self.loader.take_growth() && self.screen.is_over_budget();
+        let of_memory = is_over_budget.then_some(
+            "what has been added since the start takes the run past its AE3D_GPU_MEMORY: remove some of it",
+        );
+        for overflow in of_lists.into_iter().chain(of_hud).chain(of_memory) {
             if self.metrics.is_new_overflow(overflow) {
                 (self.notices)(overflow);
             }

@@ -2,7 +2,7 @@
 
 use ae3d_data::memory::FreeMemory;
 use ae3d_jobs::Loan;
-use ae3d_render::Gpu;
+use ae3d_render::Pipelines;
 use glam::UVec2;
 
 use super::Engine;
@@ -57,12 +57,12 @@ impl Engine {
 
     /// Says how it went. If the device refuses the new scene, it takes the old one back.
     fn reload(&mut self, new: RunningScene) -> Result<String, Error> {
-        let gpu = self.free_screen()?;
+        let pipelines = self.free_screen()?;
         for warning in new.presentation.scene.warnings() {
             (self.notices)(warning);
         }
         let old = self.swap_scene(new)?;
-        let Err(refusal) = self.make_screen(gpu.clone()) else {
+        let Err(refusal) = self.make_screen(pipelines.clone()) else {
             self.start_tracks()?;
             return Ok(format!("reloaded {}", self.running.presentation.scene.file.name));
         };
@@ -82,7 +82,7 @@ impl Engine {
             )?)?;
             self.start_tracks()?;
         }
-        self.make_screen(gpu)?;
+        self.make_screen(pipelines)?;
         Ok(format!("{refusal}; {}", if starts_again { STARTS_AGAIN } else { RUNS_ON }))
     }
 
@@ -110,14 +110,10 @@ impl Engine {
         }
     }
 
-    /// Makes a new renderer if the stage has outgrown this one.
+    /// Makes more room if the crowd or the stage has outgrown the screen's.
     pub(super) fn fit_screen_to_stage(&mut self) -> Result<(), Error> {
         self.pass_on_stage_warnings();
-        if self.running.presentation.stage.fits_its_capacity() {
-            Ok(())
-        } else {
-            self.remake_screen()
-        }
+        self.screen.fit(&mut self.running, &self.pool)
     }
 
     /// Applies the picture's settings if they have changed, in a new renderer if need be.
@@ -127,18 +123,18 @@ impl Engine {
     }
 
     fn remake_screen(&mut self) -> Result<(), Error> {
-        let gpu = self.free_screen()?;
-        self.make_screen(gpu)
+        let pipelines = self.free_screen()?;
+        self.make_screen(pipelines)
     }
 
-    fn free_screen(&mut self) -> Result<Option<Gpu>, Error> {
+    fn free_screen(&mut self) -> Result<Option<Pipelines>, Error> {
         self.wait_for_device()?;
-        Ok(self.screen.take_gpu())
+        Ok(self.screen.take_pipelines())
     }
 
-    pub(super) fn make_first_screen(&mut self, gpu: Option<Gpu>) -> Result<(), Error> {
+    pub(super) fn make_first_screen(&mut self, pipelines: Option<Pipelines>) -> Result<(), Error> {
         let free = FreeMemory::now();
-        self.make_screen(gpu)?;
+        self.make_screen(pipelines)?;
 
         // The system grants a software driver's memory at once, and would kill the run when it came to be used.
         if let Some(needs) = self.screen.software_bytes() {
@@ -153,8 +149,20 @@ impl Engine {
         Ok(())
     }
 
-    fn make_screen(&mut self, gpu: Option<Gpu>) -> Result<(), Error> {
-        self.screen = Screen::new(gpu, &self.ui.settings, &mut self.running)?;
+    fn make_screen(&mut self, mut pipelines: Option<Pipelines>) -> Result<(), Error> {
+        let Self { ui, running, loader, pool, .. } = self;
+        let effects = ui.settings.picture.effects();
+        if let Some(lacking) = pipelines.take_if(|it| !it.suit(&effects)) {
+            let raster = ui.settings.picture.raster;
+            pipelines = Some(Pipelines::new(
+                lacking.gpu().clone(),
+                raster,
+                &effects,
+                &self.watcher.cache,
+                pool,
+            )?);
+        }
+        self.screen = Screen::new(pipelines, &ui.settings, running, loader, pool)?;
         self.ui.overlay.glyphs_unsent = true;
         self.metrics.note_new_renderer();
         Ok(())

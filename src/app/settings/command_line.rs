@@ -79,7 +79,9 @@ fn command(program: &str) -> Command {
         let Some(variable) = variable(&arg) else { return arg };
         let help = format!("{} [{variable}]", arg.get_help().cloned().unwrap_or_default());
         let arg = if is_on_off(&arg) { arg.value_name("0|1") } else { arg };
-        arg.help(help).action(ArgAction::Set).allow_negative_numbers(true)
+        let action =
+            if arg.get_value_delimiter().is_some() { ArgAction::Append } else { ArgAction::Set };
+        arg.help(help).action(action).allow_negative_numbers(true)
     })
 }
 

@@ -16,7 +16,6 @@ pub(crate) use self::command_line::CommandLineAction;
 pub(crate) use self::picture::CAPTURES;
 pub use self::picture::PictureSettings;
 use self::values::{OnOff, count, interpolation, on_off};
-use crate::build::DrawOptions;
 use crate::error::check_setting;
 pub use crate::scene::sky::{TimeOfDay, Weather};
 pub use crate::stage::Interpolation;
@@ -26,6 +25,7 @@ const THREADS: RangeInclusive<usize> = 0..=Pool::MAX_THREADS;
 const SPIN_MICROSECONDS: RangeInclusive<u64> = 0..=1_000_000;
 const FRAMES: RangeInclusive<u64> = 0..=1_000_000_000_000;
 const FRAME_RATE: RangeInclusive<u32> = 0..=100_000;
+const MEGABYTES: RangeInclusive<u64> = 1..=1 << 24;
 const PIXELS: RangeInclusive<u32> = 1..=16_384;
 
 /// How a run goes: its scene, its window, its picture and its outputs.
@@ -84,7 +84,7 @@ pub struct RunSettings {
     /// Serve JSON lines on this port of the loopback address; 0 picks a free one
     #[arg(long = "agent", value_name = "PORT", value_parser = count(0..=u16::MAX))]
     pub agent_port: Option<u16>,
-    /// Where baked figures and atlases are kept, or off [default: the user's cache folder]
+    /// Where baked figures, impostors and pipelines are kept, or off [default: the user's cache folder]
     #[arg(long, value_name = "FOLDER")]
     pub mesh_cache: Option<PathBuf>,
 }
@@ -118,6 +118,9 @@ pub struct DisplaySettings {
     /// A Vulkan device's index, or part of its name [default: the best]
     #[arg(long, value_name = "WHICH")]
     pub device: Option<String>,
+    /// The most that the run holds on the device [default: four fifths of its memory]
+    #[arg(long = "gpu-memory", value_name = "MB", value_parser = count(MEGABYTES))]
+    pub gpu_memory_mb: Option<u64>,
     /// Vulkan validation, synchronisation included; any message fails the run
     #[arg(long, default_value = "0", value_parser = on_off)]
     pub validate: OnOff,
@@ -154,6 +157,15 @@ impl Settings {
         command_line::from_flags(flags.into_iter().map(Into::into))
     }
 
+    /// The settings that this process's `AE3D_` variables give.
+    #[doc(hidden)]
+    pub fn from_environment() -> Result<Self, Error> {
+        match CommandLineAction::from_process("ae3d", std::iter::empty())? {
+            CommandLineAction::Run { settings, .. } => Ok(*settings),
+            CommandLineAction::Print(_) => unreachable!("only an argument asks for text"),
+        }
+    }
+
     /// Refuses a value that no flag could have given, and settings that contradict each other.
     pub(crate) fn check(&self) -> Result<(), Error> {
         let Self { options, run, display, picture, outputs, .. } = self;
@@ -165,6 +177,7 @@ impl Settings {
         check_setting("`fixed_frame_rate`", run.fixed_frame_rate, FRAME_RATE)?;
         check_setting("`width`", display.width, PIXELS)?;
         check_setting("`height`", display.height, PIXELS)?;
+        check_setting("`gpu_memory_mb`", display.gpu_memory_mb, MEGABYTES)?;
 
         for (variable, path) in
             [("AE3D_SNAPSHOT", &outputs.snapshot), ("AE3D_RECORD", &outputs.record)]
@@ -189,6 +202,10 @@ impl DisplaySettings {
         [self.width, self.height]
     }
 
+    pub(crate) fn aspect(&self) -> f32 {
+        self.width as f32 / self.height as f32
+    }
+
     pub(crate) fn shows_overlay(&self) -> bool {
         self.overlay.unwrap_or(!self.hidden) && self.render
     }
@@ -200,13 +217,4 @@ pub(crate) struct LiveSettings {
     pub display: DisplaySettings,
     pub picture: PictureSettings,
     pub paused: bool,
-}
-
-impl LiveSettings {
-    pub fn draw_options(&self) -> DrawOptions {
-        DrawOptions {
-            impostors: self.display.render && self.picture.impostor_distance != Some(0.0),
-            aspect: self.display.width as f32 / self.display.height as f32,
-        }
-    }
 }

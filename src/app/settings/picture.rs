@@ -115,6 +115,10 @@ impl PictureSettings {
         }
     }
 
+    pub(crate) fn has_impostors(&self) -> bool {
+        self.impostor_distance != Some(0.0)
+    }
+
     pub(crate) fn shows_routes(&self) -> bool {
         self.capture == Some(Capture::Routes)
     }

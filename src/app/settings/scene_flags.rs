@@ -29,7 +29,10 @@ pub(super) struct SceneFlags {
     /// The figure's clip, as NAME or NAME=FILE [default: its walk]
     #[arg(long, value_name = "CLIP")]
     anim: Option<String>,
-    /// An atlas sidecar from bake_impostor [default: baked on demand]
+    /// Parts to leave out of the figure, separated by commas, with * for any text; repeat for more
+    #[arg(long, value_name = "PARTS", value_delimiter = ',')]
+    hide: Vec<String>,
+    /// An atlas sidecar from bake_impostor, whose clips, parts, size and far colours the figure takes
     #[arg(long, value_name = "FILE")]
     atlas: Option<PathBuf>,
     /// Decides the spawn and the city
@@ -98,6 +101,7 @@ impl SceneFlags {
             crowd: self.crowd,
             figure: self.figure,
             anim: self.anim,
+            hide: self.hide,
             atlas: self.atlas,
             seed: self.seed,
             separate_every: self.sepn,

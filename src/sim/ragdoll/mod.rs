@@ -10,10 +10,11 @@ mod template;
 #[cfg(test)]
 mod tests;
 
-use ae3d_core::instance::{self, ID_BITS};
+use std::sync::Arc;
+
+use ae3d_core::instance::{self, ID_BITS, Instance};
 use ae3d_core::random::Random;
 use ae3d_crowd::{Crowd, Spawn};
-use ae3d_data::Figure;
 use ae3d_jobs::Pool;
 use ae3d_physics::World;
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -23,7 +24,7 @@ use self::pending::PendingRagdoll;
 pub(crate) use self::skinning::RagdollView;
 pub use self::slot::Posture;
 use self::slot::RagdollSlot;
-use self::template::RagdollTemplate;
+pub(crate) use self::template::RagdollTemplate;
 use crate::Error;
 
 const CHUNK: usize = 32;
@@ -54,10 +55,18 @@ pub(crate) struct RagdollSettings {
     pub deaths: f32,
 }
 
+/// The ragdolls of one kind of figure.
+#[derive(Clone)]
+pub(crate) struct RagdollKind {
+    pub template: Arc<RagdollTemplate>,
+    /// Their size over the template's.
+    pub scale: f32,
+}
+
 /// The pool of ragdolls, which [`Impacts`](crate::Impacts) fills. It is a resource that jobs can borrow.
 pub struct Ragdolls {
-    /// One for each kind of figure.
-    templates: Vec<RagdollTemplate>,
+    /// By the kind that records name. With no pool, there are none.
+    kinds: Vec<Option<RagdollKind>>,
     slots: Vec<RagdollSlot>,
     free: Vec<usize>,
     /// The ragdolls that are waiting for [`add_bodies`](Self::add_bodies).
@@ -75,16 +84,17 @@ pub struct Ragdolls {
 }
 
 impl Ragdolls {
+    /// `joints` is the most that any of the kinds has.
     pub(crate) fn new(
-        figures: &[&Figure],
+        kinds: Vec<Option<RagdollKind>>,
+        joints: u32,
         settings: RagdollSettings,
         seed: u64,
         tick_seconds: f32,
     ) -> Self {
-        let rows_each = 2 * figures.iter().map(|it| it.poses.joint_count).max().unwrap_or(1);
-        let fitted = figures.iter().filter(|_| settings.pool > 0);
+        let rows_each = 2 * joints.max(1);
         Self {
-            templates: fitted.map(|figure| RagdollTemplate::fit(figure)).collect(),
+            kinds,
             slots: Vec::new(),
             free: Vec::new(),
             pending: Vec::new(),
@@ -97,6 +107,26 @@ impl Ragdolls {
             random: Random::new(seed),
             tick_seconds,
         }
+    }
+
+    /// Sets a kind that no ragdoll has.
+    pub(crate) fn set_kind(&mut self, index: u8, kind: Option<RagdollKind>) {
+        let joints = kind.as_ref().map_or(0, |kind| kind.template.bank.joint_count);
+        self.rows_each = self.rows_each.max(2 * joints);
+        self.kinds.resize(self.kinds.len().max(usize::from(index) + 1), None);
+        self.kinds[usize::from(index)] = kind;
+    }
+
+    /// Frees the ragdolls of a group, which do not go back to the crowd.
+    pub(crate) fn remove_group(&mut self, group: usize, physics: &mut World) {
+        for (index, slot) in self.slots.iter_mut().enumerate() {
+            if slot.figure.take_if(|figure| figure.group == group).is_some() {
+                slot.remove_bodies(physics);
+                slot.rising = None;
+                self.free.push(index);
+            }
+        }
+        self.has_ranked = false;
     }
 
     /// Every ragdoll.
@@ -125,7 +155,7 @@ impl Ragdolls {
     /// The ragdoll in a slot, if it holds one.
     pub(crate) fn view(&self, index: usize) -> Option<RagdollView<'_>> {
         let slot = self.slots.get(index).filter(|slot| slot.figure.is_some())?;
-        let template = &self.templates[usize::from(slot.record.kind)];
+        let template = &kind_of(&self.kinds, &slot.record).template;
         Some(RagdollView { slot, template, tick_seconds: self.tick_seconds })
     }
 
@@ -136,11 +166,11 @@ impl Ragdolls {
 
     /// Follows a step of the physics.
     pub(crate) fn follow(&mut self, pool: &Pool, physics: &World) {
-        let Self { slots, templates, tick_seconds, .. } = self;
+        let Self { slots, kinds, tick_seconds, .. } = self;
         pool.for_each_chunk(&mut slots[..], CHUNK, |_, slots| {
             let taken = slots.iter_mut().filter(|slot| slot.figure.is_some());
             for slot in taken {
-                slot.follow(&templates[usize::from(slot.record.kind)], physics, *tick_seconds)
+                slot.follow(&kind_of(kinds, &slot.record).template, physics, *tick_seconds)
             }
         });
     }
@@ -153,7 +183,7 @@ impl Ragdolls {
         for index in 0..self.slots.len() {
             let slot = &mut self.slots[index];
             let Some(figure) = slot.figure else { continue };
-            let template = &self.templates[usize::from(slot.record.kind)];
+            let template = &kind_of(&self.kinds, &slot.record).template;
             if slot.is_torn {
                 self.release(index, crowd, physics);
             } else if slot.has_just_settled(tick_seconds) {
@@ -183,15 +213,16 @@ impl Ragdolls {
         physics: &mut World,
     ) -> Result<Option<f32>, Error> {
         let Some(record) = ae3d_crowd::instance_of(crowd, id) else { return Ok(None) };
-        let Some(index) = self.free_slot(crowd, physics) else {
+        let has_kind = self.kinds.get(usize::from(record.kind)).is_some_and(Option::is_some);
+        let Some(index) = has_kind.then(|| self.free_slot(crowd, physics)).flatten() else {
             crowd.strike(id, blow.velocity.xz().into())?;
             return Ok(None);
         };
         let slot = &mut self.slots[index];
-        let template = &self.templates[usize::from(record.kind)];
+        let RagdollKind { template, scale } = kind_of(&self.kinds, &record);
         let luck = self.random.fork(crowd.counters().ticks as u32).fraction(id);
         slot.fatal = fatal.unwrap_or(luck < self.deaths);
-        slot.take_over(crowd.remove(id)?, record);
+        slot.take_over(crowd.remove(id)?, record, *scale);
         let kilograms = template.kilograms(slot.scale);
         self.pending.push(PendingRagdoll::new(&mut self.slots, index, blow));
         Ok(Some(kilograms))
@@ -208,7 +239,8 @@ impl Ragdolls {
             let RagdollSlot { rising: Some(_), record, place, .. } = self.slots[index] else {
                 continue;
             };
-            let height = self.templates[usize::from(record.kind)].height;
+            let RagdollKind { template, scale } = kind_of(&self.kinds, &record);
+            let height = template.height * scale;
             if let Some(blow) = blow_at(physics, place.position + Vec3::Y * (0.4 * height)) {
                 self.pending.push(PendingRagdoll::new(&mut self.slots, index, blow));
             }
@@ -218,8 +250,8 @@ impl Ragdolls {
 
     /// Gives bodies to those that have been knocked down.
     pub(crate) fn add_bodies(&mut self, pool: &Pool, physics: &mut World) -> Result<(), Error> {
-        let Self { slots, pending, templates, tick_seconds, .. } = self;
-        let template = |fall: &PendingRagdoll| &templates[usize::from(fall.ragdoll.record.kind)];
+        let Self { slots, pending, kinds, tick_seconds, .. } = self;
+        let template = |fall: &PendingRagdoll| &kind_of(kinds, &fall.ragdoll.record).template;
         pool.for_each_chunk(&mut pending[..], PENDING_CHUNK, |_, pending| {
             for fall in pending.iter_mut() {
                 fall.pose(template(fall), *tick_seconds);
@@ -260,7 +292,7 @@ impl Ragdolls {
             .nearest_room_on_floor(figure.group, slot.position().into())
             .filter(|_| !slot.fatal)
         {
-            let clip = self.templates[usize::from(slot.record.kind)].get_up.clip;
+            let clip = kind_of(&self.kinds, &slot.record).template.get_up.clip;
             let spawn =
                 Spawn::new(figure.group, [x, z]).on_floor(y).id(figure.id).state(figure.state);
             let tint = |id: u32| (id >> ID_BITS) as u8;
@@ -276,4 +308,8 @@ impl Ragdolls {
         slot.rising = None;
         self.free.push(index);
     }
+}
+
+fn kind_of<'a>(kinds: &'a [Option<RagdollKind>], record: &Instance) -> &'a RagdollKind {
+    kinds[usize::from(record.kind)].as_ref().expect("a kind outlives its ragdolls")
 }

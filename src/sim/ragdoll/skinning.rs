@@ -4,12 +4,12 @@ use ae3d_core::Aabb;
 use ae3d_core::instance::Instance;
 use ae3d_core::tree::Transform;
 use ae3d_physics::Pose;
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 
 use super::limbs::MAX_LIMBS;
 use super::slot::RagdollSlot;
 use super::template::RagdollTemplate;
-use crate::sim::pose::to_matrix;
+use crate::sim::pose::{rigid_pose, to_matrix};
 
 /// A slot of the pool that holds a ragdoll.
 pub(crate) struct RagdollView<'a> {
@@ -37,6 +37,12 @@ impl RagdollView<'_> {
     /// Whether its pose depends on the moment within the last tick.
     pub fn is_moving(&self) -> bool {
         self.slot.rising.is_some() || self.slot.poses[0][0] != self.slot.poses[0][1]
+    }
+
+    /// The turn of its body from standing, given its [skinning](Self::skinning).
+    pub fn tilt(&self, skinning: &[Affine3A]) -> Quat {
+        let hips = rigid_pose(skinning[self.template.limbs.all[0].bone], Vec3::ZERO);
+        hips.rotation * self.template.upright.inverse()
     }
 
     /// Fills in its skinning matrices at a fraction of the last tick. It gives the ragdoll's middle, which they

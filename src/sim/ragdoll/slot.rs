@@ -74,10 +74,10 @@ pub(super) struct RagdollSlot {
 
 impl RagdollSlot {
     /// Takes the place of a figure that has left the crowd.
-    pub fn take_over(&mut self, figure: Figure, record: Instance) {
+    pub fn take_over(&mut self, figure: Figure, record: Instance, kind_scale: f32) {
         self.figure = Some(figure);
         self.record = record;
-        self.scale = instance::scale(figure.id);
+        self.scale = instance::scale(figure.id) * kind_scale;
         self.place = Pose::new(figure.position.into(), yawed(figure.yaw));
         self.generation = self.generation.wrapping_add(1);
     }

@@ -2,22 +2,25 @@
 
 use ae3d_core::instance::{self, Instance, PHASE_BITS};
 use ae3d_data::{Figure, PoseBank, mix};
-use glam::Affine3A;
+use glam::{Affine3A, Quat, Vec3};
 
 use super::get_up::GetUpAnimation;
 use super::limbs::Limbs;
 use super::skeleton::{FigureSamples, Skeleton};
+use crate::sim::pose::rigid_pose;
 
 /// A figure's mass over the cube of its height, as a person's is.
 const KILOGRAMS_PER_CUBE: f32 = 12.5;
 
 /// The skeleton, the limbs and the way of getting up that are fitted to one kind of figure.
-pub(super) struct RagdollTemplate {
-    pub bank: PoseBank,
-    pub skeleton: Skeleton,
-    pub limbs: Limbs,
-    pub get_up: GetUpAnimation,
-    pub height: f32,
+pub(crate) struct RagdollTemplate {
+    pub(super) bank: PoseBank,
+    pub(super) skeleton: Skeleton,
+    pub(super) limbs: Limbs,
+    pub(super) get_up: GetUpAnimation,
+    pub(super) height: f32,
+    /// The turn of its first limb when it stands.
+    pub(super) upright: Quat,
 }
 
 impl RagdollTemplate {
@@ -26,7 +29,9 @@ impl RagdollTemplate {
         let skeleton = Skeleton::of(figure, &samples);
         let limbs = Limbs::fit(&skeleton, &samples, figure.height);
         let get_up = GetUpAnimation::new(&figure.poses, &skeleton, &limbs);
-        Self { bank: figure.poses.clone(), skeleton, limbs, get_up, height: figure.height }
+        let standing = figure.poses.pose(0, 0.0).joints()[limbs.all[0].bone];
+        let upright = rigid_pose(standing, Vec3::ZERO).rotation;
+        Self { bank: figure.poses.clone(), skeleton, limbs, get_up, height: figure.height, upright }
     }
 
     pub fn kilograms(&self, scale: f32) -> f32 {

@@ -2,9 +2,8 @@ use std::f32::consts::TAU;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use ae3d_core::instance::Instance;
 use ae3d_crowd::{Gait, Group, Rect, Settings};
-use ae3d_data::FigureOptions;
+use ae3d_data::{Figure, FigureOptions};
 use ae3d_physics::{Body, Geometry};
 use glam::{Affine3A, Quat};
 
@@ -51,8 +50,14 @@ impl Harness {
                     .shape(Geometry::cuboid([400.0, 10.0, 400.0]).unwrap()),
             )
             .unwrap();
-        let ragdolls =
-            Ragdolls::new(&[figure], RagdollSettings { pool, deaths: 0.0 }, 1, 1.0 / 60.0);
+        let kind = RagdollKind { template: RagdollTemplate::fit(figure).into(), scale: 1.0 };
+        let ragdolls = Ragdolls::new(
+            vec![Some(kind)],
+            figure.poses.joint_count,
+            RagdollSettings { pool, deaths: 0.0 },
+            1,
+            1.0 / 60.0,
+        );
         Self { crowd: Crowd::new(&POOL, &settings).unwrap(), physics, ragdolls }
     }
 
@@ -83,7 +88,7 @@ impl Harness {
             None => {
                 let record @ Instance { id, yaw, position, .. } =
                     ae3d_crowd::instance_of(&self.crowd, 0).unwrap();
-                joints.extend(self.ragdolls.templates[0].skinning(&record, 0));
+                joints.extend(kind_of(&self.ragdolls.kinds, &record).template.skinning(&record, 0));
                 (id, position.into(), Quat::from_rotation_y(f32::from(yaw) / 65536.0 * TAU))
             }
         };

@@ -13,6 +13,7 @@ mod outputs;
 mod packs;
 mod pictures;
 mod rimea;
+mod roster;
 mod routes;
 mod scenes;
 mod switches;

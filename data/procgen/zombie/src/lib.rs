@@ -40,3 +40,21 @@ pub struct Vertex {
     /// Which per-figure colour it takes: 0 the skin's, 128 the trousers', 255 the shirt's.
     pub tint: u8,
 }
+
+/// The sRGB colours, of which one multiplies each zombie's skin.
+pub const SKINS: [[u8; 3]; 4] =
+    [[254, 244, 241], [249, 247, 241], [243, 249, 241], [237, 251, 241]];
+/// The same for its trousers.
+pub const TROUSERS: [[u8; 3]; 4] =
+    [[105, 124, 158], [97, 97, 101], [173, 158, 129], [134, 139, 129]];
+/// The same for its shirt.
+pub const SHIRTS: [[u8; 3]; 8] = [
+    [223, 219, 206],
+    [173, 105, 93],
+    [118, 137, 166],
+    [132, 144, 111],
+    [191, 170, 124],
+    [111, 111, 115],
+    [173, 184, 191],
+    [162, 137, 118],
+];

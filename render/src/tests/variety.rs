@@ -1,0 +1,100 @@
+//! A figure's id picks its parts and its colours, and they are the same in every tier.
+
+use super::*;
+
+/// A white body with a red and a green plate at one side, and a blue hat.
+fn knight(options: FigureOptions) -> Figure {
+    let boxes = [
+        ("body", vec3(0.0, 0.75, 0.0), vec3(0.5, 1.5, 0.3), [1, 1, 1]),
+        ("red_plate", vec3(0.5, 0.9, 0.0), vec3(0.4, 0.7, 0.1), [1, 0, 0]),
+        ("green_plate", vec3(0.5, 0.9, 0.0), vec3(0.4, 0.7, 0.1), [0, 1, 0]),
+        ("hat", vec3(0.0, 1.65, 0.0), vec3(0.6, 0.3, 0.6), [0, 0, 1]),
+    ];
+    let mut obj = String::new();
+    for (name, centre, size, [red, green, blue]) in boxes {
+        obj += &format!("o {name}\n");
+        for corner in 0..8 {
+            let Vec3 { x, y, z } = centre
+                + size * (Vec3::from([1, 2, 4].map(|bit| f32::from(corner & bit != 0))) - 0.5);
+            obj += &format!("v {x} {y} {z} {red} {green} {blue}\n");
+        }
+        obj += "f -8 -6 -5 -7\nf -4 -3 -1 -2\nf -8 -7 -3 -4\nf -6 -2 -1 -5\nf -8 -4 -2 -6\nf -7 -5 -1 -3\n";
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("knight.obj");
+    std::fs::write(&path, obj).unwrap();
+    Figure::load(&path, &options, &POOL).unwrap()
+}
+
+/// For some ids, the colours that each shows, as a bit for each of the eight with every channel full or empty. They
+/// must be the same as a mesh, as an impostor, and posed.
+fn colours_by_id(kind: TestKind) -> Vec<u8> {
+    let dynamic = DynamicCapacity { palette_rows: 2, ..OPTIONS.dynamic };
+    let content = TestContent { kinds: std::slice::from_ref(&kind), scenery: &Scenery::default() };
+    let options = RendererOptions { size: [64, 64], dynamic, ..OPTIONS };
+    let mut harness = Harness::with_content(content, options, |limits| limits);
+    harness.inputs.camera = looking(vec3(0.0, 1.0, 4.0), Vec3::Y);
+    harness
+        .renderer
+        .changes()
+        .palettes(&POOL, [(0, &kind.kind.figure.poses.matrices[..1].repeat(2)[..])]);
+
+    let colours_of = |id| {
+        let tiers = [(0.0, 0), (1.0, 0), (0.0, instance::POSED), (1.0, instance::POSED)];
+        let shown = tiers.map(|(metres, blend)| {
+            harness.inputs.tiers.impostor = Some(metres);
+            let picture = harness
+                .draw(&[Instance { id, blend, ..Default::default() }], Some(Capture::Albedo))
+                .0;
+            let code = |pixel: &image::Rgba<u8>| {
+                (0..3).map(|it| u8::from(pixel[it] > 100) << it).sum::<u8>()
+            };
+            picture.pixels().fold(0, |colours, pixel| colours | 1 << code(pixel)) & !1
+        });
+        assert_eq!(shown, [shown[0]; 4], "figure {id}");
+        shown[0]
+    };
+    (0..16).map(colours_of).collect()
+}
+
+const RED: u8 = 1 << 1;
+const GREEN: u8 = 1 << 2;
+const YELLOW: u8 = 1 << 3;
+const BLUE: u8 = 1 << 4;
+const CYAN: u8 = 1 << 6;
+const WHITE: u8 = 1 << 7;
+
+fn distinct(mut colours: Vec<u8>) -> Vec<u8> {
+    colours.sort_unstable();
+    colours.dedup();
+    colours
+}
+
+#[test]
+fn a_figure_shows_one_part_of_each_choice() {
+    let figure = knight(FigureOptions::new().one_of(["*plate"]).one_of(["hat", ""]));
+    let expected = [RED, GREEN, RED | BLUE, GREEN | BLUE].map(|parts| parts | WHITE);
+    assert_eq!(distinct(colours_by_id(TestKind::baked(figure))), expected);
+}
+
+#[test]
+fn a_palette_colours_only_the_parts_that_take_it() {
+    let mut kind = TestKind::baked(knight(FigureOptions::new().hide("green*").tint_part("body")));
+    kind.kind.tints = vec![[255, 255, 0], [0, 255, 255]];
+    assert_eq!(distinct(colours_by_id(kind)), [YELLOW, CYAN].map(|body| body | RED | BLUE));
+}
+
+#[test]
+fn a_kinds_scale_sizes_it_in_every_tier() {
+    let mut giant = zombie();
+    giant.kind.scale = 2.0;
+    let mut harness = Harness::new(OPTIONS);
+    harness.renderer.content().set_kind(1, Some(giant.kind));
+    harness.inputs.camera = looking(vec3(0.0, 1.5, 9.0), Vec3::Y * 1.5);
+    for metres in [0.0, 1.0] {
+        harness.inputs.tiers.impostor = Some(metres);
+        let [own, doubled] =
+            [0, 1].map(|kind| harness.coverage(&[Instance { kind, ..Default::default() }]) as f32);
+        assert_near(doubled, 4.0 * own, 0.1);
+    }
+}
