@@ -3,7 +3,7 @@
 use ae3d_core::instance::MAX_FIGURES;
 use glam::{DVec2, Vec2, Vec3};
 
-use crate::columns::{CHUNK, GONE};
+use crate::columns::CHUNK;
 use crate::groups::GroupTables;
 use crate::id::GroupId;
 use crate::neighbours::NeighbourColumns;
@@ -97,11 +97,7 @@ impl Crowd {
             return Err(Error::InUse(group, item));
         }
 
-        let current = &self.figures.current;
-        let is_own = |&slot: &usize| {
-            current.figure(slot).group_id() == GroupId(group) && current.cells()[slot] != GONE
-        };
-        for slot in Vec::from_iter((0..current.len).filter(is_own)) {
+        for slot in self.figures.slots_of(GroupId(group)) {
             self.figures.vacate(slot);
         }
 

@@ -8,9 +8,9 @@ use ae3d_core::with_lanes;
 use ae3d_jobs::Pool;
 use parking_lot::Mutex;
 
-use crate::columns::{CHUNK, COLUMN_COUNT, FigureColumns, GONE};
+use crate::columns::{CHUNK, COLUMN_COUNT, ColumnReader, FigureColumns, GONE};
 use crate::cull::PatchBounds;
-use crate::id::FigureId;
+use crate::id::{FigureId, GroupId};
 use crate::sort::{SortScratch, sort_from_scratch};
 
 /// Every figure, as of the last two ticks. A tick sorts `current` into `previous`, and then steps
@@ -113,6 +113,21 @@ impl FigureStore {
         (sorted.partition_point(|&cell| cell < home)..sorted.len())
             .take_while(|&slot| sorted[slot] == home)
             .find(|&slot| FigureId::of_tag(latest.tag[slot]) == id && latest.cell[slot] != GONE)
+    }
+
+    /// The slots of a group's figures.
+    pub fn slots_of(&self, group: GroupId) -> Vec<usize> {
+        let ColumnReader { tag, cell, .. } = self.latest().reader();
+        let is_own = |&tag: &u32| GroupId::of_tag(tag) == group;
+        let mut slots = Vec::new();
+        // A count has no branch, so it passes quickly over the stretches that have none.
+        for (first, tags) in (0..).step_by(64).zip(tag.chunks(64)) {
+            if tags.iter().filter(|it| is_own(it)).count() > 0 {
+                let own = (first..first + tags.len()).filter(|&slot| is_own(&tag[slot]));
+                slots.extend(own.filter(|&slot| cell[slot] != GONE));
+            }
+        }
+        slots
     }
 
     /// Where the figure in a slot was before the last step.

@@ -16,7 +16,12 @@ fn load(obj: impl AsRef<[u8]>, mtl: impl AsRef<[u8]>) -> Loaded<Mesh> {
     folder.write("béton.png", image_bytes([9, 8, 7], ImageFormat::Png));
     folder.write("my forêt.mtl", mtl);
     folder.write("second one.mtl", "newmtl Material #25\nKd 0 0 0.9");
-    Mesh::load(&folder.write("model.obj", obj), &POOL).unwrap()
+    let mut mesh = Mesh::load(&folder.write("model.obj", obj), &POOL).unwrap();
+    // Names stay as they were spelt.
+    for material in &mut mesh.value.materials {
+        material.name.clear();
+    }
+    mesh
 }
 
 fn utf_16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {

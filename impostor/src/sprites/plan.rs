@@ -143,7 +143,8 @@ impl SpritePlan {
     /// The mesh of each layer.
     pub(super) fn meshes(&self, level: usize) -> Vec<RasterMesh> {
         let model = &self.figure.model;
-        let lod = level_for(model, self.texel_metres(level));
+        // A texel from the full mesh is about the LOD that the sprites take over from.
+        let lod = level_for(model, 2.0 * self.texel_metres(level));
         (0..self.figure.variety.layer_count())
             .map(|layer| RasterMesh::new(model, lod, 1 << layer))
             .collect()

@@ -16,6 +16,9 @@ const INDIRECT_COMMAND_BYTES: u64 = 16;
 /// The scenery is listed first, so it is the crush of an impossible crowd that goes short.
 const CASTERS_PER_CLUSTER: u64 = 16;
 const LEAST_CASTERS: u64 = 1 << 16;
+/// No more figures than this are near enough for their full meshes, and the rest average no more clusters than the second.
+const MAX_FULL_MESHES: u64 = 4096;
+const COARSE_CLUSTERS: u64 = 16;
 const RECEIVER_BYTES: u64 =
     4 * (CASCADES * CASCADE_TILES.pow(2) + 6 * SHADOW_LAMPS * CUBE_TILES.pow(2)) as u64;
 
@@ -55,11 +58,15 @@ pub(crate) struct ListSizes {
 
 impl ListSizes {
     pub(crate) fn new(counts: &ContentCounts, figures: usize, plan: &MemoryPlan) -> Self {
-        let clusters = counts.scenery_clusters() + figures as u64 * counts.figure_clusters;
+        let figures = figures as u64;
+        let near = figures.min(MAX_FULL_MESHES);
+        let clusters = counts.scenery_clusters()
+            + near * counts.figure_clusters
+            + (figures - near) * counts.figure_clusters.min(COARSE_CLUSTERS);
         // Steps of a power of two spare a new list for every mesh that is added.
         let clusters = clusters.next_power_of_two();
         Self {
-            figures: figures as u64,
+            figures,
             props: u64::from(counts.props()).next_multiple_of(1 << 14),
             visible: clusters.min(plan.max_visible),
             casters: (clusters * CASTERS_PER_CLUSTER).max(LEAST_CASTERS).min(plan.max_casters),

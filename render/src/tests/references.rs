@@ -119,7 +119,7 @@ fn shadows_that_overflow_either_of_their_lists_are_reported() {
     let scenery = &Scenery::floor(matte()).light(lamp(vec3(0.0, 9.0, -3.0), 50.0));
     let kinds = &[zombie()];
     let effects = Effects { occlusion_culling: true, ..shadows::MAPS };
-    let options = RendererOptions { size: [16, 9], figures: 144, effects, ..OPTIONS };
+    let options = RendererOptions { size: [16, 9], figures: 40_000, effects, ..OPTIONS };
     let mut harness =
         Harness::with_content(TestContent { kinds, scenery }, options, |limits| ResourceLimits {
             plan: MemoryPlan { max_visible: 50, max_casters: 100, ..limits.plan },
@@ -130,14 +130,15 @@ fn shadows_that_overflow_either_of_their_lists_are_reported() {
         let counts = harness.draw(figures, None).1;
         (counts.shortfall().is_some_and(|message| message.contains("shadows")), counts.casters)
     };
-    let mut figures = horde(12, 0.4);
+    let figures = horde(12, 0.4);
     assert!(!shadows_are_lost(&figures[..2]).0);
     assert!(shadows_are_lost(&figures[..60]).0);
     // Under the floor they shade no receiver, so it is only the queue of casters that overflows.
+    let mut figures = horde(200, 0.024);
     for figure in &mut figures {
         figure.position[1] = -2.2;
     }
-    assert!(matches!(shadows_are_lost(&figures), (true, 0)));
+    assert_eq!(shadows_are_lost(&figures), (true, 0));
 }
 
 #[test]

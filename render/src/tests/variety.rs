@@ -90,11 +90,14 @@ fn a_kinds_scale_sizes_it_in_every_tier() {
     giant.kind.scale = 2.0;
     let mut harness = Harness::new(OPTIONS);
     harness.renderer.content().set_kind(1, Some(giant.kind));
-    harness.inputs.camera = looking(vec3(0.0, 1.5, 9.0), Vec3::Y * 1.5);
     for metres in [0.0, 1.0] {
         harness.inputs.tiers.impostor = Some(metres);
-        let [own, doubled] =
-            [0, 1].map(|kind| harness.coverage(&[Instance { kind, ..Default::default() }]) as f32);
-        assert_near(doubled, 4.0 * own, 0.1);
+        // From twice as far, it is the same picture.
+        let [own, doubled] = [(0, 1.0), (1, 2.0)].map(|(kind, scale)| {
+            harness.inputs.camera = looking(vec3(0.0, 1.5, 5.0) * scale, Vec3::Y * scale);
+            harness.coverage(&[Instance { kind, ..Default::default() }]) as f32
+        });
+        assert!(own > 500.0);
+        assert_near(doubled, own, 0.02);
     }
 }
