@@ -63,3 +63,7 @@ struct ReadmeDoctests;
 #[cfg(all(doctest, feature = "render"))]
 #[doc = include_str!("../docs/library.md")]
 struct ManualDoctests;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/armies.md")]
+struct ArmiesDoctests;

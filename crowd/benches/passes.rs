@@ -149,7 +149,8 @@ fn measure(
     let mut records = vec![Instance::default(); horde.capacity()];
     let (view, mut visible) = (CullView::default(), VisiblePatches::default());
 
-    let names = ["sort", "navigate", "separate", "behave", "step", "audit", "cull", "pack"];
+    let names =
+        ["sort", "survey", "navigate", "separate", "behave", "step", "audit", "cull", "pack"];
     let mut least_ms = names.map(|_| f64::INFINITY);
     for tick in 0..ticks {
         if !settings.goals.is_empty() {
@@ -164,6 +165,7 @@ fn measure(
             }
         };
         time(&mut || crowd::sort(pool, &mut horde));
+        time(&mut || crowd::survey(pool, &mut horde));
         time(&mut || crowd::navigate(pool, &horde));
         time(&mut || crowd::separate(pool, &horde));
         time(&mut || crowd::behave(pool, &mut horde));

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Scalar, Words};
 use ae3d_core::math::fine_inverse_sqrt;
-use ae3d_core::random::Random;
+use ae3d_core::random::{Random, hash};
 use ae3d_core::{out_of_line, with_lanes};
 use ae3d_jobs::Pool;
 
@@ -18,50 +18,45 @@ use crate::columns::{
 };
 use crate::context::{PassContext, RandomStream};
 use crate::events::Noise;
+use crate::fight::aim::Attacker;
+use crate::fight::strike::Swing;
 use crate::id::{FigureId, GoalId, GroupId};
-use crate::navigation::Navigation;
 use crate::neighbours::{NeighbourColumns, density};
-use crate::outbox::{Outbox, PendingDamage};
-use crate::{Condition, Crowd, Event, Rect, State, Transition};
+use crate::orders::manner;
+use crate::outbox::Outbox;
+use crate::senses::{Senses, Watcher};
+use crate::{Attack, Condition, Crowd, Event, Rect, State, Transition};
 
 /// The figures whose transitions are tested together.
 const BLOCK: usize = u64::BITS as usize;
+/// A figure looks along a line once in the first number of ticks, and along an arc once in the second.
+const LOOKING_TICKS: [u32; 2] = [8, 32];
 
-/// Lands the sorted figures' attacks, and takes their transitions.
+/// Notes whose attacks fall, and takes the sorted figures' transitions.
 pub fn behave(pool: &Pool, crowd: &mut Crowd) {
-    let Crowd { context, figures, navigation, neighbours, values, noises, outboxes, .. } = crowd;
+    let Crowd { context, figures, neighbours, presence, orders, values, noises, outboxes, .. } =
+        crowd;
     outboxes.iter_mut().for_each(|outbox| outbox.get_mut().events.clear());
     if context.state_tables.are_idle {
         noises.clear();
         return;
     }
+    let neighbours = neighbours.get_mut();
     let pass = BehavePass {
         context,
         time: ClipSampler::now(context, figures.ticks),
-        navigation: navigation.get_mut(),
-        neighbours: neighbours.get_mut(),
+        senses: Senses { context, neighbours, presence, guidance: &orders.guidance },
+        neighbours,
+        tick: figures.ticks as u32,
         values: &values.columns,
         noises,
         chance: context.random(RandomStream::Chance).fork(figures.ticks as u32),
     };
-    let chunks = figures.previous.len.div_ceil(CHUNK);
     pool.for_each_chunk(figures.previous.slices_mut(), CHUNK, |start, mut chunk| {
         let outbox = &mut outboxes[start / CHUNK].lock();
         with_lanes!(context.isa, lanes => pass.chunk(lanes, start, &mut chunk, outbox));
     });
     noises.clear();
-
-    let damaged = outboxes.iter_mut().take(if context.groups.has_targets { chunks } else { 0 });
-    for PendingDamage { victim, attack } in
-        damaged.flat_map(|chunk| chunk.get_mut().damage.drain(..))
-    {
-        if let Some(slot) = figures.find(victim) {
-            figures.previous.change(slot, |figure| figure.flags = figure.flags | flag::STRUCK);
-        }
-        if let Some(column) = attack.column {
-            values.columns[column][victim.index()] -= attack.damage;
-        }
-    }
 }
 
 /// What the `behave` pass reads.
@@ -69,7 +64,8 @@ pub fn behave(pool: &Pool, crowd: &mut Crowd) {
 struct BehavePass<'a> {
     context: &'a PassContext,
     time: ClipSampler<'a>,
-    navigation: &'a Navigation,
+    senses: Senses<'a>,
+    tick: u32,
     neighbours: &'a NeighbourColumns,
     values: &'a [Vec<f32>],
     noises: &'a [Noise],
@@ -187,24 +183,9 @@ impl BehavePass<'_> {
         let figures = ColumnReader::of(block.chunk);
         let due = self.context.ticks_in(attack.seconds).max(1);
         let falls = members & bits_where!(block, at => figures.age(lanes, at).eq(lanes.word(due)));
-        for bit in each_bit(falls & self.within(lanes, Some(goal), attack.reach, block)) {
-            let at = block.places.start + bit;
-            let target = self.neighbours.target(Scalar, block.start + at);
-            let victim = match self.context.goals.get(goal).group_id() {
-                None => None,
-                Some(group) if target.is_of(group) => Some(FigureId::of_tag(target.tag.first())),
-                // A figure that is out of sight cannot be hit, whatever the reach.
-                Some(_) => continue,
-            };
-            let id = FigureId::of_tag(ColumnReader::of(block.chunk).tag[at]);
-            block.out.events.push(Event::AttackLanded {
-                id: id.0,
-                goal: goal.0,
-                victim: victim.map(|victim| victim.0),
-            });
-            if let Some(victim) = victim {
-                block.out.damage.push(PendingDamage { victim, attack });
-            }
+        for bit in each_bit(falls) {
+            let attacker = (block.start + block.places.start + bit) as u32;
+            block.out.swings.push(Swing { attacker, goal, attack });
         }
     }
 
@@ -220,9 +201,18 @@ impl BehavePass<'_> {
         for (index, transition) in state.transitions.iter().enumerate() {
             let mut takes = staying;
             for &condition in &transition.conditions {
-                if takes != 0 {
-                    takes &= self.holds(lanes, condition, transition.goal_id(), index, block);
+                if takes == 0 {
+                    break;
                 }
+                takes &= match condition {
+                    Condition::InSight | Condition::InReach => {
+                        out_of_line!(
+                            lanes,
+                            self.look(lanes, condition, state, transition, takes, block)
+                        )
+                    }
+                    _ => self.holds(lanes, condition, transition.goal_id(), index, takes, block),
+                };
             }
             staying &= !takes;
             for bit in each_bit(takes) {
@@ -234,6 +224,10 @@ impl BehavePass<'_> {
     #[inline(never)]
     fn take(&self, transition: &Transition, block: &mut FigureBlock, bit: usize) {
         let before = ColumnReader::of(block.chunk).figure(Scalar, block.places.start + bit);
+        if transition.dies {
+            block.out.doomed.push(before.figure_id());
+            return;
+        }
         let group = transition.join.map(GroupId).unwrap_or(before.group_id());
         block.change(bit, |figure| self.time.enter(figure, group, transition.to));
         block.out.events.push(Event::StateEntered {
@@ -245,7 +239,58 @@ impl BehavePass<'_> {
         });
     }
 
-    /// The set of figures for which a condition holds. `label` tells the transitions of a state apart, so
+    /// Those of a set of figures that see a transition's goal, or could make the attack that it leads to.
+    #[inline(always)]
+    fn look<L: Lanes>(
+        &self,
+        lanes: L,
+        condition: Condition,
+        state: &State,
+        transition: &Transition,
+        mut lookers: u64,
+        block: &mut FigureBlock,
+    ) -> u64 {
+        let PassContext { groups, state_tables, .. } = self.context;
+        let first_row = groups.first_state_row[transition.join.unwrap_or(block.group.0)] as usize;
+        let next = &state_tables.states[first_row + transition.to];
+        let (goal, attack) = match (condition, next.attack) {
+            (Condition::InReach, None) => return 0,
+            (Condition::InReach, attack) => (next.goal_id(), attack),
+            _ => (transition.goal_id(), None),
+        };
+        let Some(goal) = goal else { return 0 };
+        if let Some(attack) = attack {
+            lookers &= self.within(lanes, Some(goal), attack.reach, lookers, block);
+        }
+
+        let figures = ColumnReader::of(block.chunk);
+        let shoots = attack.is_some_and(|it| it.projectile.is_some());
+        if lookers != 0 && state.attack.is_none() {
+            let turns = LOOKING_TICKS[usize::from(shoots)] - 1;
+            lookers &= !bits_where!(block, at => has(lanes, (hash::<L>(figures.id(lanes, at)) >> 20) + self.tick, turns));
+        }
+        for bit in each_bit(lookers) {
+            let at = block.places.start + bit;
+            let id = FigureId::of_tag(figures.tag[at]);
+            let attacker =
+                Attacker { slot: block.start + at, id, group: block.group, feet: figures.feet(at) };
+            if !self.has_a_mark(attacker, goal, attack) {
+                lookers &= !(1 << bit);
+            }
+        }
+        lookers
+    }
+
+    #[inline(never)]
+    fn has_a_mark(&self, attacker: Attacker, goal: GoalId, attack: Option<Attack>) -> bool {
+        let shoots = attack.and_then(|it| it.projectile).map(|_| self.chance.fork(attacker.id.0));
+        self.senses.marks(attacker, goal, shoots).any(|mark| match &attack {
+            Some(attack) => self.senses.could_hit(attacker, &mark, attack),
+            None => self.senses.sees(attacker, &mark),
+        })
+    }
+
+    /// The set of figures for which a condition holds, which is right for the `members`. `label` tells the transitions of a state apart, so
     /// that each has its own random numbers.
     #[inline(always)]
     fn holds<L: Lanes>(
@@ -254,13 +299,14 @@ impl BehavePass<'_> {
         condition: Condition,
         goal: Option<GoalId>,
         label: usize,
+        members: u64,
         block: &mut FigureBlock,
     ) -> u64 {
         let figures = ColumnReader::of(block.chunk);
         let start = block.start;
         match condition {
             Condition::Within(metres) | Condition::Beyond(metres) => {
-                let within = self.within(lanes, goal, metres, block);
+                let within = self.within(lanes, goal, metres, members, block);
                 if matches!(condition, Condition::Within(_)) { within } else { !within }
             }
             Condition::After(seconds) => {
@@ -286,6 +332,15 @@ impl BehavePass<'_> {
                 hears
             }
             Condition::Blow => block.struck,
+            Condition::Marching(wanted) => {
+                let guidance = self.senses.guidance;
+                let mut marches = 0;
+                if self.context.has_orders {
+                    marches = bits_where!(block, at => has(lanes, guidance.manners(lanes, figures.id(lanes, at)), manner::MARCHES));
+                }
+                if wanted { marches } else { !marches }
+            }
+            Condition::InSight | Condition::InReach => unreachable!("`look` tests those"),
             Condition::Above { column, value } => {
                 bits_where!(block, at => lanes.gather(&self.values[column], 0, figures.id(lanes, at)).above(value))
             }
@@ -301,17 +356,28 @@ impl BehavePass<'_> {
         }
     }
 
-    /// The set of figures that are within a distance of a goal, as [`Condition::Within`] measures it.
+    /// Which of some members are within a distance of a goal, as [`Condition::Within`] measures it.
     #[inline(always)]
     fn within<L: Lanes>(
         &self,
         lanes: L,
         goal: Option<GoalId>,
         metres: f32,
+        members: u64,
         block: &mut FigureBlock,
     ) -> u64 {
         let Some(goal) = goal else { return 0 };
-        let target = self.context.goals.get(goal).group_id();
+        let target = self.context.goals.quarry(goal);
+        if target.is_some() && !self.context.has_orders {
+            let bodies = self.context.groups.radius[block.group.0] + self.context.max_radius;
+            let metres = metres.max(0.0) + bodies + self.senses.presence.error_metres();
+            if bits_where!(block, at => self.neighbours.is_quarry_within(lanes, block.start + at, metres))
+                & members
+                == 0
+            {
+                return 0;
+            }
+        }
         let key = Some((goal, target.map_or(GroupId(0), |_| block.group)));
         if std::mem::replace(&mut block.measured, key) != key {
             out_of_line!(lanes, self.measure(lanes, goal, block));
@@ -322,26 +388,19 @@ impl BehavePass<'_> {
     /// Fills in a block's distances to a goal.
     #[inline(always)]
     fn measure<L: Lanes>(&self, lanes: L, goal: GoalId, block: &mut FigureBlock) {
-        let target = self.context.goals.get(goal).group_id();
+        let target = self.context.goals.quarry(goal);
         let figures = ColumnReader::of(block.chunk);
         for at in block.places.clone().step_by(L::WIDTH) {
             let (position, y) = (figures.position(lanes, at), lanes.load(figures.y, at));
             let distance = match target {
                 None => self.distance_to_place(goal, position, y),
-                Some(target) => {
-                    let PassContext { groups, level, cells, .. } = self.context;
-                    let nearest = self.neighbours.target(lanes, block.start + at);
-                    let far = self.navigation.distance_to_group(
-                        level,
-                        goal,
-                        groups.body(block.group),
-                        position,
-                        y,
-                    );
-                    let between_centres = nearest
-                        .is_of(target)
-                        .select(nearest.offset.length(), far.at_least(cells.sight_metres()));
-                    between_centres - (groups.radius[block.group.0] + groups.radius[target.0])
+                Some(quarry) => {
+                    let watcher =
+                        Watcher { slot: block.start + at, id: figures.id(lanes, at), position, y };
+                    self.senses.gap(
+                        &self.senses.sighting(quarry, watcher),
+                        self.context.groups.radius[block.group.0],
+                    )
                 }
             };
             lanes.store(&mut block.distances, at % BLOCK, distance);

@@ -28,7 +28,7 @@ pub(crate) struct SortCells {
 
 impl SortCells {
     pub fn new(settings: &Settings) -> Self {
-        let sight = (settings.greatest_radius() * SIGHT_RADII).max(MIN_ROW_METRES);
+        let sight = (settings.common_radius() * SIGHT_RADII).max(MIN_ROW_METRES);
         let area = settings.ground.grown((FORESIGHT_ROWS + 1) as f32 * sight);
         Self {
             grid: Grid::covering(area, [sight / REACH_CELLS as f32, sight]),

@@ -187,6 +187,11 @@ impl<'a> ColumnReader<'a> {
     }
 
     #[inline(always)]
+    pub fn feet(&self, slot: usize) -> Vec3 {
+        Vec3::new(self.x[slot], self.y[slot], self.z[slot])
+    }
+
+    #[inline(always)]
     pub fn id<L: Lanes>(&self, lanes: L, slot: usize) -> L::U {
         lanes.load(self.tag, slot) & ID_MASK
     }

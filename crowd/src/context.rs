@@ -25,8 +25,10 @@ pub(crate) struct PassContext {
     pub state_tables: StateTables,
     pub random: Random,
     pub tick_seconds: f32,
-    /// The radius that the cells and the level have room for.
+    /// The radius that the level has room for.
     pub max_radius: f32,
+    /// Whether any figure has an order.
+    pub has_orders: bool,
 }
 
 /// A use of random numbers. Each has a sequence of its own.
@@ -39,6 +41,8 @@ pub(crate) enum RandomStream {
     Chance,
     RightOfWay,
     Whims,
+    Aim,
+    Orders,
 }
 
 impl PassContext {
@@ -53,11 +57,12 @@ impl PassContext {
             },
             cells: SortCells::new(settings),
             goals: Goals::new(settings, &level),
-            groups: GroupTables::new(settings, &level),
+            groups: GroupTables::new(settings, &level, settings.common_radius()),
             state_tables: StateTables::new(settings),
             random: Random::new(settings.seed),
             tick_seconds: 1.0 / settings.ticks_per_second,
             max_radius: settings.greatest_radius(),
+            has_orders: false,
             level,
         }
     }
@@ -65,7 +70,7 @@ impl PassContext {
     /// Makes the tables again, after a change to the goals or to who has which.
     pub fn refresh(&mut self) {
         self.goals = Goals::new(&self.settings, &self.level);
-        self.groups = GroupTables::new(&self.settings, &self.level);
+        self.groups = GroupTables::new(&self.settings, &self.level, self.groups.common_radius);
         self.state_tables = StateTables::new(&self.settings);
     }
 
@@ -74,7 +79,8 @@ impl PassContext {
     pub fn are_alike(&self) -> bool {
         self.state_tables.share_destination
             && !self.groups.has_targets
-            && self.groups.area_ratio == 1.0
+            && !self.groups.bodies_differ
+            && !self.has_orders
     }
 
     /// A figure's index into the gait tables.

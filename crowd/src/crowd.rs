@@ -12,12 +12,18 @@ use crate::audit::JumpAudit;
 use crate::columns::CHUNK;
 use crate::context::PassContext;
 use crate::events::Noise;
+use crate::fight::corpses::Corpses;
+use crate::fight::projectiles::Projectiles;
+use crate::fight::wound::Casualties;
 use crate::figures::FigureStore;
 use crate::id::FigureId;
 use crate::navigation::Navigation;
 use crate::neighbours::NeighbourColumns;
+use crate::orders::Orders;
 use crate::outbox::Outbox;
 use crate::posts::Posts;
+use crate::presence::Presence;
+use crate::senses::Senses;
 use crate::spawn::{self, Placement, SourceState};
 use crate::stranded::{self, Stranded};
 use crate::{Error, Event, Jump, MemoryNeeds, Obstacle, Settings, validate};
@@ -33,6 +39,11 @@ pub struct Crowd {
     // Each locks what it alone writes.
     pub(crate) navigation: Mutex<Navigation>,
     pub(crate) neighbours: Mutex<NeighbourColumns>,
+    pub(crate) presence: Presence,
+    pub(crate) orders: Orders,
+    pub(crate) projectiles: Projectiles,
+    pub(crate) casualties: Casualties,
+    pub(crate) corpses: Corpses,
     pub(crate) separated: AtomicU64,
     pub(crate) pairs: AtomicU64,
     pub(crate) values: UserColumns,
@@ -78,6 +89,10 @@ pub struct Counters {
     pub jumps: u64,
     /// The figures that have left by an exit so far.
     pub exited: u64,
+    /// The figures that have become corpses so far.
+    pub dead: u64,
+    /// The projectiles that are in the air.
+    pub projectiles: u64,
 }
 
 impl Crowd {
@@ -94,26 +109,40 @@ impl Crowd {
         let mut context = PassContext::new(pool, settings, isa);
         let Placement { mut columns, sources, ceilings } = spawn::place(pool, settings, &context)?;
         context.cells.ceilings = ceilings;
-        let navigation = Navigation::new(pool, &context, columns.reader());
+        let presence = Presence::new(pool, &context, columns.reader());
+        let navigation = Navigation::new(pool, &context, &presence);
         spawn::start_walking(pool, &context, &navigation, &mut columns);
         let stranded = stranded::find(&context, &navigation, &mut columns, &sources);
 
         let count = settings.figure_count();
+        let mut values: Vec<Vec<f32>> =
+            settings.columns.iter().map(|&value| vec![value; count]).collect();
+        let mut first_id = 0;
+        for group in &settings.groups {
+            if let Some(health) = group.health {
+                values[health.column][first_id..][..group.count].fill(health.start);
+            }
+            first_id += group.count;
+        }
         let capacity = settings.capacity();
         let has_targets = context.groups.has_targets;
-        let chunks = 0..capacity.div_ceil(CHUNK);
+        let chunks = 0..capacity.div_ceil(CHUNK).max(1);
         Ok(Self {
             figures: FigureStore::new(pool, isa, columns),
             navigation: navigation.into(),
             neighbours: NeighbourColumns::new(capacity, has_targets).into(),
             separated: 0.into(),
             pairs: 0.into(),
-            values: UserColumns {
-                columns: settings.columns.iter().map(|&value| vec![value; count]).collect(),
-                initial: settings.columns.clone(),
-            },
+            presence,
+            orders: Orders::default(),
+            projectiles: Projectiles::default(),
+            casualties: Casualties::default(),
+            corpses: Corpses::default(),
+            values: UserColumns { columns: values, initial: settings.columns.clone() },
             noises: Vec::with_capacity(CHUNK),
-            outboxes: chunks.map(|_| Outbox::new(has_targets).into()).collect(),
+            outboxes: chunks
+                .map(|_| Outbox::new(context.state_tables.have_attacks).into())
+                .collect(),
             audit: JumpAudit::default(),
             next_id: FigureId(count as u32),
             obstacles: settings.obstacles.iter().cloned().map(Some).collect(),
@@ -137,11 +166,16 @@ impl Crowd {
         Ok(figures + routes + terrain)
     }
 
-    /// Advances every figure by one tick. It allocates nothing.
+    /// Advances every figure by one tick. It allocates only where some list grows past its greatest length so far.
     pub fn tick(&mut self, pool: &Pool) {
         crate::sort(pool, self);
+        crate::guide(pool, self);
+        crate::survey(pool, self);
         pool.for_each(2, |pass| [crate::separate, crate::navigate][pass](pool, self));
         crate::behave(pool, self);
+        crate::strike(pool, self);
+        crate::fly(pool, self);
+        crate::wound(pool, self);
         crate::step(pool, self);
         crate::audit(pool, self);
         crate::turnover(self);
@@ -152,12 +186,31 @@ impl Crowd {
     pub fn declare(graph: GraphBuilder, audit: bool) -> GraphBuilder {
         let graph = graph
             .job("sort", crate::sort)
+            .job("guide", crate::guide)
+            .yields_name("ae3d")
+            .job("survey", crate::survey)
+            .yields_name("ae3d")
             .job("navigate", crate::navigate)
             .job("separate", crate::separate)
             .job("behave", crate::behave)
+            .job("strike", crate::strike)
+            .yields_name("ae3d")
+            .job("fly", crate::fly)
+            .yields_name("ae3d")
+            .job("wound", crate::wound)
+            .yields_name("ae3d")
             .job("step", crate::step);
         let graph = if audit { graph.job("audit", crate::audit) } else { graph };
-        graph.job("turnover", crate::turnover)
+        graph.job("turnover", crate::turnover).yields_name("ae3d")
+    }
+
+    pub(crate) fn senses<'a>(&'a self, neighbours: &'a NeighbourColumns) -> Senses<'a> {
+        Senses {
+            context: &self.context,
+            neighbours,
+            presence: &self.presence,
+            guidance: &self.orders.guidance,
+        }
     }
 
     /// What happened in the last tick, in an order that is the same on every run.
@@ -191,6 +244,8 @@ impl Crowd {
             pairs: self.pairs.load(Relaxed),
             jumps: self.audit.jumps,
             exited: self.exited,
+            dead: self.corpses.total,
+            projectiles: self.projectiles.in_flight() as u64,
         }
     }
 
@@ -202,12 +257,14 @@ impl Crowd {
     /// A hash of the figures' state. It is the same at any number of threads and on any processor.
     pub fn hash(&self) -> u64 {
         // Each round is a bijection of the hash, so a difference in one word always shows.
-        let round = |hash: u64, &word: &u32| {
+        let round = |hash: u64, word: u32| {
             (hash ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
         };
         let values = self.values.columns.iter().map(|column| bytemuck::cast_slice(column));
         let columns = self.figures.latest().slices().into_iter().chain(values);
-        columns.flatten().fold(self.figures.ticks, round)
+        let orders = self.orders.guidance.words().iter().filter(|&&word| word != 0);
+        let words = columns.flatten().chain(self.corpses.words()).chain(orders).copied();
+        words.chain(self.projectiles.words()).fold(self.figures.ticks, round)
     }
 }
 
@@ -216,7 +273,10 @@ mod tests {
     use ae3d_core::instance::Instance;
 
     use super::*;
-    use crate::{CullView, Goal, Obstacle, Rect, Spawn, VisiblePatches, cull, pack, test_crowds};
+    use crate::{
+        CullView, Goal, March, Obstacle, Order, Rect, Spawn, VisiblePatches, cull, pack,
+        test_crowds,
+    };
 
     /// All that must be the same between two runs.
     #[derive(PartialEq)]
@@ -237,10 +297,14 @@ mod tests {
         for tick in 0..90 {
             crowd.move_goal(0, [tick as f32 * 0.1, 0.0]).unwrap();
             crowd.set_obstacle(cart_index, Some(&cart(tick as f32 * -0.05))).unwrap();
+            if tick == 30 && settings.groups[0].team.is_some() {
+                crowd.order(20..120, Order::Move(March::to([0.0, 9.0]))).unwrap();
+                crowd.order(120..150, Order::AttackGroup(1)).unwrap();
+            }
             if tick % 8 == 0 {
                 crowd.make_noise([3.0, 3.0], 4.0).unwrap();
                 crowd.spawn(Spawn::new(0, [-2.0, 1.0])).unwrap();
-                crowd.remove(tick / 8).unwrap();
+                _ = crowd.remove(tick / 8);
             }
             crowd.tick(&pool);
             events.extend(crowd.events());
@@ -267,6 +331,7 @@ mod tests {
             test_crowds::crush(3001),
             test_crowds::outbreak(2500),
             test_crowds::storeys(1500),
+            test_crowds::battle(1500),
         ];
         for settings in small.into_iter().chain(large) {
             let expected = outcome(&settings, 1, Isa::Scalar);
@@ -282,7 +347,7 @@ mod tests {
         let widest = Isa::widest();
         for (threads, isa) in [(1, widest), (2, widest), (7, widest), (2, Isa::Scalar)] {
             let hash = outcome(&test_crowds::outbreak(9000), threads, isa).hash;
-            assert_eq!(hash, 0xa157_fb29_b30f_1fce, "{hash:#x} with {threads} threads on {isa:?}");
+            assert_eq!(hash, 0x90ea_d3a0_a911_2412, "{hash:#x} with {threads} threads on {isa:?}");
         }
     }
 }

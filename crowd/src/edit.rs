@@ -83,7 +83,7 @@ impl Crowd {
             return Err(Error::Full(self.capacity()));
         }
         let id = match spawn.id {
-            None => self.new_id(),
+            None => self.new_id(group),
             Some(id) => {
                 match self.figures.cells_by_id.get(id as usize).map(|home| home.load(Relaxed)) {
                     Some(GONE) => FigureId(id),
@@ -112,6 +112,10 @@ impl Crowd {
         *figures.cells_by_id[id.index()].get_mut() = figures.previous.cells()[slot];
         self.change(slot, |old| *old = figure);
         self.put(slot, feet);
+        // A program may have taken its health while it was away.
+        let health = self.context.settings.groups[group.0].health;
+        self.casualties.need_checking |=
+            health.is_some_and(|it| self.values.columns[it.column][id.index()] <= 0.0);
         Ok(id.0)
     }
 
@@ -176,6 +180,24 @@ impl Crowd {
         Ok(())
     }
 
+    /// Turns a figure to face (sin, 0, cos) of an angle. It stays so until it walks or attacks.
+    ///
+    /// # Errors
+    /// If there is no such figure, or the angle is not finite.
+    pub fn set_yaw(&mut self, id: u32, radians: f32) -> Result<(), Error> {
+        validate::length(Item::Figure(id), "the yaw", radians.abs())?;
+        let slot = self.slot_to_change(FigureId(id))?;
+        let yaw = Floats::round((radians / TAU).fract() * FULL_TURN);
+        self.change(slot, |figure| figure.yaw = yaw);
+
+        let mut record = self.orders.guidance.of(FigureId(id));
+        if record.squad != 0 {
+            record.manner = (record.manner & !0xffff) | (yaw.first() & 0xffff);
+            self.orders.guidance.set(FigureId(id), record);
+        }
+        Ok(())
+    }
+
     /// Sets a figure's velocity, in metres a second up to 15. Unless its state
     /// [coasts](crate::Steering::Coast), its own steering takes over again within a second.
     ///
@@ -218,6 +240,8 @@ impl Crowd {
 
     /// One of [`Settings::columns`](crate::Settings::columns), indexed by id, to change.
     pub fn column_mut(&mut self, column: usize) -> Option<&mut [f32]> {
+        let mut healths = self.context.settings.groups.iter().filter_map(|group| group.health);
+        self.casualties.need_checking |= healths.any(|health| health.column == column);
         self.values.columns.get_mut(column).map(Vec::as_mut_slice)
     }
 
@@ -255,7 +279,7 @@ impl Crowd {
     }
 
     /// The next id that no figure has, with its values reset.
-    fn new_id(&mut self) -> FigureId {
+    fn new_id(&mut self, group: GroupId) -> FigureId {
         let cells_by_id = &mut self.figures.cells_by_id;
         let mut id = self.next_id.index() % MAX_FIGURES;
         while cells_by_id.get(id).is_some_and(|home| home.load(Relaxed) != GONE) {
@@ -265,6 +289,9 @@ impl Crowd {
         for (column, &initial) in self.values.columns.iter_mut().zip(&self.values.initial) {
             column.resize(cells_by_id.len(), initial);
             column[id] = initial;
+        }
+        if let Some(health) = self.context.settings.groups[group.0].health {
+            self.values.columns[health.column][id] = health.start;
         }
         self.next_id = FigureId(id as u32 + 1);
         FigureId(id as u32)

@@ -5,9 +5,10 @@ use glam::{DVec2, Vec2, Vec3};
 
 use crate::columns::CHUNK;
 use crate::groups::GroupTables;
-use crate::id::GroupId;
+use crate::id::{FigureId, GroupId};
 use crate::neighbours::NeighbourColumns;
 use crate::outbox::Outbox;
+use crate::spawn::ranks;
 use crate::state_tables::StateTables;
 use crate::{Crowd, Error, Group, Item, Rect, Spawn, validate};
 
@@ -80,13 +81,15 @@ impl Crowd {
         if total > self.capacity() {
             self.grow((total + self.context.settings.spare).min(MAX_FIGURES));
         }
+        let yaw = group.yaw.or(group.formation.map(|_| 0.0));
         for feet in places {
-            _ = self.spawn(Spawn::new(index, [feet.x, feet.z]).on_floor(feet.y))?;
+            let spawn = Spawn::new(index, [feet.x, feet.z]).on_floor(feet.y);
+            _ = self.spawn(yaw.map_or(spawn, |radians| spawn.yaw(radians)))?;
         }
         Ok(index)
     }
 
-    /// Takes a group away, with all its figures.
+    /// Takes a group away, with all its figures, its corpses and its projectiles.
     ///
     /// # Errors
     /// If there is no such group, or a goal, a source or another group's transition names it.
@@ -98,8 +101,11 @@ impl Crowd {
         }
 
         for slot in self.figures.slots_of(GroupId(group)) {
+            self.orders.guidance.release(FigureId::of_tag(self.figures.current.reader().tag[slot]));
             self.figures.vacate(slot);
         }
+        self.corpses.remove_group(GroupId(group));
+        self.projectiles.forget(GroupId(group));
 
         // What is left in its place is like another group, so that it costs the passes nothing.
         self.removed_groups.push(group);
@@ -134,7 +140,8 @@ impl Crowd {
 
     fn follow_groups(&mut self) {
         let context = &mut self.context;
-        context.groups = GroupTables::new(&context.settings, &context.level);
+        context.groups =
+            GroupTables::new(&context.settings, &context.level, context.groups.common_radius);
         context.state_tables = StateTables::new(&context.settings);
         self.navigation.get_mut().follow_groups(context);
     }
@@ -143,12 +150,17 @@ impl Crowd {
         let has_targets = self.context.groups.has_targets;
         self.figures.grow(capacity);
         self.neighbours = NeighbourColumns::new(capacity, has_targets).into();
-        self.outboxes.resize_with(capacity.div_ceil(CHUNK), || Outbox::new(has_targets).into());
+        self.outboxes.resize_with(capacity.div_ceil(CHUNK), || {
+            Outbox::new(self.context.state_tables.have_attacks).into()
+        });
     }
 
     /// A place for each of a group's figures, shared between its areas by their sizes.
     fn places_for(&self, index: usize, group: &Group) -> Result<Vec<Vec3>, Error> {
         let level = &self.context.level;
+        if let Some(formation) = group.formation {
+            return ranks::places(None, level, (index, group), formation);
+        }
         let size = |area: &Rect| f64::from(Vec2::from(area.size()).element_product()).max(1e-6);
         let whole: f64 = group.areas.iter().map(size).sum();
         let body = level.body(group);

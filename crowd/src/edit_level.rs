@@ -156,6 +156,7 @@ impl Crowd {
         self.context.settings = settings;
         self.context.refresh();
         self.navigation.get_mut().is_outdated = true;
+        self.presence.is_outdated = true;
         self.neighbours.get_mut().has_targets = self.context.groups.has_targets;
         Ok(())
     }
@@ -179,6 +180,17 @@ impl Crowd {
             return Err(Error::Missing(Item::Obstacle(index)));
         }
         self.place_obstacle(index, obstacle, Urgency::Urgent)
+    }
+
+    /// Lets sight and projectiles pass over an obstacle above some height, as [`Settings::obstacle_tops`] does.
+    ///
+    /// # Errors
+    /// If there is no such obstacle, or the height is not finite.
+    pub fn set_obstacle_top(&mut self, index: usize, top: f32) -> Result<(), Error> {
+        self.obstacles.get(index).ok_or(Error::Missing(Item::Obstacle(index)))?;
+        validate::place(Item::Obstacle(index), [0.0; 2], Some(top))?;
+        self.context.level.obstacles.set_sight_top(index, top);
+        Ok(())
     }
 
     /// Sets the obstacle of a prop, or with no index adds one, and gives its index. Routes follow when they have
@@ -225,6 +237,7 @@ impl Crowd {
         context.level.obstacles.set(index, obstacle);
         context.goals.place_all(&context.level);
         for changed in old.iter().chain(obstacle) {
+            context.level.find_open_tiles(changed.bounds());
             self.navigation.get_mut().routes.mark_stale(&context.level, changed.bounds(), urgency);
         }
         if let Some(obstacle) = obstacle {
@@ -236,7 +249,7 @@ impl Crowd {
     /// Puts the figures that a new obstacle covers beside it, on their own side of any wall.
     fn push_out_of(&mut self, obstacle: &Obstacle) {
         let near: Vec<usize> =
-            self.slots_in(obstacle.bounds().grown(self.context.cells.sight_metres())).collect();
+            self.slots_in(obstacle.bounds().grown(self.context.max_radius)).collect();
         for slot in near {
             let figure @ FigureLanes { position, y, .. } = self.figures.current.figure(slot);
             let feet = Vec3::new(position.x, y, position.z);

@@ -32,6 +32,11 @@ pub enum Error {
     /// A spawn area has no room between the obstacles.
     #[error("{0} lies wholly inside obstacles: move it, or make it larger")]
     InsideObstacles(Item),
+    /// A formation does not fit on the ground.
+    #[error(
+        "the ranks about {0} reach off the ground: give them more files or fewer, or make the ground larger"
+    )]
+    RanksOffTheGround(Item),
     /// An index or an id names nothing.
     #[error("{0} does not exist")]
     Missing(Item),
@@ -80,6 +85,10 @@ pub enum Item {
     Choice(usize),
     /// A noise.
     Noise,
+    /// An order.
+    Order,
+    /// A squad.
+    Squad,
     /// A goal.
     Goal(usize),
     /// A group.
@@ -114,6 +123,8 @@ impl fmt::Display for Item {
             Self::Level => write!(f, "the level"),
             Self::Source(index) => write!(f, "source {index}"),
             Self::Choice(index) => write!(f, "choice {index}"),
+            Self::Order => write!(f, "the order"),
+            Self::Squad => write!(f, "the squad"),
             Self::Noise => write!(f, "the noise"),
             Self::State { group, state } => write!(f, "state {state} of group {group}"),
             Self::Goal(index) => write!(f, "goal {index}"),

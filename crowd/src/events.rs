@@ -55,14 +55,24 @@ pub enum Event {
         /// The goal.
         goal: usize,
     },
-    /// Its attack fell within reach of its goal.
+    /// It died, and is no longer in the crowd.
+    #[non_exhaustive]
+    Died {
+        /// The figure.
+        id: u32,
+        /// The group that it was in.
+        group: usize,
+        /// Whoever last struck it, if anyone has.
+        killer: Option<u32>,
+    },
+    /// Its blow fell within reach of its goal, or its projectile has hit a figure.
     #[non_exhaustive]
     AttackLanded {
         /// The attacker.
         id: u32,
         /// The goal.
         goal: usize,
-        /// The figure that it hit, if the goal is a group.
+        /// The figure that it hit, unless it struck at a place.
         victim: Option<u32>,
     },
 }

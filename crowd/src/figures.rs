@@ -105,6 +105,10 @@ impl FigureStore {
         self.latest().len - self.vacant.len()
     }
 
+    pub fn holds(&self, id: FigureId) -> bool {
+        self.cells_by_id.get(id.index()).is_some_and(|home| home.load(Relaxed) != GONE)
+    }
+
     /// The slot of a figure.
     pub fn find(&self, id: FigureId) -> Option<usize> {
         let home = self.cells_by_id.get(id.index())?.load(Relaxed);

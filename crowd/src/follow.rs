@@ -53,6 +53,10 @@ pub(crate) struct RouteSample<L: Lanes> {
     pub wanders: L::M,
     /// Whether it is inside an area, and its direction is that of a spot of its own there.
     pub is_inside: L::M,
+    /// Whether it is walking straight to its slot in a formation.
+    pub keeps_rank: L::M,
+    /// The way that it is to face, or zero for the way that it goes.
+    pub facing: GroundVec<L>,
     /// What is left of the way before it arrives at a place.
     pub left: L::F,
     /// See [`ending`]. It is zero unless the figure is near a place or has no route.
@@ -69,6 +73,8 @@ impl<L: Lanes> RouteSample<L> {
             firmness: zero,
             wanders: lanes.nowhere(),
             is_inside: lanes.nowhere(),
+            keeps_rank: lanes.nowhere(),
+            facing: GroundVec::zero(lanes),
             left: lanes.float(FAR_METRES),
             ending: lanes.word(0),
         }
@@ -81,6 +87,8 @@ pub(crate) struct Follower<'a, L: Lanes> {
     pub state_row: L::U,
     /// See [`steering`].
     pub steering: L::U,
+    /// Whether it follows an order, and no route.
+    pub obeys: L::M,
     /// On open ground, in metres a second.
     pub speed: L::F,
     /// Points away from the walls nearby.
@@ -109,7 +117,9 @@ impl<L: Lanes> Follower<'_, L> {
         route.wanders = has(lanes, self.steering, steering::WANDERS);
         let mut strays = route.wanders;
 
-        let routes = navigation.followed.get(lanes, self.state_row);
+        let routes = self
+            .obeys
+            .select_words(lanes.word(NONE), navigation.followed.get(lanes, self.state_row));
         if !routes.eq(lanes.word(NONE)).all() {
             let is_lost = self.follow(context, navigation, routes, &mut route);
             strays = strays | (is_lost & has(lanes, self.steering, steering::FLEES));
@@ -157,7 +167,8 @@ impl<L: Lanes> Follower<'_, L> {
             let waits = has_no_route & in_sight;
             route.wanders = route.wanders | (ends & flees);
             route.ending = flees.select_words(lanes.word(0), endings);
-            route.eagerness = waits.select(self.braking(metres - WAITING_METRES), route.eagerness);
+            route.eagerness =
+                waits.select(braking::<L>(metres - WAITING_METRES, self.speed), route.eagerness);
             let is_near = ends & !flees & !has_no_route;
             if is_near.any() {
                 let far = *route;
@@ -168,11 +179,18 @@ impl<L: Lanes> Follower<'_, L> {
         if context.groups.has_targets {
             // The field is some ticks old, so a figure that can see its target goes by that, unless a wall
             // may be between them.
-            let group = context.goals.group.get(lanes, self.steering & steering::GOAL);
+            let own_bit = context.goals.quarry_bit.get(
+                lanes,
+                (self.steering & steering::GOAL)
+                    .min(lanes.word(context.settings.goals.len() as u32)),
+            );
+            let quarries = context.groups.quarry_bits.get(lanes, self.target.tag >> ID_BITS);
+            let (towards, metres) = self.target.offset.direction_and_length();
             let sees = self.target.seen
                 & !routes.eq(lanes.word(NONE))
-                & (self.target.tag >> ID_BITS).eq(group);
-            let (towards, _) = self.target.offset.direction_and_length();
+                & has(lanes, quarries & own_bit, u32::MAX)
+                & (metres + self.target.rise.abs())
+                    .below(context.cells.sight_metres().max(3.0 * context.max_radius));
             let way = GroundVec::select(flees, towards.scale(-1.0), towards);
             let is_walled = way.dot(self.from_walls).below(-WALLED);
             let direct = sees & !is_walled & !has(lanes, route.ending, ending::NO_ROUTE);
@@ -221,12 +239,6 @@ impl<L: Lanes> Follower<'_, L> {
         sample
     }
 
-    /// The eagerness of a figure with so far to go.
-    #[inline(always)]
-    fn braking(&self, metres: L::F) -> L::F {
-        (metres * reciprocal::<L>(self.speed.at_least(0.01) * BRAKING_SECONDS)).clamp(0.0, 1.0)
-    }
-
     /// Leads the lanes that are near a place the last of the way.
     #[inline(always)]
     fn approach(
@@ -263,8 +275,10 @@ impl<L: Lanes> Follower<'_, L> {
             is_round_a_corner.select((distance - radius).max(by_route), distance - radius);
         let is_stopped = !left.above(0.0) & route.direction.dot(self.from_walls).below(-WALLED);
         let slows = is_near & !has(lanes, manner, manner::EXIT);
-        route.eagerness =
-            slows.select((!is_stopped).keep(self.braking(own_left + inset)), route.eagerness);
+        route.eagerness = slows.select(
+            (!is_stopped).keep(braking::<L>(own_left + inset, self.speed)),
+            route.eagerness,
+        );
 
         let [start, hurry] = RETREAT_RADII;
         let radii = distance * reciprocal::<L>(radius.at_least(0.01));
@@ -274,4 +288,10 @@ impl<L: Lanes> Follower<'_, L> {
         route.eagerness = retreats.select(route.firmness, route.eagerness);
         route
     }
+}
+
+/// The eagerness of a figure of some speed that has so far to go.
+#[inline(always)]
+pub(crate) fn braking<L: Lanes>(metres: L::F, speed: L::F) -> L::F {
+    (metres * reciprocal::<L>(speed.at_least(0.01) * BRAKING_SECONDS)).clamp(0.0, 1.0)
 }

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::id::GoalId;
 use crate::level::{Body, Level};
-use crate::lookup::{LookupTable, NONE};
+use crate::lookup::LookupTable;
 use crate::rect::Rect;
 use crate::settings::{DEFAULT_RADIUS, Goal, Settings};
 
@@ -37,8 +37,8 @@ pub(crate) struct Goals {
     half_size: [LookupTable<f32>; 2],
     pub radius: LookupTable<f32>,
     pub manner: LookupTable<u32>,
-    /// The group whose nearest figure it is, or [`NONE`].
-    pub group: LookupTable<u32>,
+    /// The bit of the quarry whose nearest figure it is, or 0.
+    pub quarry_bit: LookupTable<u32>,
     /// Whether any has moved since the last step.
     pub have_moved: bool,
 }
@@ -46,13 +46,17 @@ pub(crate) struct Goals {
 impl Goals {
     pub fn new(settings: &Settings, level: &Level) -> Self {
         let each = || settings.goals.iter();
-        let places = |(index, goal): (usize, &Goal)| match (goal.group, goal.choice) {
+        let places = |(index, goal): (usize, &Goal)| match (goal.quarry(), goal.choice) {
             (Some(_), _) => Vec::new(),
             (None, Some(choice)) => settings.choices[choice].iter().copied().map(GoalId).collect(),
             (None, None) => vec![GoalId(index)],
         };
         let manner = |goal: &Goal| {
             u32::from(goal.keep_clear) * manner::KEEP_CLEAR + u32::from(goal.exit) * manner::EXIT
+        };
+        let quarries = settings.quarries();
+        let quarry_bit = |goal: &Goal| {
+            quarries.iter().position(|&it| Some(it) == goal.quarry()).map_or(0, |it| 1 << it)
         };
         let mut goals = Self {
             settings: settings.goals.clone(),
@@ -62,7 +66,7 @@ impl Goals {
             half_size: [0, 1].map(|axis| each().map(|goal| goal.size[axis] / 2.0).collect()),
             radius: each().map(|goal| goal.arrival_radius).collect(),
             manner: each().map(manner).collect(),
-            group: each().map(|goal| goal.group.map_or(NONE, |group| group as u32)).collect(),
+            quarry_bit: each().map(quarry_bit).collect(),
             have_moved: true,
         };
         goals.place_all(level);
@@ -72,6 +76,12 @@ impl Goals {
     #[inline(always)]
     pub fn get(&self, goal: GoalId) -> &Goal {
         &self.settings[goal.0]
+    }
+
+    /// The index of the quarry that a goal stands for.
+    #[inline(always)]
+    pub fn quarry(&self, goal: GoalId) -> Option<usize> {
+        self.quarry_bit[goal.0].checked_ilog2().map(|index| index as usize)
     }
 
     pub fn ids(&self) -> impl Iterator<Item = GoalId> + use<> {

@@ -39,6 +39,11 @@ impl Grid {
         self.columns as usize * self.rows as usize
     }
 
+    #[inline]
+    pub fn cells_per_metre(&self) -> glam::Vec2 {
+        self.cells_per_metre.into()
+    }
+
     pub fn area(&self) -> Rect {
         let cells = [self.columns, self.rows];
         let max =

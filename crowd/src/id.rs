@@ -4,7 +4,6 @@
 
 use ae3d_core::instance::{ID_BITS, MAX_FIGURES};
 
-use crate::settings::Goal;
 use crate::state_machine::{State, Transition};
 
 /// A tag holds the id in its low bits and the group above them.
@@ -41,14 +40,6 @@ impl GroupId {
     #[inline(always)]
     pub fn of_tag(tag: u32) -> Self {
         Self((tag >> ID_BITS) as usize)
-    }
-}
-
-impl Goal {
-    /// The group whose nearest figure is the goal, unless the goal is a place.
-    #[inline(always)]
-    pub(crate) fn group_id(&self) -> Option<GroupId> {
-        self.group.map(GroupId)
     }
 }
 

@@ -29,10 +29,12 @@
 // What a crowd is made from.
 mod error;
 mod events;
+mod formation;
 mod grid;
 mod id;
 mod lookup;
 mod mesh;
+mod quarry;
 mod rect;
 mod relief;
 mod settings;
@@ -56,6 +58,7 @@ mod navigation;
 mod neighbours;
 mod outbox;
 mod posts;
+mod presence;
 mod route;
 mod spawn;
 mod state_tables;
@@ -73,13 +76,18 @@ mod route_map;
 mod audit;
 mod behave;
 mod cull;
+mod fight;
 mod follow;
 mod navigate;
+mod orders;
 mod pack;
+mod pursue;
+mod senses;
 mod separate;
 mod sort;
 mod steer;
 mod step;
+mod survey;
 mod turnover;
 
 #[cfg(test)]
@@ -90,14 +98,18 @@ pub use crowd::{Counters, Crowd};
 pub use edit::Spawn;
 pub use error::{Error, Item};
 pub use events::Event;
+pub use fight::corpses::Corpse;
+pub use fight::projectiles::Shot;
+pub use formation::Formation;
 pub use memory::MemoryNeeds;
 pub use mesh::LevelMesh;
+pub use orders::{March, Order, SquadId};
 pub use query::{Figure, Hit};
 pub use rect::Rect;
 pub use relief::Relief;
 pub use route_map::WalkablePatch;
-pub use settings::{Goal, Group, Obstacle, Settings, Slab, Source, Variant};
-pub use state_machine::{Attack, Condition, Gait, State, Steering, Transition};
+pub use settings::{Goal, Group, Health, Obstacle, Settings, Slab, Source, Variant};
+pub use state_machine::{Attack, Condition, Gait, Projectile, State, Steering, Transition};
 
 // What the engine declares as jobs, and what those use. They may change in any release.
 #[doc(hidden)]
@@ -105,12 +117,16 @@ pub use {
     audit::audit,
     behave::behave,
     cull::{CullView, VisiblePatches, cull},
+    fight::corpses::Death,
+    fight::{projectiles::fly, strike::strike, wound::wound},
     navigate::navigate,
     nearby::{FigureMotion, NearbyFigure, VelocityEdit, figures_in, set_velocities},
+    orders::guide,
     pack::{instance_of, pack},
     separate::separate,
     sort::sort,
     step::step,
+    survey::survey,
     turnover::turnover,
 };
 

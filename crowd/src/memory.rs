@@ -5,6 +5,7 @@ use crate::figures::FigureStore;
 use crate::level::Level;
 use crate::navigation::Navigation;
 use crate::neighbours::NeighbourColumns;
+use crate::presence::Presence;
 use crate::settings::Settings;
 use crate::validate;
 
@@ -27,12 +28,13 @@ impl MemoryNeeds {
     /// If a setting is out of its range.
     pub fn of(settings: &Settings) -> Result<Self, Error> {
         validate::settings(settings)?;
+        let quarries = settings.quarries().len();
         let per_figure = FigureStore::BYTES_PER_FIGURE
-            + NeighbourColumns::bytes_per_figure(!settings.target_groups().is_empty())
+            + NeighbourColumns::bytes_per_figure(quarries > 0)
             + size_of_val(&settings.columns[..]);
         Ok(Self {
             figures: settings.capacity() as u64 * per_figure as u64,
-            routes: Navigation::bytes(settings),
+            routes: Navigation::bytes(settings) + Presence::bytes(quarries, settings.capacity()),
             terrain: Level::bytes(settings),
         })
     }

@@ -23,6 +23,8 @@ pub struct FigureMotion {
     pub id: u32,
     /// Its group's radius.
     pub radius: f32,
+    /// Its group's height.
+    pub height: f32,
     /// A unit vector.
     pub facing: Vec2,
     /// In metres a second.
@@ -44,6 +46,7 @@ impl NearbyFigure {
         FigureMotion {
             id: figure.id.first(),
             radius: crowd.context.groups.radius[figure.group_id().0],
+            height: crowd.context.groups.height[figure.group_id().0],
             facing: vector(direction(figure.turns())),
             velocity: vector(figure.velocity),
         }

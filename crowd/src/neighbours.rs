@@ -8,7 +8,6 @@ use ae3d_core::math::reciprocal;
 
 use crate::columns::{ID_BITS, has, prefetch_ahead};
 use crate::context::PassContext;
-use crate::id::GroupId;
 
 /// Bodies touch at this multiple of their summed radii. The skin lets a figure feel a contact, and stop,
 /// before there is an overlap to undo.
@@ -23,6 +22,13 @@ const FELLOW_RESTS: u32 = 0x80;
 /// which it counts in full.
 const OWN_WEIGHT: f32 = 0.85;
 const COMPANY_WEIGHT: f32 = 0.3;
+
+/// The bits of a *badge*, which is all that its neighbours need to know of a figure but its place and its velocity.
+/// Above them is its group.
+pub(crate) mod badge {
+    pub const RESTS: u32 = 1 << (super::ID_BITS - 1);
+    pub const DESTINATION: u32 = RESTS - 1;
+}
 
 /// The sums over a figure's neighbours, in each lane.
 #[derive(Clone, Copy)]
@@ -65,33 +71,34 @@ impl<L: Lanes> NeighbourSums<L> {
     }
 }
 
-/// The nearest figure in sight, of the groups that a figure has as goals.
+/// The nearest figure that is close by, of the quarries that a figure has as goals.
 #[derive(Clone, Copy)]
 pub(crate) struct NearestTarget<L: Lanes> {
     pub seen: L::M,
+    /// Its group, and its slot where a tag has the id.
     pub tag: L::U,
     /// From the figure to its target.
     pub offset: GroundVec<L>,
+    pub rise: L::F,
 }
 
 impl<L: Lanes> NearestTarget<L> {
     #[inline(always)]
     pub fn none(lanes: L) -> Self {
-        Self { seen: lanes.nowhere(), tag: lanes.word(0), offset: GroundVec::zero(lanes) }
+        let zero = GroundVec::zero(lanes);
+        Self { seen: lanes.nowhere(), tag: lanes.word(0), offset: zero, rise: zero.x }
     }
 
+    /// The lowest bit of the offset says whether one is seen. The other columns mean nothing where it is not.
     #[inline(always)]
-    pub fn is_of(&self, group: GroupId) -> L::M {
-        self.seen & (self.tag >> ID_BITS).eq(self.offset.x.lanes().word(group.0 as u32))
-    }
-
-    /// The lowest bit of the offset says whether one is seen.
-    #[inline(always)]
-    pub fn store(&self, [tag, offset]: &mut [&mut [u32]; 2], at: usize) {
+    pub fn store(&self, [tag, offset, rise]: &mut [&mut [u32]; 3], at: usize) {
         let lanes = self.offset.x.lanes();
         let packed = self.offset.pack(TARGET_UNIT_METRES);
-        lanes.store(tag, at, self.tag);
         lanes.store(offset, at, self.seen.select_words(packed | 1, lanes.word(0)));
+        if self.seen.any() {
+            lanes.store(tag, at, self.tag);
+            lanes.store(rise, at, self.rise.as_words());
+        }
     }
 }
 
@@ -100,8 +107,13 @@ impl<L: Lanes> NearestTarget<L> {
 pub(crate) struct NeighbourColumns {
     /// Push, weight with strangers, and lean.
     pub columns: [AlignedColumn<u32>; 3],
-    /// The target's tag and offset. They are never touched unless a group is a goal.
-    pub targets: [AlignedColumn<u32>; 2],
+    /// The target's tag, offset and rise. They are never touched unless there is a quarry. A figure that sees none has,
+    /// in place of the offset, its squared distance to the presence of the nearest that it watches.
+    pub targets: [AlignedColumn<u32>; 3],
+    /// See [`badge`]. They are never touched while all figures are alike.
+    pub badges: AlignedColumn<u32>,
+    /// The slots of the giants, in order.
+    pub giants: Vec<u32>,
     pub has_targets: bool,
     /// Whether the sums have been found in this tick.
     pub fresh: bool,
@@ -109,15 +121,22 @@ pub(crate) struct NeighbourColumns {
 
 impl NeighbourColumns {
     pub fn bytes_per_figure(has_targets: bool) -> usize {
-        size_of::<u32>() * if has_targets { 5 } else { 3 }
+        size_of::<u32>() * if has_targets { 7 } else { 4 }
     }
 
     pub fn new(capacity: usize, has_targets: bool) -> Self {
         let columns = [capacity; 3];
-        let targets = [capacity; 2];
+        let targets = [capacity; 3];
         let columns = columns.map(AlignedColumn::zeroed);
         let targets = targets.map(AlignedColumn::zeroed);
-        Self { columns, targets, has_targets, fresh: false }
+        Self {
+            columns,
+            targets,
+            badges: AlignedColumn::zeroed(capacity),
+            giants: Vec::new(),
+            has_targets,
+            fresh: false,
+        }
     }
 
     /// Whether figures steer in this tick, or coast.
@@ -140,11 +159,25 @@ impl NeighbourColumns {
             return NearestTarget::none(lanes);
         }
         let packed = lanes.load(&self.targets[1], slot);
-        NearestTarget {
-            seen: (packed & 1).eq(lanes.word(1)),
-            tag: lanes.load(&self.targets[0], slot),
-            offset: GroundVec::unpack(packed, TARGET_UNIT_METRES),
+        let seen = has(lanes, packed, 1);
+        if !seen.any() {
+            return NearestTarget::none(lanes);
         }
+        NearestTarget {
+            seen,
+            tag: seen.select_words(lanes.load(&self.targets[0], slot), lanes.word(0)),
+            offset: GroundVec::unpack(seen.select_words(packed, lanes.word(0)), TARGET_UNIT_METRES),
+            rise: seen.keep(lanes.load(&self.targets[2], slot).as_floats()),
+        }
+    }
+
+    /// Whether a figure has a target, or the presence of a quarry that it watches is within a distance. Most of an
+    /// army has neither, and so need ask no more.
+    #[inline(always)]
+    pub fn is_quarry_within<L: Lanes>(&self, lanes: L, slot: usize, metres: f32) -> L::M {
+        prefetch_ahead::<L>(&self.targets[1], slot);
+        let word = lanes.load(&self.targets[1], slot);
+        has(lanes, word, 1) | word.lt(lanes.word((metres * metres).to_bits()))
     }
 
     #[inline(always)]

@@ -5,11 +5,12 @@ use std::hint::select_unpredictable;
 
 use ae3d_core::hint::prefetch;
 use ae3d_core::instance::{self, PHASE_BITS};
-use ae3d_core::lanes::Words;
+use ae3d_core::lanes::{Scalar, Words};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::animation::{ClipSampler, PHASE_MASK, WALKING_SPEED};
 use crate::columns::{GONE, flag};
+use crate::context::PassContext;
 use crate::figures::FigureStore;
 use crate::id::{FigureId, GroupId};
 use crate::level::{Body, MAX_STEP_METRES};
@@ -44,6 +45,8 @@ pub struct Figure {
     pub clip: u8,
     /// How far it is through that clip, from 0 to 1.
     pub phase: f32,
+    /// Its own tint or else its group's, as it is drawn: to the nearest of six levels in each channel.
+    pub tint: Option<[u8; 3]>,
 }
 
 /// Where a ray meets a figure.
@@ -70,6 +73,27 @@ impl Crowd {
     /// The figure that has an id. Finding it is a binary search.
     pub fn figure(&self, id: u32) -> Option<Figure> {
         self.figures.find(FigureId(id)).map(|slot| self.figure_in(slot))
+    }
+
+    /// The figure that one has in mind: the one that it has been [ordered](crate::Order) to attack, or else the nearest
+    /// of the goal that its state names, if that is a group or its enemies.
+    pub fn target(&self, id: u32) -> Option<u32> {
+        let slot = self.figures.find(FigureId(id))?;
+        let record = self.orders.guidance.of(FigureId(id));
+        if record.squad != 0 && record.victim != u32::MAX {
+            return Some(FigureId::of_tag(record.victim))
+                .filter(|&it| self.figures.holds(it))
+                .map(|it| it.0);
+        }
+
+        let PassContext { groups, state_tables, goals, .. } = &self.context;
+        let figure = self.figures.latest().figure(slot);
+        let state = &state_tables.states[groups.state_row(Scalar, &figure).first() as usize];
+        let mut named = state.goal.into_iter().chain(state.goals());
+        let bit = named.find_map(|goal| Some(goals.quarry_bit[goal]).filter(|&bit| bit != 0))?;
+        let is_quarry =
+            |other: &Figure| other.id != id && groups.quarry_bits[other.group] & bit != 0;
+        Some(self.nearest(self.place_of(slot).into(), f32::MAX, is_quarry)?.id)
     }
 
     /// The name of a figure's state. In a group with no states it is `walk` or `idle`.
@@ -187,7 +211,14 @@ impl Crowd {
     /// above the highest floor at each end.
     pub fn is_clear(&self, from: [f32; 2], to: [f32; 2]) -> bool {
         let [from, to] = [from, to].map(|[x, z]| [x, self.ground_height([x, z]) + CHEST_METRES, z]);
-        self.is_in_sight(from, to)
+        let is_shut_off = || {
+            self.context.level.is_shut_off(
+                Body { radius: 0.0, mobility: 0 },
+                Vec3::from(from) - Vec3::Y * CHEST_METRES,
+                to.into(),
+            )
+        };
+        self.is_in_sight(from, to) && !is_shut_off()
     }
 
     /// Whether the straight line between two points in the air meets no obstacle, wall or floor.
@@ -229,7 +260,11 @@ impl Crowd {
         let figure = self.figures.latest().figure(slot);
         let mix = ClipSampler::now(&self.context, self.figures.ticks).mix(figure.phase, &figure);
         let cursor = mix.first.cursor.first();
+        let own_tint = figure.flags.first() & flag::TINT;
+        let tint =
+            if own_tint != 0 { own_tint } else { self.context.groups.tint[figure.group_id().0] };
         Figure {
+            tint: instance::tint_colour((tint >> instance::ID_BITS) as u8),
             id: figure.id.first(),
             group: figure.group_id().0,
             state: figure.state.first() as usize,

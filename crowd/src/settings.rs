@@ -2,6 +2,7 @@
 
 use ae3d_core::instance::MAX_FIGURES;
 
+use crate::formation::Formation;
 use crate::mesh::LevelMesh;
 use crate::rect::Rect;
 use crate::relief::Relief;
@@ -16,6 +17,9 @@ pub struct Settings {
     pub ground: Rect,
     /// What figures walk round.
     pub obstacles: Vec<Obstacle>,
+    /// The height of the top of each of the first obstacles, where that is known. Sight and projectiles pass over
+    /// it, though figures never do.
+    pub obstacle_tops: Vec<f32>,
     /// What figures walk over.
     pub slabs: Vec<Slab>,
     /// The height of the ground where no slab is higher. Without one that is 0.
@@ -34,6 +38,8 @@ pub struct Settings {
     pub spawn_gaps: Vec<Obstacle>,
     /// Room for this many more figures, for [`Crowd::spawn`](crate::Crowd::spawn). The default is 1,024.
     pub spare: usize,
+    /// Past this many corpses, the oldest quarter of them go. The default is 4,194,304.
+    pub max_corpses: usize,
     /// Numbers of your own that every figure has, such as its health, each given as its first value.
     pub columns: Vec<f32>,
     /// Decides where figures spawn, how they wander and their luck. The default is 1.
@@ -53,6 +59,7 @@ impl Settings {
         Self {
             ground,
             obstacles: Vec::new(),
+            obstacle_tops: Vec::new(),
             slabs: Vec::new(),
             relief: None,
             level: LevelMesh::default(),
@@ -62,6 +69,7 @@ impl Settings {
             groups: Vec::new(),
             spawn_gaps: Vec::new(),
             spare: 1024,
+            max_corpses: 1 << 22,
             columns: Vec::new(),
             seed: 1,
             ticks_per_second: 60.0,
@@ -96,10 +104,35 @@ impl Settings {
             .min(MAX_FIGURES)
     }
 
-    /// The groups that are goals, in order.
-    pub(crate) fn target_groups(&self) -> Vec<usize> {
-        let is_goal = |&group: &usize| self.goals.iter().any(|goal| goal.group == Some(group));
-        (0..self.groups.len()).filter(is_goal).collect()
+    /// The radius of the widest bodies but for a few *giants*.
+    pub(crate) fn common_radius(&self) -> f32 {
+        const FIGURES_PER_GIANT: usize = 32;
+        const LEAST_GIANT: f32 = 1.3;
+        let transitions =
+            || self.groups.iter().flat_map(|it| &it.states).flat_map(|it| &it.transitions);
+        let is_endless = |group: usize| {
+            transitions().any(|it| it.join == Some(group))
+                || self.sources.iter().any(|it| it.group == group && it.count.is_none())
+        };
+        let mut widest_first: Vec<usize> = (0..self.groups.len()).collect();
+        widest_first.sort_by(|&a, &b| self.groups[b].radius.total_cmp(&self.groups[a].radius));
+
+        let mut allowed = self.figure_count() / FIGURES_PER_GIANT;
+        for group in widest_first {
+            let to_come =
+                self.sources.iter().filter(|it| it.group == group).filter_map(|it| it.count);
+            let count = to_come.fold(self.groups[group].count, usize::saturating_add);
+            let radius = self.groups[group].radius;
+            if count > allowed || is_endless(group) {
+                return if radius * LEAST_GIANT < self.greatest_radius() {
+                    radius
+                } else {
+                    self.greatest_radius()
+                };
+            }
+            allowed -= count;
+        }
+        self.greatest_radius()
     }
 
     pub(crate) fn greatest_radius(&self) -> f32 {
@@ -208,6 +241,8 @@ pub struct Goal {
     pub keep_clear: bool,
     /// The goal is the nearest figure of this group, and the other fields play no part.
     pub group: Option<usize>,
+    /// The goal is the nearest figure of any other team than this, and the other fields play no part.
+    pub enemies_of: Option<u8>,
     /// The goal is whichever is quickest to reach of this one of [`Settings::choices`], and the other fields
     /// play no part.
     pub choice: Option<usize>,
@@ -224,6 +259,7 @@ impl Goal {
             arrival_radius: 1.0,
             keep_clear: false,
             group: None,
+            enemies_of: None,
             choice: None,
         }
     }
@@ -238,9 +274,14 @@ impl Goal {
         Self { arrival_radius: 3.5, keep_clear: true, ..Self::fixed(at) }
     }
 
-    /// Whichever figure of a group is nearest, to chase or to flee. At most 32 groups can be goals.
+    /// Whichever figure of a group is nearest, to chase or to flee. At most 32 groups and teams can be goals.
     pub fn nearest_of(group: usize) -> Self {
         Self { group: Some(group), ..Self::fixed([0.0; 2]) }
+    }
+
+    /// Whichever figure is nearest of those whose [team](Group::team) is another than this.
+    pub fn nearest_enemy_of(team: u8) -> Self {
+        Self { enemies_of: Some(team), ..Self::fixed([0.0; 2]) }
     }
 
     /// Whichever goal of one of [`Settings::choices`] is quickest to reach, jams counted.
@@ -261,7 +302,7 @@ impl Goal {
     }
 
     pub(crate) fn is_place(&self) -> bool {
-        self.group.is_none() && self.choice.is_none()
+        self.quarry().is_none() && self.choice.is_none()
     }
 }
 
@@ -294,6 +335,7 @@ impl Source {
 /// A person.
 pub(crate) const DEFAULT_RADIUS: f32 = 0.2;
 const HEIGHT: f32 = 1.8;
+const KILOGRAMS: f32 = 75.0;
 const MAX_SLOPE_DEGREES: f32 = 45.0;
 const MAX_STEP: f32 = 0.4;
 
@@ -309,6 +351,17 @@ pub struct Group {
     /// Each area is on the floor that is nearest to this height at its centre, or with none, the default, on
     /// the highest. It takes in what is level with that, or what slopes on from it under the open sky.
     pub floor: Option<f32>,
+    /// They stand in a block of ranks about each area's centre, and are not scattered. The default is none.
+    pub formation: Option<Formation>,
+    /// They start facing (sin, 0, cos) of this angle. By default a formation faces +Z, and others the way they go.
+    pub yaw: Option<f32>,
+    /// Groups of different teams are enemies. One with none, the default, is nobody's.
+    pub team: Option<u8>,
+    /// With none, the default, only a [transition](crate::Transition::dies) or a program kills them.
+    pub health: Option<Health>,
+    /// In kilograms: of two that press on each other, the lighter gives way more. The default is 75 at the default
+    /// radius, and grows with the square of that.
+    pub mass: Option<f32>,
     /// The radius of a body. The default is 0.2.
     pub radius: f32,
     /// The height of a body, and so of the lowest ceiling that it passes under. The default is 1.8.
@@ -332,11 +385,30 @@ pub struct Group {
     /// The clip that a figure fades to as it stops. Its stride is not used. With none, the default,
     /// the walk freezes.
     pub idle: Option<Gait>,
+    /// The clips, of which a figure dies with one. With none, the default, its corpse keeps its last pose.
+    pub deaths: Vec<Gait>,
     /// Its behaviour: up to 256 states, of which a figure starts in the first. With none, the default,
     /// the figures seek their goal.
     pub states: Vec<State>,
     /// Further models. By its id, each figure is either the group's own or one of these. The default is none.
     pub variants: Vec<Variant>,
+}
+
+/// The life that a group's figures have. One dies when that is 0 or less.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Health {
+    /// One of [`Settings::columns`].
+    pub column: usize,
+    /// What a figure starts with, in place of the column's own first value.
+    pub start: f32,
+}
+
+impl Health {
+    /// So much, in a column.
+    pub fn new(column: usize, start: f32) -> Self {
+        Self { column, start }
+    }
 }
 
 /// Another model for some of a group's figures, with that model's own clips.
@@ -349,6 +421,8 @@ pub struct Variant {
     pub gaits: Vec<Gait>,
     /// In place of [`Group::idle`].
     pub idle: Option<Gait>,
+    /// In place of [`Group::deaths`].
+    pub deaths: Vec<Gait>,
     /// In place of each state's [`clips`](State::clips), in order. States past the end play the gaits.
     pub state_clips: Vec<Vec<Gait>>,
 }
@@ -356,7 +430,7 @@ pub struct Variant {
 impl Variant {
     /// A model that walks in every state.
     pub fn new(kind: u8, gaits: Vec<Gait>) -> Self {
-        Self { kind, gaits, idle: None, state_clips: Vec::new() }
+        Self { kind, gaits, idle: None, deaths: Vec::new(), state_clips: Vec::new() }
     }
 }
 
@@ -367,6 +441,11 @@ impl Group {
             count,
             areas: areas.into_iter().collect(),
             floor: None,
+            formation: None,
+            yaw: None,
+            team: None,
+            health: None,
+            mass: None,
             radius: DEFAULT_RADIUS,
             height: HEIGHT,
             max_slope: MAX_SLOPE_DEGREES,
@@ -378,9 +457,20 @@ impl Group {
             tint: None,
             gaits: vec![Gait::new(0, 1.3, 1.0)],
             idle: None,
+            deaths: Vec::new(),
             states: Vec::new(),
             variants: Vec::new(),
         }
+    }
+
+    pub(crate) fn kilograms(&self) -> f32 {
+        let size = self.radius / DEFAULT_RADIUS;
+        self.mass.unwrap_or(KILOGRAMS * size * size)
+    }
+
+    /// Its yaw, in turns.
+    pub(crate) fn turns(&self) -> f32 {
+        (self.yaw.unwrap_or(0.0) / std::f32::consts::TAU).fract()
     }
 
     pub(crate) fn mobility(&self) -> Mobility {

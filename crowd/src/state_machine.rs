@@ -71,25 +71,61 @@ pub enum Steering {
     Coast,
 }
 
-/// A blow at a goal. One that lands is an [`Event::AttackLanded`](crate::Event::AttackLanded), and a
+/// A blow or a shot at a goal, which the figure turns to face. One that lands is an [`Event::AttackLanded`](crate::Event::AttackLanded), and a
 /// [`Condition::Blow`] to the figure that it lands on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Attack {
     /// How long after the figure enters the state it falls.
     pub seconds: f32,
-    /// It lands if the goal is then within this distance, as [`Condition::Within`] measures it.
+    /// It is made if the goal is then within this distance, as [`Condition::Within`] measures it, and the level
+    /// leaves a clear line or a clear arc.
     pub reach: f32,
     /// One of [`Settings::columns`](crate::Settings::columns), from which the victim loses `damage`.
     pub column: Option<usize>,
     /// See `column`.
     pub damage: f32,
+    /// The speed that it adds to its victim, in metres a second. The default is 0.
+    pub knockback: f32,
+    /// A blow also lands on those of its goal who are within this distance of its victim. The default is 0.
+    pub sweep: f32,
+    /// With none, the default, it lands at once.
+    pub projectile: Option<Projectile>,
+}
+
+/// What an attack shoots. It flies the lowest clear arc to where its mark is going to be, and hits whatever is in the
+/// way, but for its own side in its first 15 m. From above it strays less, and its damage gains as its
+/// energy does. From below it is the other way round.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Projectile {
+    /// The fastest that it leaves, in metres a second. On level ground it carries a tenth of the square of that.
+    pub speed: f32,
+    /// The most that it strays to any side on level ground, in degrees.
+    pub spread: f32,
+    /// Which of the renderer's figures draws it. The default is 0.
+    pub kind: u8,
+}
+
+impl Projectile {
+    /// One of a speed and a spread.
+    pub fn new(speed: f32, spread: f32) -> Self {
+        Self { speed, spread, kind: 0 }
+    }
 }
 
 impl Attack {
     /// An attack that does no damage.
     pub fn new(seconds: f32, reach: f32) -> Self {
-        Self { seconds, reach, column: None, damage: 0.0 }
+        Self {
+            seconds,
+            reach,
+            column: None,
+            damage: 0.0,
+            knockback: 0.0,
+            sweep: 0.0,
+            projectile: None,
+        }
     }
 }
 
@@ -105,12 +141,20 @@ pub struct Transition {
     pub goal: Option<usize>,
     /// A group that the figure joins. `to` is then one of that group's states.
     pub join: Option<usize>,
+    /// The figure dies, and `to` and `join` play no part.
+    pub dies: bool,
 }
 
 impl Transition {
     /// A transition within a group.
     pub fn new(conditions: impl IntoIterator<Item = Condition>, to: usize) -> Self {
-        Self { conditions: conditions.into_iter().collect(), to, goal: None, join: None }
+        Self {
+            conditions: conditions.into_iter().collect(),
+            to,
+            goal: None,
+            join: None,
+            dies: false,
+        }
     }
 }
 
@@ -119,7 +163,8 @@ impl Transition {
 #[non_exhaustive]
 pub enum Condition {
     /// The goal is nearer than this many metres in a straight line: to its arrival radius, or from body
-    /// to body if it is a group. With no goal the distance is infinite.
+    /// to body if it is a figure. Over 4 m, it may be a figure that is a metre or two further than the nearest. With
+    /// no goal the distance is infinite.
     Within(f32),
     /// The goal is further than this.
     Beyond(f32),
@@ -150,6 +195,13 @@ pub enum Condition {
     },
     /// A seeded draw that comes up this many times a second, on average.
     Chance(f32),
+    /// The level leaves a clear line from its eyes to the goal. Unless its state attacks, a figure looks only every
+    /// few ticks.
+    InSight,
+    /// The attack of the state that the transition leads to could be made now. This too is tested every few ticks.
+    InReach,
+    /// Whether it is on its way to where it has been [ordered](crate::Order::Move), and not held up.
+    Marching(bool),
 }
 
 /// A clip.

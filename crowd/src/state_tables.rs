@@ -5,7 +5,7 @@
 use ae3d_core::lanes::{Lanes, Words};
 
 use crate::gaits::{GaitRow, GaitTables};
-use crate::lookup::LookupTable;
+use crate::lookup::{LookupTable, NONE};
 use crate::settings::{Group, Settings};
 use crate::state_machine::{Condition, State, Steering};
 
@@ -14,8 +14,11 @@ const BRIEF_SECONDS: f32 = 5.0;
 
 /// The values of [`StateTables::destination`] that are no goal's.
 pub(crate) mod destination {
-    pub const ANYWHERE: u32 = u32::MAX;
-    pub const NOWHERE: u32 = u32::MAX - 1;
+    pub const ANYWHERE: u32 = crate::neighbours::badge::DESTINATION;
+    pub const NOWHERE: u32 = ANYWHERE - 1;
+    /// Each squad has one of its own after this.
+    pub const FIRST_SQUAD: u32 = 2 * super::steering::FLEES;
+    pub const MAX_SQUADS: u32 = 1 << 22;
 }
 
 /// The bits of [`StateTables::steering`] above the goal.
@@ -24,9 +27,11 @@ pub(crate) mod steering {
     pub const WANDERS: u32 = 1 << 16;
     pub const FLEES: u32 = 1 << 17;
     pub const COASTS: u32 = 1 << 18;
-    /// It turns to its goal even when it is not walking.
-    pub const FACES: u32 = 1 << 19;
+    /// It seeks a figure.
+    pub const CHASES: u32 = 1 << 19;
     pub const STANDS: u32 = 1 << 20;
+    /// An order takes the place of its steering.
+    pub const OBEYS: u32 = 1 << 21;
 }
 
 /// The states of all the groups, as lookup tables by state row.
@@ -38,6 +43,11 @@ pub(crate) struct StateTables {
     pub are_idle: bool,
     /// The goal that a figure follows the routes of, or all of [`steering::GOAL`], and how it steers.
     pub steering: LookupTable<u32>,
+    /// The goal that it attacks, and so turns to, or [`NONE`].
+    pub faced: LookupTable<u32>,
+    pub have_attacks: bool,
+    /// The mean speed, at which an order has all its figures go, so that they keep their ranks.
+    pub ordered_speed: LookupTable<f32>,
     /// Figures with the same one are fellows, who queue. Others are strangers, who pass.
     pub destination: LookupTable<u32>,
     /// Whether no two figures can be strangers who have to pass.
@@ -74,19 +84,26 @@ impl State {
         self.goal.filter(|_| follows)
     }
 
+    fn is_brief(&self) -> bool {
+        self.transitions.iter().any(|it| matches!(it.conditions[..], [Condition::After(seconds)] if seconds <= BRIEF_SECONDS))
+    }
+
     fn destination(&self, settings: &Settings) -> u32 {
-        let is_brief = self.transitions.iter().any(|it| matches!(it.conditions[..], [Condition::After(seconds)] if seconds <= BRIEF_SECONDS));
-        // Goals that are one group are one destination.
+        // Goals that are one quarry are one destination.
         let same = |goal: usize| {
-            let group = settings.goals[goal].group;
+            let quarry = settings.goals[goal].quarry();
             settings
                 .goals
                 .iter()
-                .position(|other| group.is_some() && other.group == group)
+                .position(|other| quarry.is_some() && other.quarry() == quarry)
                 .unwrap_or(goal) as u32
         };
         match (self.steering, self.goal) {
-            (Steering::Stand, _) if !is_brief => destination::NOWHERE,
+            // One that shoots stays put, shot after shot, so its friends have to get past it.
+            (Steering::Stand, _) if self.attack.is_some_and(|it| it.projectile.is_some()) => {
+                destination::NOWHERE
+            }
+            (Steering::Stand, _) if !self.is_brief() => destination::NOWHERE,
             (Steering::Wander, _) | (_, None) => destination::ANYWHERE,
             (Steering::Flee, Some(goal)) => same(goal) | steering::FLEES,
             (_, Some(goal)) => same(goal),
@@ -134,7 +151,13 @@ impl StateTables {
             share_destination: with_own_goal.all(|(_, destination)| Some(destination) == first),
             destination: destinations.into_iter().collect(),
             are_idle: rows.iter().all(|(_, state)| is_idle(state)),
-            steering: rows.iter().map(|(_, state)| steering_word(state)).collect(),
+            steering: rows.iter().map(|(_, state)| steering_word(state, settings)).collect(),
+            faced: rows
+                .iter()
+                .map(|(_, state)| state.attack.and(state.goal).map_or(NONE, |it| it as u32))
+                .collect(),
+            have_attacks: rows.iter().any(|(_, state)| state.attack.is_some()),
+            ordered_speed: speeds().map(|(speed, _)| speed).collect(),
             fade_per_tick: rows.iter().map(|(_, state)| fade(state)).collect(),
             least_speed: speeds().map(|(speed, spread)| speed * (1.0 - spread)).collect(),
             speed_range: speeds().map(|(speed, spread)| speed * 2.0 * spread).collect(),
@@ -159,18 +182,21 @@ impl StateTables {
     }
 }
 
-fn steering_word(state: &State) -> u32 {
+fn steering_word(state: &State, settings: &Settings) -> u32 {
     let manner = match (state.steering, state.goal) {
+        (Steering::Seek, Some(goal)) if settings.goals[goal].quarry().is_some() => steering::CHASES,
         (Steering::Seek, Some(_)) => 0,
         (Steering::Stand, _) => steering::STANDS,
         (Steering::Coast, _) => steering::COASTS,
         (Steering::Flee, Some(_)) => steering::FLEES,
         (Steering::Wander | Steering::Seek | Steering::Flee, _) => steering::WANDERS,
     };
-    let faces = if state.attack.is_some() { steering::FACES } else { 0 };
+    let reels = state.steering == Steering::Stand && state.is_brief();
+    let is_busy = reels || state.attack.is_some() || state.steering == Steering::Coast;
+    let obeys = if is_busy { 0 } else { steering::OBEYS };
     let goal = match state.followed() {
         Some(goal) => goal as u32,
         None => steering::GOAL,
     };
-    goal | manner | faces
+    goal | manner | obeys
 }

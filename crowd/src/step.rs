@@ -21,11 +21,12 @@ use crate::follow::{FAR_METRES, Follower, RouteSample};
 use crate::goals::manner;
 use crate::level::{BodyHeights, Footing, NearWalls};
 use crate::navigation::Navigation;
-use crate::neighbours::{CONTACT_RADII, NeighbourColumns, NeighbourSums, density};
+use crate::neighbours::{CONTACT_RADII, NeighbourColumns, NeighbourSums, badge, density};
 use crate::outbox::Outbox;
 use crate::posts::Posts;
 use crate::route::ending;
-use crate::state_tables::steering;
+use crate::senses::{Senses, Watcher};
+use crate::state_tables::{destination, steering};
 use crate::steer::{Steerer, pace_on_slope};
 
 /// In a tick a figure rises or sinks by the first, in metres, and by the second for each metre that it goes. So it
@@ -44,6 +45,10 @@ const OVERCROWDED_DENSITY: f32 = 8.0;
 /// The time in which a figure's facing follows its velocity, and the fastest that it turns.
 const TURN_SECONDS: f32 = 0.12;
 const MAX_TURNS_PER_SECOND: f32 = 0.75;
+/// It turns this many times as fast to what it attacks, so that it faces that before the blow falls.
+const FACING_HASTE: f32 = 2.5;
+/// One that keeps its rank takes no notice of this much weight of neighbours, which is that of a close order.
+const RANK_WEIGHT: f32 = 1.3;
 /// Over these speeds, in metres a second, a figure starts to turn. A shuffle does not spin it round.
 const TURNING_SPEED: [f32; 2] = [0.02, 0.3];
 /// How long a wanderer holds one curve.
@@ -62,7 +67,9 @@ const BATCH: usize = 2;
 
 /// Advances the sorted figures by one tick.
 pub fn step(pool: &Pool, crowd: &mut Crowd) {
-    let Crowd { context, figures, neighbours, navigation, outboxes, posts, .. } = crowd;
+    let Crowd {
+        context, figures, neighbours, navigation, presence, orders, outboxes, posts, ..
+    } = crowd;
     let FigureStore { current, previous, patches, ticks, mid_tick, .. } = figures;
     current.len = previous.len;
     *mid_tick = false;
@@ -71,10 +78,12 @@ pub fn step(pool: &Pool, crowd: &mut Crowd) {
             .random(stream)
             .fork((*ticks as f64 * f64::from(context.tick_seconds / seconds)) as u64 as u32)
     };
+    let neighbours = neighbours.get_mut();
     let pass = StepPass {
         context,
+        senses: Senses { context, neighbours, presence, guidance: &orders.guidance },
         figures: previous.reader(),
-        neighbours: neighbours.get_mut(),
+        neighbours,
         navigation: navigation.get_mut(),
         posts,
         wander_random: lasting(RandomStream::Wander, WANDER_SECONDS),
@@ -101,6 +110,7 @@ pub fn step(pool: &Pool, crowd: &mut Crowd) {
 #[derive(Clone, Copy)]
 struct StepPass<'a> {
     context: &'a PassContext,
+    senses: Senses<'a>,
     figures: ColumnReader<'a>,
     neighbours: &'a NeighbourColumns,
     navigation: &'a Navigation,
@@ -119,6 +129,8 @@ struct SteppingLanes<L: Lanes> {
     state_row: L::U,
     /// Its goal and how it steers: see [`steering`].
     steering: L::U,
+    /// Whether an order steers it.
+    obeys: L::M,
     /// On open ground, in metres a second.
     speed: L::F,
     radius: L::F,
@@ -135,6 +147,8 @@ impl StepPass<'_> {
     #[inline(always)]
     fn chunk<L: Lanes>(self, lanes: L, start: usize, out: &mut ColumnsMut, outbox: &mut Outbox) {
         let steers = self.neighbours.steers(self.context);
+        let PassContext { groups, state_tables, has_orders, .. } = self.context;
+        let has_others = groups.has_targets || state_tables.have_attacks || *has_orders;
         let mut batch = [out_of_line!(lanes, self.blank(lanes, start)); BATCH];
         for first in (0..out[0].len()).step_by(BATCH * L::WIDTH) {
             let places = (first..out[0].len()).step_by(L::WIDTH);
@@ -156,6 +170,14 @@ impl StepPass<'_> {
                         self.note_arrivals(state, start + at, outbox);
                     }
                 );
+                if has_others {
+                    out_of_line!(
+                        lanes,
+                        for (state, at) in batch.iter_mut().zip(places.clone()) {
+                            self.heed_others(state, start + at);
+                        }
+                    );
+                }
                 out_of_line!(
                     lanes,
                     for (state, at) in batch.iter_mut().zip(places.clone()) {
@@ -192,6 +214,7 @@ impl StepPass<'_> {
             hash: lanes.word(0),
             state_row: lanes.word(0),
             steering: lanes.word(0),
+            obeys: lanes.nowhere(),
             speed: zero.x,
             radius: zero.x,
             footing: Footing::flat(lanes),
@@ -236,11 +259,48 @@ impl StepPass<'_> {
 
     #[inline(always)]
     fn find_route<L: Lanes>(&self, state: &mut SteppingLanes<L>, slot: usize) {
-        let SteppingLanes { ref figure, state_row, steering, speed, .. } = *state;
+        if self.context.has_orders {
+            self.take_orders(state, slot);
+        }
+        let SteppingLanes { ref figure, state_row, steering, speed, obeys, .. } = *state;
         let target = &self.neighbours.target(speed.lanes(), slot);
-        let follower =
-            Follower { figure, state_row, steering, speed, from_walls: state.walls.away, target };
+        let follower = Follower {
+            figure,
+            state_row,
+            steering,
+            obeys,
+            speed,
+            from_walls: state.walls.away,
+            target,
+        };
         state.route = follower.route(self.context, self.navigation, self.wander_random);
+    }
+
+    /// Takes their own steering from those who are to follow an order.
+    #[inline(always)]
+    fn take_orders<L: Lanes>(&self, state: &mut SteppingLanes<L>, slot: usize) {
+        let lanes = state.speed.lanes();
+        let bound_for =
+            lanes.load(&self.neighbours.badges[..self.figures.x.len()], slot) & badge::DESTINATION;
+        let is_in_squad =
+            (bound_for - destination::FIRST_SQUAD).lt(lanes.word(destination::MAX_SQUADS + 2));
+        state.obeys = is_in_squad & has(lanes, state.steering, steering::OBEYS);
+        state.steering = state.obeys.select_words(lanes.word(steering::GOAL), state.steering);
+        let speed = self.context.state_tables.ordered_speed.get(lanes, state.state_row);
+        state.speed = state.obeys.select(speed, state.speed);
+    }
+
+    /// Amends the route by its order, and by whom it chases or attacks.
+    #[inline(always)]
+    fn heed_others<L: Lanes>(&self, state: &mut SteppingLanes<L>, slot: usize) {
+        let SteppingLanes { ref figure, state_row, steering, obeys, speed, ref mut route, .. } =
+            *state;
+        if obeys.any() {
+            self.senses.guidance.lead(figure, obeys, speed, route);
+        }
+        let watcher = Watcher { slot, id: figure.id, position: figure.position, y: figure.y };
+        let faced = self.context.state_tables.faced.get(speed.lanes(), state_row);
+        self.senses.pursue(watcher, steering, faced, route);
     }
 
     /// Tells of those who have reached a place, and of those who have just found that they cannot.
@@ -310,25 +370,16 @@ impl StepPass<'_> {
         slot: usize,
         outbox: &mut Outbox,
     ) {
-        let SteppingLanes {
-            figure,
-            state_row,
-            steering,
-            speed,
-            radius,
-            footing,
-            walls,
-            route,
-            shove,
-            ..
-        } = state;
+        let SteppingLanes { figure, steering, speed, radius, footing, walls, route, shove, .. } =
+            state;
         let lanes = speed.lanes();
         let mut sums = self.neighbours.sums(lanes, slot);
         let stands = has(lanes, *steering, steering::STANDS);
         let are_alike = self.context.are_alike();
         let mut has_right_of_way = lanes.nowhere();
         if !are_alike {
-            let destination = self.context.state_tables.destination.get(lanes, *state_row);
+            let destination = lanes.load(&self.neighbours.badges[..self.figures.x.len()], slot)
+                & badge::DESTINATION;
             has_right_of_way = has(lanes, self.turn_random.words::<L>(destination), 1 << 16);
             let gives_way = stands & sums.strangers.above(0.0);
             self.note_posts(figure, gives_way, slot, outbox);
@@ -336,6 +387,13 @@ impl StepPass<'_> {
             // Those who rest keep each other at rest, so a goal that moves has to wake them all.
             if self.context.goals.have_moved {
                 sums.fellow_rests = lanes.nowhere();
+            }
+            if route.keeps_rank.any() {
+                let part = (sums.weight - RANK_WEIGHT).at_least(0.0)
+                    * reciprocal::<L>(sums.weight.at_least(RANK_WEIGHT));
+                let is_among_fellows = route.keeps_rank & !sums.strangers.above(0.0);
+                sums.weight = is_among_fellows.select(sums.weight * part, sums.weight);
+                sums.lean = GroundVec::select(is_among_fellows, sums.lean * part, sums.lean);
             }
         }
 
@@ -422,20 +480,21 @@ impl StepPass<'_> {
         figure.age = (figure.age + 1).min(lanes.word(MAX_AGE_TICKS));
     }
 
-    /// Turns the figure towards where it is going.
+    /// Turns the figure towards what it is to face, or else to where it is going.
     #[inline(always)]
     fn face<L: Lanes>(&self, state: &mut SteppingLanes<L>) {
-        let SteppingLanes { figure, steering, route, shove, .. } = state;
+        let SteppingLanes { figure, route, shove, .. } = state;
         let seconds = self.context.tick_seconds;
-        let faces = has(figure.y.lanes(), *steering, steering::FACES)
-            .keep(figure.y.splat(TURNING_SPEED[1]));
-        let velocity = figure.velocity + shove.scale(1.0 / seconds) + route.direction * faces;
+        let faces = route.facing.dot(route.facing).above(0.0);
+        let velocity =
+            GroundVec::select(faces, route.facing, figure.velocity + shove.scale(1.0 / seconds));
         let off = ((heading(velocity) * FULL_TURN).round() - figure.yaw).low_i16();
         let limit = MAX_TURNS_PER_SECOND * FULL_TURN * seconds;
         let [still, moving] = TURNING_SPEED;
         let readiness = velocity.dot(velocity).ramp(still * still, moving * moving);
         let turn = (off * follow(seconds, TURN_SECONDS)).clamp(-limit, limit);
-        figure.yaw = figure.yaw + (turn * readiness).round();
+        figure.yaw =
+            figure.yaw + (turn * faces.select(turn.splat(FACING_HASTE), readiness)).round();
     }
 }
 

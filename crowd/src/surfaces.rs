@@ -195,6 +195,7 @@ fn pierces(from: Vec3, to: Vec3, triangle: &Triangle) -> bool {
     let along = to - from;
     let parts = Vec3::new(along.dot(b.cross(c)), along.dot(c.cross(a)), along.dot(a.cross(b)));
     let whole = parts.element_sum();
-    let reached = a.dot(b.cross(c)) / whole;
-    (0.0..=1.0).contains(&reached) && (parts / whole).min_element() >= -EDGE_TOLERANCE
+    let reached = a.dot(b.cross(c)) * whole.signum();
+    let least = (parts * whole.signum()).min_element();
+    whole != 0.0 && (0.0..=whole.abs()).contains(&reached) && least >= -EDGE_TOLERANCE * whole.abs()
 }

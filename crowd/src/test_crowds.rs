@@ -4,8 +4,8 @@ use ae3d_jobs::Pool;
 
 use crate::Condition::*;
 use crate::{
-    Attack, Crowd, Gait, Goal, Group, LevelMesh, Obstacle, Rect, Relief, Settings, Slab, Source,
-    State, Steering,
+    Attack, Crowd, Gait, Goal, Group, Health, LevelMesh, Obstacle, Projectile, Rect, Relief,
+    Settings, Slab, Source, State, Steering,
 };
 
 pub fn pool() -> Pool {
@@ -103,5 +103,32 @@ pub fn storeys(count: usize) -> Settings {
     let states = vec![State::new("stand", Steering::Stand)];
     settings.groups.extend([runners, Group { states, ..Group::new(60, [deck]) }]);
     settings.sources.push(Source::new(2, deck, 10.0));
+    settings
+}
+
+/// The town as two teams, mingled: spears and a few giants against bows.
+pub fn battle(count: usize) -> Settings {
+    let mut settings = town(count);
+    settings.goals.extend([Goal::nearest_enemy_of(0), Goal::nearest_enemy_of(1)]);
+    settings.columns = vec![0.0];
+    settings.groups.push(Group { radius: 0.8, height: 4.0, ..Group::new(12, [settings.ground]) });
+
+    let blow = |reach| Attack { column: Some(0), damage: 0.6, ..Attack::new(0.1, reach) };
+    let shot = Attack { projectile: Some(Projectile::new(15.0, 3.0)), ..blow(20.0) };
+    let club = Attack { sweep: 1.0, knockback: 4.0, ..blow(1.0) };
+    for (group, (team, attack)) in
+        settings.groups.iter_mut().zip([(0, blow(1.5)), (1, shot), (0, club)])
+    {
+        group.team = Some(team);
+        group.goal = Some(1 + usize::from(team));
+        group.health = Some(Health::new(0, 3.0));
+        group.states = vec![
+            State::new("advance", Steering::Seek).on([Marching(false), InReach], 1),
+            State {
+                attack: Some(attack),
+                ..State::new("attack", Steering::Stand).on([After(0.3)], 0)
+            },
+        ];
+    }
     settings
 }

@@ -1,5 +1,6 @@
-//! Takes out the figures that have reached an exit, and brings in those of the sources.
+//! Takes out the figures that have died or reached an exit, and brings in those of the sources.
 
+use crate::id::FigureId;
 use crate::{Crowd, Event, Spawn};
 
 /// A figure comes in only where no other's centre is within this many times their radii together.
@@ -12,6 +13,7 @@ pub fn turnover(crowd: &mut Crowd) {
     if crowd.context.settings.goals.iter().any(|goal| goal.exit) {
         remove_exited(crowd);
     }
+    crowd.bury();
     for source in 0..crowd.sources.len() {
         admit(crowd, source);
     }
@@ -22,6 +24,7 @@ fn remove_exited(crowd: &mut Crowd) {
         for index in 0..crowd.outboxes[chunk].get_mut().events.len() {
             // A job may have removed it already.
             if let Event::Exited { id, .. } = crowd.outboxes[chunk].get_mut().events[index] {
+                crowd.orders.guidance.release(FigureId(id));
                 crowd.exited += u64::from(crowd.remove(id).is_ok());
             }
         }

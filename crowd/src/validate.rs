@@ -7,6 +7,7 @@ use ae3d_core::instance::{MAX_CLIPS, MAX_FIGURES};
 use crate::columns::{MAX_AGE_TICKS, MAX_GROUPS, MAX_SPEED, MAX_STATES};
 use crate::error::{Error, Item};
 use crate::level::MAX_STEP_METRES;
+use crate::quarry::MAX_QUARRIES;
 use crate::rect::Rect;
 use crate::relief::Relief;
 use crate::settings::{Group, Obstacle, Settings, Source};
@@ -37,6 +38,9 @@ pub(crate) fn settings(settings: &Settings) -> Result<(), Error> {
         .chain(&settings.spawn_gaps)
         .enumerate()
         .try_for_each(|(index, each)| obstacle(index, each))?;
+    for (index, &top) in settings.obstacle_tops.iter().enumerate() {
+        within(Item::Obstacle(index), "the top", top, -FAR_METRES..=f32::INFINITY)?;
+    }
     settings.relief.iter().try_for_each(relief)?;
     for (index, &value) in settings.columns.iter().enumerate() {
         within(Item::Column(index), "the first value", value, f32::MIN..=f32::MAX)?;
@@ -97,12 +101,8 @@ pub(crate) fn goals(settings: &Settings) -> Result<(), Error> {
             return Err(Error::NotAPlace(Item::Goal(goal)));
         }
     }
-    within(
-        all,
-        "the number of groups that are goals",
-        settings.target_groups().len() as f32,
-        0.0..=32.0,
-    )
+    let field = "the number of groups that are goals, and of teams";
+    within(all, field, settings.quarries().len() as f32, 0.0..=MAX_QUARRIES as f32)
 }
 
 fn source(settings: &Settings, index: usize, source: &Source) -> Result<(), Error> {
@@ -123,9 +123,29 @@ fn group(settings: &Settings, index: usize, group: &Group) -> Result<(), Error> 
     within(item, "the steepest slope", group.max_slope, 0.0..=85.0)?;
     within(item, "the highest step", group.max_step, 0.0..=100.0)?;
     place(item, [0.0; 2], group.floor)?;
+    length(item, "the yaw", group.yaw.unwrap_or(0.0).abs())?;
+    within(item, "the mass", group.mass.unwrap_or(1.0), 0.001..=FAR_METRES)?;
+    if let Some(formation) = group.formation {
+        within(item, "the number of files", formation.files as f32, 1.0..=MAX_FIGURES as f32)?;
+        within(
+            item,
+            "the spacing (which the radius bounds)",
+            formation.spacing,
+            2.0 * group.radius..=1000.0,
+        )?;
+    }
+    if let Some(health) = group.health {
+        exists(Some(health.column), &settings.columns, Item::Column)?;
+        within(item, "the health", health.start, f32::MIN_POSITIVE..=f32::MAX)?;
+    }
     speed(settings, group, item, group.speed)?;
     within(item, "the number of gaits", group.gaits.len() as f32, 1.0..=MAX_CLIPS as f32)?;
-    group.gaits.iter().chain(&group.idle).try_for_each(|each| gait(item, each))?;
+    group
+        .gaits
+        .iter()
+        .chain(&group.idle)
+        .chain(&group.deaths)
+        .try_for_each(|each| gait(item, each))?;
     within(item, "the number of variants", group.variants.len() as f32, 0.0..=255.0)?;
     for variant in &group.variants {
         within(
@@ -139,6 +159,7 @@ fn group(settings: &Settings, index: usize, group: &Group) -> Result<(), Error> 
             .gaits
             .iter()
             .chain(&variant.idle)
+            .chain(&variant.deaths)
             .chain(of_states)
             .try_for_each(|each| gait(item, each))?;
     }
@@ -169,7 +190,13 @@ fn state(settings: &Settings, group: usize, item: Item, state: &State) -> Result
         time("the attack's time", attack.seconds)?;
         length(item, "the attack's reach", attack.reach)?;
         within(item, "the attack's damage", attack.damage, f32::MIN..=f32::MAX)?;
+        within(item, "the attack's knockback", attack.knockback, 0.0..=MAX_SPEED)?;
+        within(item, "the attack's sweep", attack.sweep, 0.0..=100.0)?;
         column(attack.column)?;
+        if let Some(projectile) = attack.projectile {
+            within(item, "the projectile's speed", projectile.speed, 1.0..=1000.0)?;
+            within(item, "the projectile's spread", projectile.spread, 0.0..=45.0)?;
+        }
     }
     for transition in &state.transitions {
         exists(transition.join, &settings.groups, Item::Group)?;
@@ -194,7 +221,11 @@ fn state(settings: &Settings, group: usize, item: Item, state: &State) -> Result
                 value,
                 f32::MIN..=f32::MAX,
             )),
-            Condition::Noise | Condition::Blow => Ok(()),
+            Condition::Noise
+            | Condition::Blow
+            | Condition::InSight
+            | Condition::InReach
+            | Condition::Marching(_) => Ok(()),
         })?;
     }
     Ok(())

@@ -88,8 +88,11 @@ impl Cache {
         pool: &Pool,
     ) -> Result<Figure, DataError> {
         let key = |name: PathNaming| match path {
+            Some(path) if Figure::built_in_name(path).is_some() => {
+                format!("{path:?} {} {:?}", ae3d_figures::FINGERPRINT, options.with_files(name))
+            }
             Some(path) => format!("figure {:?} {:?}", name(path), options.with_files(name)),
-            None => format!("zombie {} {:?}", ae3d_zombie::FINGERPRINT, options.with_files(name)),
+            None => format!("zombie {} {:?}", ae3d_figures::FINGERPRINT, options.with_files(name)),
         };
         self.get_or_make(key, pool, |import| match path {
             Some(path) => Figure::import(path, options, import),

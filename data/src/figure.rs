@@ -1,13 +1,14 @@
 //! An animated character, ready to be drawn as a crowd.
 
+mod built_in;
 mod load;
 mod names;
 mod options;
 mod placement;
 mod pose_bank;
 mod sampled_clip;
+mod topple;
 mod variety;
-mod zombie;
 
 pub(crate) use names::{find_clip, find_like};
 pub use options::{ClipRequest, FigureOptions};
@@ -118,6 +119,12 @@ pub struct BakedClip {
 }
 
 impl BakedClip {
+    /// Whether it is named as a death, and plays once.
+    #[doc(hidden)]
+    pub fn is_death(&self) -> bool {
+        !self.loops && names::is_death(&self.name)
+    }
+
     /// Whether it is named as an idle, and stays put.
     #[doc(hidden)]
     pub fn is_idle(&self) -> bool {

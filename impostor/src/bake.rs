@@ -57,7 +57,9 @@ impl Atlas {
         let layout = &self.layout;
         let baked: Vec<&str> = layout.clips.iter().map(|clip| clip.name.as_str()).collect();
         let wanted: Vec<&str> = figure.clips().iter().map(|clip| clip.name.as_str()).collect();
-        let problem = if baked != wanted {
+        // The engine adds clips of dying to any figure.
+        let (own, added) = figure.clips().split_at(baked.len().min(wanted.len()));
+        let problem = if baked != wanted[..own.len()] || !added.iter().all(|clip| clip.is_death()) {
             format!("its clips are {}, not {}", baked.join(", "), wanted.join(", "))
         } else if (layout.height / figure.height - 1.0).abs() > 0.01 {
             format!("it is {:.2} m tall, not {:.2} m", layout.height, figure.height)

@@ -241,6 +241,21 @@ impl Renderer {
         }
     }
 
+    /// Promises that the first `count` records of the next frame will start every later one too, until they are
+    /// [forgotten](Self::forget_records). It gives how many of them the stream holds already, and need not be written.
+    /// Once it has been called, it has to be for every frame.
+    pub fn keep_records(&mut self, count: usize) -> usize {
+        let index = self.next_index();
+        if self.host_stream.is_some() { 0 } else { self.resources.streams[index].keep(count) }
+    }
+
+    /// Takes that promise back.
+    pub fn forget_records(&mut self) {
+        for stream in &mut self.resources.streams {
+            stream.kept = 0;
+        }
+    }
+
     /// The next frame's changes: moved props and lights, posed figures and the overlay.
     ///
     /// # Panics

@@ -4,7 +4,7 @@ use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use ae3d_crowd::Figure;
+use ae3d_crowd::{Corpse, Figure};
 use ae3d_data::output::{Output, OutputKind, check_outputs};
 use ae3d_jobs::Recording;
 use image::codecs::png::PngEncoder;
@@ -88,7 +88,15 @@ pub(crate) fn write_dump(
         };
         DumpRow { id, group, position: position.into(), yaw: 0.0, speed: 0.0, state }
     });
-    let mut rows: Vec<DumpRow> = walking.chain(fallen).collect();
+    let dead = crowd.corpses().map(|Corpse { id, group, position, yaw, .. }| DumpRow {
+        id,
+        group,
+        position,
+        yaw,
+        speed: 0.0,
+        state: "dead",
+    });
+    let mut rows: Vec<DumpRow> = walking.chain(fallen).chain(dead).collect();
     rows.sort_unstable_by_key(|row| row.id);
     Ok(Output::new(path, OutputKind::Dump).write(|out| write_rows(&rows, crowds, out))?)
 }

@@ -30,7 +30,10 @@ pub(crate) fn tick(options: TickOptions) -> GraphBuilder {
             .after("solve")
             .before("handover");
     }
-    graph.job("follow_obstacles", Stage::follow_obstacles).job("fireballs", Fireballs::burn)
+    graph
+        .job("follow_obstacles", Stage::follow_obstacles)
+        .yields_name("ae3d")
+        .job("fireballs", Fireballs::burn)
 }
 
 /// The start of a frame, to which a program's own jobs are added.
@@ -47,6 +50,7 @@ pub(crate) fn frame_end(graph: GraphBuilder) -> GraphBuilder {
         .job("pose_ragdolls", pose_ragdolls)
         .job("overlay", Overlay::lay_out)
         .job("bake", ContentLoader::bake)
+        .yields_name("ae3d")
         .job(WAIT_GPU, Screen::wait)
         .on_main_thread()
         .job("interpolate", interpolate)
@@ -54,6 +58,7 @@ pub(crate) fn frame_end(graph: GraphBuilder) -> GraphBuilder {
         .after(WAIT_GPU)
         .job("pack", Screen::pack)
         .job("load", Screen::load)
+        .yields_name("ae3d")
         .on_main_thread()
         .job("place", Screen::place)
         .on_main_thread()
@@ -69,10 +74,9 @@ fn hunt(
     camera: &Camera,
     script: &SceneScript,
     crowd: &mut Crowd,
-    ragdolls: &mut Ragdolls,
     impacts: &mut Impacts,
 ) -> Result<(), Error> {
-    script.run(camera.is_user_controlled.then_some(camera.eye), crowd, ragdolls, impacts)
+    script.run(camera.is_user_controlled.then_some(camera.eye), crowd, impacts)
 }
 
 /// Fixes the moment between two ticks that is drawn, and from where. `pack` blends the figures.

@@ -173,6 +173,8 @@ impl Report {
             .value("packed", crowd.packed)
             .value("traced", counts.traced)
             .value("exited", crowd.counters.exited)
+            .value("dead", crowd.counters.dead)
+            .value("projectiles", crowd.counters.projectiles)
     }
 
     fn jobs_line(&self) -> PerfLine {

@@ -30,6 +30,9 @@ pub(crate) struct Screen {
     capacity: ScreenCapacity,
     /// The stream, if there is no device.
     memory: Vec<Instance>,
+    kept_in_memory: usize,
+    /// That of the corpses whose records the streams keep.
+    corpse_revision: u32,
     /// The records that the last frame packed.
     packed: usize,
     /// What the device has said of an earlier frame, until the engine takes it.
@@ -182,6 +185,21 @@ impl Screen {
         self.device.take().map(|device| device.renderer.into_pipelines())
     }
 
+    /// Says that the stream's first records will be the same in every later frame, and gives how many it has already.
+    fn keep_records(&mut self, count: usize) -> usize {
+        match &mut self.device {
+            Some(device) => device.renderer.keep_records(count),
+            None => std::mem::replace(&mut self.kept_in_memory, count).min(count),
+        }
+    }
+
+    fn forget_records(&mut self) {
+        self.kept_in_memory = 0;
+        if let Some(device) = &mut self.device {
+            device.renderer.forget_records();
+        }
+    }
+
     fn stream(&mut self) -> &mut [Instance] {
         match &mut self.device {
             Some(device) => device.renderer.stream(),
@@ -201,12 +219,26 @@ impl Screen {
         Ok(())
     }
 
-    /// Writes the crowd's records.
+    /// Writes the crowd's records: its corpses, its figures and its projectiles. What there is no room for is left out
+    /// until there is.
     pub fn pack(&mut self, pool: &Pool, crowd: &Crowd, view: &CullView, visible: &VisiblePatches) {
-        // A crowd that a frame job has grown is left out until there is room for it.
-        let fits = visible.count() <= self.capacity.figures;
-        self.packed =
-            if fits { ae3d_crowd::pack(pool, crowd, view, visible, self.stream()) } else { 0 };
+        let Some(room) = self.capacity.figures.checked_sub(visible.count()) else {
+            self.packed = 0;
+            self.keep_records(0);
+            return;
+        };
+        let corpses = crowd.corpses().len().min(room);
+        let (settled, revision) = crowd.settled_corpses();
+        if std::mem::replace(&mut self.corpse_revision, revision) != revision {
+            self.forget_records();
+        }
+        let first = self.keep_records(settled.min(corpses));
+
+        let stream = self.stream();
+        crowd.pack_corpses(pool, first..corpses, view.fraction, &mut stream[first..corpses]);
+        let figures =
+            corpses + ae3d_crowd::pack(pool, crowd, view, visible, &mut stream[corpses..]);
+        self.packed = figures + crowd.pack_projectiles(pool, view, &mut stream[figures..]);
     }
 
     /// Gives the renderer the meshes, the scenery and the figures that have come or gone.

@@ -1,6 +1,7 @@
 //! How many figures, props, lights and palettes a screen has room for.
 
 use ae3d_core::instance::MAX_FIGURES;
+use ae3d_crowd::{Crowd, Group};
 use ae3d_render::{DynamicCapacity, RendererOptions};
 
 use super::overlay::OVERLAY_VERTICES;
@@ -30,16 +31,19 @@ impl ScreenCapacity {
     /// Enough for a scene, all of whose moving parts are then sent again.
     pub fn reserve(running: &mut RunningScene, shows_routes: bool) -> Result<Self, Error> {
         let stage = &mut running.presentation.stage;
-        let crowd = running.simulation.crowd().capacity();
+        let crowd = running.simulation.crowd();
         let ragdolls = running.simulation.ragdolls();
 
         // Ragdolls come out of the crowd, so only what the stage adds can pass the limit.
-        let records = crowd + stage.record_count();
+        let records = crowd.capacity() + stage.record_count();
         if records > MAX_FIGURES {
             return Err(bad_argument(format!(
                 "the crowd, the actors and the swarms are {records} in all, and at most {MAX_FIGURES} can be drawn"
             )));
         }
+        // Corpses take the room of the figures that they were, unless others have come in since.
+        let extra = crowd_records(crowd) - crowd.capacity();
+        let crowd = crowd.capacity() + (2 * extra).max(usual_projectiles(crowd));
         let of_stage = stage.reserve();
         running.presentation.ragdoll_palettes.resend();
 
@@ -62,7 +66,7 @@ impl ScreenCapacity {
 
     pub fn holds(&self, running: &RunningScene) -> bool {
         running.presentation.stage.fits_its_capacity()
-            && running.simulation.crowd().capacity() <= self.crowd
+            && crowd_records(running.simulation.crowd()) <= self.crowd
             && self.holds_ragdolls(running.simulation.ragdolls())
     }
 
@@ -82,6 +86,24 @@ impl ScreenCapacity {
             effects: picture.effects(),
         }
     }
+}
+
+/// The most records that a crowd needs as it now is.
+fn crowd_records(crowd: &Crowd) -> usize {
+    let bodies = crowd.figures().len() + crowd.corpses().len();
+    bodies.max(crowd.capacity()) + crowd.projectile_records()
+}
+
+/// About the projectiles that a crowd's shooters keep in the air and on the ground.
+fn usual_projectiles(crowd: &Crowd) -> usize {
+    const EACH: usize = 6;
+    const MOST: usize = 1 << 18;
+    let shoots = |group: &&Group| {
+        group.states.iter().any(|state| state.attack.is_some_and(|it| it.projectile.is_some()))
+    };
+    let shooters: usize =
+        crowd.groups().map(|(_, group)| group).filter(shoots).map(|group| group.count).sum();
+    (EACH * shooters).min(MOST)
 }
 
 fn palette_rows(ragdolls: &Ragdolls) -> u32 {

@@ -20,6 +20,9 @@ pub(super) const PERSON_HEIGHT: f32 = 1.78;
 /// The keys of a crowd's `clips` that no state has to name.
 const WALK: &str = "walk";
 const IDLE: &str = "idle";
+const DEATH: &str = "death";
+/// A weapon's clip is fitted to its time between attacks, but plays no slower than this.
+const SLOWEST_ATTACK: f32 = 1.5;
 
 /// One of a crowd's models.
 pub(super) struct CrowdModel<'a> {
@@ -49,6 +52,10 @@ impl<'a> CrowdModels<'a> {
         let metres =
             self.iter().map(|model| model.loaded.radius * model.scale()).fold(0.0, f32::max);
         ((metres * 100.0).round() / 100.0).clamp(*RADII.start(), *RADII.end())
+    }
+
+    pub fn are_built_in(&self) -> bool {
+        self.iter().all(|model| model.loaded.is_built_in)
     }
 
     /// The height of the tallest.
@@ -108,7 +115,7 @@ impl<'a> CrowdModels<'a> {
         let known: Vec<&str> = of_states
             .map(String::as_str)
             .chain(states().map(|(name, _)| name))
-            .chain([WALK, IDLE])
+            .chain([WALK, IDLE, DEATH])
             .collect();
         for key in
             crowd.clips.keys().filter(|key| !known.iter().any(|it| it.eq_ignore_ascii_case(key)))
@@ -144,6 +151,12 @@ impl CrowdModel<'_> {
         let own_idle = clips().find(|(_, clip)| clip.is_idle()).map(|(index, _)| self.gait(index));
         variant.idle =
             self.find(replacement(crowd, IDLE).unwrap_or_default()).first().copied().or(own_idle);
+        variant.deaths = self.find(replacement(crowd, DEATH).unwrap_or_default());
+        if variant.deaths.is_empty() {
+            variant.deaths.extend(
+                clips().filter(|(_, clip)| clip.is_death()).map(|(index, _)| self.gait(index)),
+            );
+        }
         let states = behaviour.into_iter().flat_map(BehaviourNode::states);
         variant.state_clips =
             states.map(|(name, state)| self.state_clips(crowd, name, state)).collect();
@@ -152,11 +165,20 @@ impl CrowdModel<'_> {
 
     /// Those of a state's clips that it has.
     pub fn state_clips(&self, crowd: &CrowdNode, name: &str, state: &StateNode) -> Vec<Gait> {
-        self.find(clips_of_state(crowd, name, state))
+        let mut clips = self.find(clips_of_state(crowd, name, state));
+        if let Some(weapon) =
+            crowd.weapon.filter(|_| state.attack.as_ref().is_some_and(|it| it.reach.is_none()))
+        {
+            for clip in &mut clips {
+                *clip = Gait::once(clip.clip, weapon.every.min(SLOWEST_ATTACK * clip.seconds));
+            }
+        }
+        clips
     }
 
-    fn find<'c>(&self, clips: impl IntoIterator<Item = &'c String>) -> Vec<Gait> {
-        let found = clips.into_iter().filter_map(|clip| find_clip(&self.loaded.figure, clip));
+    fn find(&self, clips: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Gait> {
+        let found =
+            clips.into_iter().filter_map(|clip| find_clip(&self.loaded.figure, clip.as_ref()));
         found.map(|index| self.gait(index)).collect()
     }
 
@@ -183,8 +205,9 @@ pub(super) fn named_clips<'a>(
 ) -> impl Iterator<Item = &'a str> {
     let states = nodes.behaviour_of(crowd).into_iter().flat_map(BehaviourNode::states);
     let of_states = states.flat_map(|(name, state)| clips_of_state(crowd, name, state));
-    let everyday = [WALK, IDLE].into_iter().filter_map(|key| replacement(crowd, key)).flatten();
-    of_states.chain(everyday).map(String::as_str)
+    let everyday =
+        [WALK, IDLE, DEATH].into_iter().filter_map(|key| replacement(crowd, key)).flatten();
+    of_states.chain(everyday.map(String::as_str))
 }
 
 /// What a crowd's `clips` puts in place of a name.
@@ -193,12 +216,24 @@ fn replacement<'a>(crowd: &'a CrowdNode, name: &str) -> Option<&'a [String]> {
 }
 
 /// A crowd's `clips` may name a state, or else the clips that the state does.
-fn clips_of_state<'a>(crowd: &'a CrowdNode, name: &str, state: &'a StateNode) -> Vec<&'a String> {
+fn clips_of_state<'a>(crowd: &'a CrowdNode, name: &str, state: &'a StateNode) -> Vec<&'a str> {
     if let Some(clips) = replacement(crowd, name) {
-        return clips.iter().collect();
+        return clips.iter().map(String::as_str).collect();
     }
-    let own = state.clip.iter().flat_map(|clips| clips.iter());
-    own.flat_map(|clip| replacement(crowd, clip).unwrap_or(std::slice::from_ref(clip))).collect()
+    let shoots = crowd.weapon.is_some_and(|weapon| weapon.projectile.is_some());
+    let mut clips = Vec::new();
+    for clip in state.clip.iter().flat_map(|clips| clips.iter()) {
+        match replacement(crowd, clip) {
+            Some(others) => clips.extend(others.iter().map(String::as_str)),
+            None => clips.push(if shoots && clip == "attack" { "shoot" } else { clip }),
+        }
+    }
+    clips
+}
+
+/// The clips that a crowd names for its dying.
+pub(super) fn named_deaths(crowd: &CrowdNode) -> &[String] {
+    replacement(crowd, DEATH).unwrap_or_default()
 }
 
 pub(super) fn find_clip(figure: &Figure, clip: &str) -> Option<usize> {

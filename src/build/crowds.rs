@@ -6,14 +6,29 @@ use glam::Vec3;
 
 use super::BuildContext;
 use super::behaviours::NameResolver;
-use super::crowd_models::{CrowdModels, pace};
+use super::crowd_models::pace;
+use super::deployment::Deployment;
 use super::figures::CrowdFigures;
 use super::scene::Scene;
 use super::static_world::footprint;
 use crate::Error;
+use crate::scene::army::{ENEMY, HEALTH};
 use crate::scene::nodes::{Area, CrowdNode, Named};
-use crate::sim::crowd::{self, Goal, Group, Item, Rect, Settings, Source};
+use crate::sim::crowd::{self, Formation, Goal, Group, Health, Item, Rect, Settings, Source};
 use crate::sim::feet_under;
+
+/// By default this much lies between two bodies of a formation.
+const RANK_GAP_METRES: f32 = 0.5;
+const LIVERIES: [(&str, [u8; 3]); 8] = [
+    ("red", [204, 51, 51]),
+    ("blue", [51, 102, 204]),
+    ("green", [51, 153, 51]),
+    ("yellow", [255, 204, 51]),
+    ("purple", [153, 51, 204]),
+    ("orange", [255, 153, 51]),
+    ("white", [255, 255, 255]),
+    ("black", [51, 51, 51]),
+];
 
 /// The size of each crowd. A total from the options is shared out in the scene's proportions.
 pub(super) fn counts(scene: &Scene, total: Option<usize>) -> Result<Vec<usize>, Error> {
@@ -64,6 +79,7 @@ pub(super) fn add_goals(scene: &Scene, eye: Vec3, stature: f32, settings: &mut S
         }
         settings.goals.push(goal);
     }
+    settings.goals.extend((0..scene.nodes().teams().len() as u8).map(Goal::nearest_enemy_of));
 }
 
 pub(super) fn add_groups(
@@ -71,6 +87,7 @@ pub(super) fn add_groups(
     figures: &CrowdFigures,
     counts: &[usize],
     spawn: Aabb,
+    deployment: Option<&Deployment>,
     settings: &mut Settings,
 ) {
     let nodes = scene.nodes();
@@ -78,9 +95,13 @@ pub(super) fn add_groups(
     settings.scalar = options.scalar;
     settings.separate_every = options.separate_every;
     settings.columns = nodes.columns.values().map(|column| column.initial).collect();
+    settings.columns.extend(nodes.implies_health().then_some(0.0));
     for (index, (node, &count)) in nodes.crowds.values().zip(counts).enumerate() {
-        let mut group = group(scene, node, figures.of_crowd(index), options.hunt);
+        let mut group = group(scene, node, figures, index, options.hunt);
         group.count = count;
+        if let Some(deployment) = deployment {
+            deployment.post(index, &mut group);
+        }
         if group.areas.is_empty() {
             group.areas.push(footprint(&spawn));
         }
@@ -90,8 +111,15 @@ pub(super) fn add_groups(
 }
 
 /// A crowd's group, which has no area unless the node gives one.
-pub(super) fn group(scene: &Scene, node: &CrowdNode, models: CrowdModels, hunt: bool) -> Group {
-    let names = NameResolver { scene, hunt };
+pub(super) fn group(
+    scene: &Scene,
+    node: &CrowdNode,
+    figures: &CrowdFigures,
+    index: usize,
+    hunt: bool,
+) -> Group {
+    let models = figures.of_crowd(index);
+    let names = NameResolver { scene, crowd: node, hunt, arrow: figures.arrow };
     let behaviour = scene.nodes().behaviour_of(node);
     let mut group = Group::new(node.count as usize, node.area.map(rect));
     let mut variants = models.iter().map(|model| model.variant(node, behaviour));
@@ -99,6 +127,7 @@ pub(super) fn group(scene: &Scene, node: &CrowdNode, models: CrowdModels, hunt: 
     group.kind = own.kind;
     group.gaits = own.gaits;
     group.idle = own.idle;
+    group.deaths = own.deaths;
     group.variants = variants.collect();
     if let Some(behaviour) = behaviour {
         group.states =
@@ -113,8 +142,28 @@ pub(super) fn group(scene: &Scene, node: &CrowdNode, models: CrowdModels, hunt: 
     group.max_step = node.max_step.unwrap_or(group.max_step);
     group.floor = node.area.and_then(|area| area.centre.y);
     group.tint = node.tint.single();
-    group.goal = names.goal(&node.goal);
+    group.goal = names.goal(node.goal.as_deref().or(node.weapon.map(|_| ENEMY)));
+
+    let team = scene.nodes().team_of(node);
+    group.team = team.map(|team| team as u8);
+    group.health =
+        node.health.zip(scene.column(HEALTH)).map(|(start, column)| Health::new(column, start));
+    group.mass = node.mass;
+    group.yaw = node.yaw.map(f32::to_radians);
+    let open_order = 2.0 * group.radius + RANK_GAP_METRES;
+    group.formation = node
+        .formation
+        .map(|it| Formation::new(it.files as usize, it.spacing.unwrap_or(open_order)));
+    if node.tint.is_empty() && models.are_built_in() {
+        group.tint = node.team.as_deref().zip(team).map(|(name, index)| livery(name, index));
+    }
     group
+}
+
+/// The colour that a team's name is, or else one by its place among the teams.
+fn livery(name: &str, index: usize) -> [u8; 3] {
+    let named = LIVERIES.iter().find(|(colour, _)| colour.eq_ignore_ascii_case(name));
+    named.unwrap_or(&LIVERIES[index % LIVERIES.len()]).1
 }
 
 pub(super) fn add_sources(scene: &Scene, settings: &mut Settings) {
@@ -134,8 +183,12 @@ fn rect(area: Area) -> Rect {
 
 /// Puts the scene's names in place of the crowd's indices.
 pub(super) fn explain(scene: &Scene, error: &crowd::Error) -> Error {
-    use crowd::Error::{InsideObstacles, OffTheGround, OutOfRange};
-    let (OutOfRange { item, .. } | OffTheGround(item) | InsideObstacles(item)) = error else {
+    use crowd::Error::{InsideObstacles, OffTheGround, OutOfRange, RanksOffTheGround};
+    let (OutOfRange { item, .. }
+    | OffTheGround(item)
+    | InsideObstacles(item)
+    | RanksOffTheGround(item)) = error
+    else {
         return scene.file.error(error);
     };
     let nodes = scene.nodes();

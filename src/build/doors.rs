@@ -46,14 +46,8 @@ pub(super) fn add(
         if context.options.physics {
             body = Some(bodies.add_door(&prism, &points, node.open)?);
         }
-        let shut = prism.obstacle(static_world.has_floors());
-        let settings = &mut static_world.settings;
-        let mut obstacle = None;
-        if !node.open {
-            obstacle = Some(settings.obstacles.len());
-            settings.obstacles.push(shut);
-        }
-
+        let obstacle = (!node.open).then(|| static_world.add_prism(&prism));
+        let settings = &static_world.settings;
         let ticks_in = |seconds: &f32| (seconds * settings.ticks_per_second).round() as u64;
         let mut toggles: Vec<u64> = node.toggles.iter().map(ticks_in).collect();
         toggles.sort_unstable();

@@ -8,11 +8,12 @@ use ae3d_impostor::{Atlas, SpritePlan};
 use indexmap::IndexSet;
 
 use super::crowd_models::{
-    CrowdModel, CrowdModels, PERSON_HEIGHT, PERSON_RADIUS, find_clip, named_clips,
+    CrowdModel, CrowdModels, PERSON_HEIGHT, PERSON_RADIUS, find_clip, named_clips, named_deaths,
 };
 use super::scene::Scene;
 use super::{BuildContext, FigureKind, Impostors};
 use crate::Error;
+use crate::scene::army::WeaponNode;
 use crate::scene::nodes::CrowdNode;
 use crate::sim::{RagdollKind, RagdollTemplate, body_radius};
 
@@ -27,6 +28,8 @@ struct FigureRequest {
     hidden: Vec<String>,
     one_of: Vec<Vec<String>>,
     tinted: Vec<String>,
+    /// The clips that it dies with, which play once whatever they are like.
+    deaths: Vec<String>,
     /// Whether its crowd has other models, which may have the parts that this lacks.
     has_fellows: bool,
 }
@@ -40,6 +43,7 @@ pub(super) struct LoadedFigure {
     pub named_clips: Vec<usize>,
     /// The radius of its body.
     pub radius: f32,
+    pub is_built_in: bool,
 }
 
 /// A figure at one height and with one list of tints.
@@ -56,6 +60,9 @@ pub(super) struct CrowdFigures {
     kinds: Vec<Kind>,
     /// For each crowd, the kind of each of its models.
     of_crowd: Vec<Vec<u8>>,
+    /// The kind that projectiles are, which comes after the rest if any crowd shoots.
+    pub arrow: u8,
+    arrow_kind: Option<FigureKind>,
 }
 
 impl CrowdFigures {
@@ -89,9 +96,10 @@ impl CrowdFigures {
         let atlas =
             atlas.map(|path| Atlas::load_logging(path, &scene.file.inputs, pool).map(Arc::new));
         let atlas = atlas.transpose()?;
+        let is_mortal = with_ragdolls || crowds.iter().any(|crowd| scene.nodes().may_die(crowd));
         let figures = pool.map(requests.len(), |index| {
             let (request, clips) = &requests[index];
-            request.load(clips, atlas.clone(), with_ragdolls, context)
+            request.load(clips, atlas.clone(), with_ragdolls, is_mortal, context)
         });
         let figures = figures.into_iter().collect::<Result<Vec<_>, Error>>()?;
         warnings.extend(
@@ -100,7 +108,8 @@ impl CrowdFigures {
                 .cloned(),
         );
 
-        let mut loaded = Self { figures, kinds: Vec::new(), of_crowd: Vec::new() };
+        let mut loaded =
+            Self { figures, kinds: Vec::new(), of_crowd: Vec::new(), arrow: 0, arrow_kind: None };
         for (index, (crowd, figures)) in crowds.iter().zip(figures_of_crowd).enumerate() {
             // A figure from the options, or one that an atlas describes, keeps its own height.
             let height = crowd.height.filter(|_| options.figure.is_none() && atlas.is_none());
@@ -109,6 +118,14 @@ impl CrowdFigures {
             loaded.of_crowd.push(kinds);
             check_kinds(scene, loaded.kinds.len())?;
             loaded.of_crowd(index).check(scene, crowd, warnings)?;
+        }
+        if crowds.iter().any(|crowd| scene.nodes().shoots(crowd)) {
+            check_kinds(scene, loaded.kinds.len() + 1)?;
+            let arrow = Arc::new(Figure::arrow(pool));
+            let sprites = Impostors::Planned(Arc::new(SpritePlan::new(arrow.clone(), None)));
+            loaded.arrow = loaded.kinds.len() as u8;
+            loaded.arrow_kind =
+                Some(FigureKind { casts_shadow: false, ..FigureKind::plain(arrow, sprites) });
         }
         Ok(loaded)
     }
@@ -149,13 +166,14 @@ impl CrowdFigures {
 
     /// Each kind as it is drawn, and as a ragdoll.
     pub fn into_kinds(self) -> impl Iterator<Item = (FigureKind, Option<RagdollKind>)> {
-        self.kinds.into_iter().map(move |Kind { figure, height, tints }| {
+        let of_crowds = self.kinds.into_iter().map(move |Kind { figure, height, tints }| {
             let LoadedFigure { figure, sprites, ragdoll, .. } = &self.figures[figure];
             let scale = height / figure.height;
             let plain = FigureKind::plain(figure.clone(), Impostors::Planned(sprites.clone()));
             let ragdoll = ragdoll.clone().map(|template| RagdollKind { template, scale });
             (FigureKind { scale, tints, is_grounded: true, ..plain }, ragdoll)
-        })
+        });
+        of_crowds.chain(self.arrow_kind.map(|kind| (kind, None)))
     }
 }
 
@@ -174,31 +192,40 @@ impl FigureRequest {
         let anim = options.anim.as_deref().map(ClipRequest::from);
         if let Some(file) = &options.figure {
             let hidden = options.hide.clone();
-            let (one_of, tinted) = Default::default();
+            let (one_of, tinted, deaths) = Default::default();
             return vec![Self {
                 file: Some(file.clone()),
                 clip: anim,
                 hidden,
                 one_of,
                 tinted,
+                deaths,
                 has_fellows: false,
             }];
         }
 
-        let zombie = Self {
-            file: None,
+        let built_in = Self {
+            file: crowd.weapon.map(|weapon| soldier_for(weapon).into()),
             clip: anim.or(crowd.clip.as_deref().map(|clip| clip_request(scene, clip))),
             hidden: [&crowd.hide[..], &options.hide].concat(),
             one_of: crowd.one_of.clone(),
             tinted: crowd.tint_parts.clone(),
+            deaths: named_deaths(crowd).to_vec(),
             has_fellows: crowd.figure.as_ref().is_some_and(|files| files.len() > 1),
+        };
+        let locate = |file: &PathBuf| {
+            if Figure::built_in_name(file).is_some() {
+                file.clone()
+            } else {
+                scene.file.locate(file)
+            }
         };
         match &crowd.figure {
             Some(files) => files
                 .iter()
-                .map(|file| Self { file: Some(scene.file.locate(file)), ..zombie.clone() })
+                .map(|file| Self { file: Some(locate(file)), ..built_in.clone() })
                 .collect(),
-            None => vec![zombie],
+            None => vec![built_in],
         }
     }
 
@@ -207,22 +234,29 @@ impl FigureRequest {
         clips: &IndexSet<&str>,
         atlas: Option<Arc<Atlas>>,
         with_ragdolls: bool,
+        is_mortal: bool,
         BuildContext { scene, cache, pool, .. }: &BuildContext,
     ) -> Result<LoadedFigure, Error> {
-        let extras = clips.iter().map(|clip| clip_request(scene, clip));
-        let options = self.options(atlas.as_deref(), extras);
+        let extras = clips.iter().map(|&clip| {
+            let request = clip_request(scene, clip);
+            if self.deaths.iter().any(|it| it == clip) { request.loops(false) } else { request }
+        });
+        let mut options = self.options(atlas.as_deref(), extras);
+        if is_mortal && self.deaths.is_empty() {
+            options = options.deaths();
+        }
         let figure = Arc::new(cache.figure(self.file.as_deref(), &options, pool)?);
         if let Some(atlas) = &atlas {
             atlas.check_against(&figure)?;
         }
+        let name = self.file.as_deref().map_or(Some("zombie"), Figure::built_in_name);
+        let girth = name.and_then(Figure::built_in_girth);
         Ok(LoadedFigure {
             sprites: Arc::new(SpritePlan::new(figure.clone(), atlas)),
             ragdoll: with_ragdolls.then(|| Arc::new(RagdollTemplate::fit(&figure))),
             named_clips: clips.iter().filter_map(|clip| find_clip(&figure, clip)).collect(),
-            radius: match self.file {
-                Some(_) => body_radius(&figure),
-                None => PERSON_RADIUS * figure.height / PERSON_HEIGHT,
-            },
+            radius: girth.map_or_else(|| body_radius(&figure), |girth| girth * figure.height),
+            is_built_in: girth.is_some(),
             figure,
         })
     }
@@ -258,6 +292,16 @@ impl FigureRequest {
                 if is_still { options.clip_if_present(request) } else { options.clip(request) };
         }
         options.height(layout.height).facing(layout.facing)
+    }
+}
+
+/// The built-in figure that carries a weapon like this.
+fn soldier_for(weapon: WeaponNode) -> &'static str {
+    const SPEAR_METRES: f32 = 1.2;
+    match weapon.projectile {
+        Some(_) => "archer",
+        None if weapon.reach >= SPEAR_METRES => "spearman",
+        None => "swordsman",
     }
 }
 

@@ -7,6 +7,7 @@ use super::figures::CrowdFigures;
 use super::{BuildContext, FigureKind, Scene, SceneOptions, crowds};
 use crate::Error;
 use crate::error::bad_argument;
+use crate::scene::army::HEALTH;
 use crate::sim::crowd::{Crowd, Group};
 use crate::sim::{RagdollKind, Ragdolls, Simulation, World};
 
@@ -47,6 +48,14 @@ impl Scene {
     /// If a key is wrong, or a model cannot be loaded.
     pub fn load_crowd(&self, keys: &str, cache: &Cache, pool: &Pool) -> Result<LoadedCrowd, Error> {
         let node = self.file.parse_crowd(keys)?;
+        if node.team.is_some() && self.nodes().team_of(&node).is_none() {
+            return Err(self.file.error("a new crowd: its team must be one of the scene's, if only of a crowd with `count = 0`"));
+        }
+        if (node.health.is_some() || node.weapon.is_some()) && self.column(HEALTH).is_none() {
+            return Err(self.file.error(
+                "a new crowd: it fights, and the scene has no health: add [columns.health]",
+            ));
+        }
         let options = SceneOptions::default();
         let cache = self.pack_reader().map_or(cache.clone(), |pack| cache.behind_pack(pack));
         let context = BuildContext { scene: self, options: &options, cache: &cache, pool };
@@ -54,7 +63,7 @@ impl Scene {
         let figures =
             CrowdFigures::load(&context, &[&node], self.nodes().ragdolls.pool > 0, &mut warnings)?;
 
-        let group = crowds::group(self, &node, figures.of_crowd(0), options.hunt);
+        let group = crowds::group(self, &node, &figures, 0, options.hunt);
         let (kinds, ragdolls) = figures.into_kinds().unzip();
         Ok(LoadedCrowd { group, has_own_radius: node.radius.is_some(), kinds, ragdolls, warnings })
     }
@@ -75,7 +84,10 @@ impl LoadedCrowd {
     ) -> Result<usize, Error> {
         let mut group = self.group.clone();
         let of_variants = group.variants.iter_mut().map(|variant| &mut variant.kind);
-        for kind in of_variants.chain([&mut group.kind]) {
+        let attacks = group.states.iter_mut().filter_map(|state| state.attack.as_mut());
+        let of_projectiles =
+            attacks.filter_map(|attack| Some(&mut attack.projectile.as_mut()?.kind));
+        for kind in of_variants.chain(of_projectiles).chain([&mut group.kind]) {
             *kind = numbers[usize::from(*kind)];
         }
         if !self.has_own_radius {
@@ -94,9 +106,11 @@ impl LoadedCrowd {
     }
 }
 
-/// The kinds of a group's figures.
+/// The kinds of a group's figures and projectiles.
 fn kinds_of(group: &Group) -> impl Iterator<Item = u8> {
-    group.variants.iter().map(|variant| variant.kind).chain([group.kind])
+    let of_projectiles =
+        group.states.iter().filter_map(|state| Some(state.attack?.projectile?.kind));
+    group.variants.iter().map(|variant| variant.kind).chain(of_projectiles).chain([group.kind])
 }
 
 /// Removes a group with its ragdolls, and gives the kinds that no other group has.

@@ -4,6 +4,7 @@ mod behaviours;
 pub(crate) mod cars;
 mod crowd_models;
 mod crowds;
+mod deployment;
 mod doors;
 mod figures;
 mod loaded_crowd;
@@ -29,6 +30,7 @@ pub(crate) use ae3d_impostor::{SpriteBake, SpritePlan};
 use ae3d_data::{Cache, Progress};
 use ae3d_jobs::Pool;
 
+use self::deployment::Deployment;
 use self::figures::CrowdFigures;
 pub use self::loaded_crowd::LoadedCrowd;
 pub(crate) use self::loaded_crowd::remove_crowd;
@@ -41,8 +43,11 @@ pub(crate) use self::visuals::{
     DoorVisual, FigureKind, Impostors, ObstacleVisual, ObstacleVisuals,
 };
 use crate::Error;
+use crate::scene::nodes::CrowdNode;
 use crate::sim::crowd::{Crowd, MemoryNeeds};
-use crate::sim::{BodyBuilder, Impacts, RagdollSettings, Ragdolls, Simulation, SimulationState};
+use crate::sim::{
+    BodyBuilder, Focus, Impacts, RagdollSettings, Ragdolls, Simulation, SimulationState,
+};
 
 /// The shape of the default picture.
 const DEFAULT_ASPECT: f32 = 1280.0 / 720.0;
@@ -135,6 +140,9 @@ fn assemble(
     let ragdolls = RagdollSettings {
         pool: if options.physics { wanted.pool } else { 0 },
         deaths: wanted.deaths,
+        focus: wanted
+            .focus
+            .map_or(Focus::NONE, |it| Focus { centre: it.at.into(), radius: it.radius }),
     };
     let figures = CrowdFigures::load(context, &crowds, ragdolls.pool > 0, warnings)?;
     let bulk = counts
@@ -142,7 +150,19 @@ fn assemble(
         .enumerate()
         .map(|(crowd, &count)| count as f32 * figures.of_crowd(crowd).bulk(crowds[crowd].radius));
     progress.begin("the ground", 0.1..0.15);
-    let mut static_world = StaticWorld::generate(context, bulk.sum())?;
+    let deployment = scene.nodes().battle.map(|battle| {
+        let radius = |(index, crowd): (usize, &&CrowdNode)| {
+            crowd.radius.unwrap_or(figures.of_crowd(index).radius())
+        };
+        Deployment::new(
+            scene.nodes(),
+            battle,
+            &counts,
+            &Vec::from_iter(crowds.iter().enumerate().map(radius)),
+        )
+    });
+    let mut static_world =
+        StaticWorld::generate(context, bulk.sum(), deployment.as_ref().map(|it| &it.field))?;
     let models = scenery::load_models(
         context,
         &mut static_world,
@@ -179,7 +199,7 @@ fn assemble(
         if scene.file.is_built_in() { stature } else { 1.0 },
         &mut settings,
     );
-    crowds::add_groups(context, &figures, &counts, spawn, &mut settings);
+    crowds::add_groups(context, &figures, &counts, spawn, deployment.as_ref(), &mut settings);
     crowds::add_sources(scene, &mut settings);
     let explain = |error| crowds::explain(scene, &error);
     memory::check_crowd(&settings, MemoryNeeds::of(&settings).map_err(explain)?)?;

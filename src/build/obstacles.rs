@@ -58,7 +58,7 @@ pub(super) fn add(context: &BuildContext, static_world: &mut StaticWorld) -> Res
             static_world.town.add_box(prism.bounds(), colour);
             Collider::Solid(static_world.town.solids.len() - 1)
         };
-        static_world.settings.obstacles.push(prism.obstacle(static_world.has_floors()));
+        static_world.add_prism(&prism);
         static_world.obstacles.push(PlacedObstacle {
             floor: prism.top - height,
             height,

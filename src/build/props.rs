@@ -45,8 +45,6 @@ pub(super) fn add(
         all.extend(own_props(context, static_world, warnings)?);
     }
 
-    let has_floors = static_world.has_floors();
-    let StaticWorld { town, settings, .. } = static_world;
     let mut visuals = Vec::new();
     for PlacedProp { movable: MovableProp { prop, kilograms }, may_bar_the_way, is_dropped } in all
     {
@@ -55,20 +53,17 @@ pub(super) fn add(
         let scale = f32::from_bits((scale.y.to_bits() + 0x80) & !0xff);
         let pose = Pose::new(position, rotation);
 
-        let outline = Props::obstacle(
-            pose,
-            prop_bounds(&town.scenery.models[prop.model as usize], scale),
-            has_floors,
-        );
+        let model = &static_world.town.scenery.models[prop.model as usize];
+        let prism = Props::prism(pose, prop_bounds(model, scale));
         let is_obstacle =
             !may_bar_the_way || kilograms > HEAVY_KILOGRAMS || !context.options.physics;
-        let obstacle = is_obstacle.then_some(settings.obstacles.len());
-        if is_obstacle {
-            settings.obstacles.push(outline);
-        } else {
-            settings.spawn_gaps.push(outline);
+        let obstacle = is_obstacle.then(|| static_world.add_prism(&prism));
+        if !is_obstacle {
+            let gap = prism.obstacle(static_world.has_floors());
+            static_world.settings.spawn_gaps.push(gap);
         }
 
+        let scenery = &mut static_world.town.scenery;
         if context.options.physics {
             let setup = PropSetup {
                 model: prop.model,
@@ -79,14 +74,14 @@ pub(super) fn add(
                 obstacle,
             };
             visuals.push(BodyVisual {
-                body: bodies.add_prop(setup, &town.scenery)?,
+                body: bodies.add_prop(setup, scenery)?,
                 transform: Transform::at(position).turned(rotation).scaled(scale),
                 model: prop.model,
                 colour: prop.colour,
                 light: None,
             });
         } else {
-            town.scenery.props.push(prop);
+            scenery.props.push(prop);
         }
     }
     Ok(visuals)

@@ -32,7 +32,7 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Opens one of the built-in scenes, `city`, `field`, `mayhem` and `strip`, or else a scene file or a pack.
+    /// Opens one of the built-in scenes, `battle`, `city`, `field`, `mayhem` and `strip`, or else a scene file or a pack.
     pub fn open(name_or_path: impl AsRef<Path>) -> Result<Self, Error> {
         Ok(Self::of(SceneFile::open(name_or_path.as_ref())?))
     }
@@ -128,9 +128,9 @@ impl Scene {
         self.nodes().goals.get_index_of(name)
     }
 
-    /// The index of `[columns.NAME]`.
+    /// The index of `[columns.NAME]`, or of the `health` that crowds have without that.
     pub fn column(&self, name: &str) -> Option<usize> {
-        self.nodes().columns.get_index_of(name)
+        self.nodes().column(name)
     }
 
     /// The index of `[obstacles.NAME]`. Its picture and its body follow whatever

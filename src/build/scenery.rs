@@ -38,6 +38,11 @@ pub(super) fn lay_level(
     warnings: &mut Vec<String>,
 ) {
     let mut triangles = Vec::new();
+    for prop in &static_world.walked {
+        triangles.extend(
+            static_world.town.scenery.models[prop.model as usize].triangles(prop.transform),
+        );
+    }
     for ((name, node), model) in context.scene.nodes().scenery.iter().zip(models) {
         let Some(model) = model.filter(|_| node.role == SceneryRole::Ground) else { continue };
         let first = triangles.len();
@@ -90,19 +95,20 @@ pub(super) fn add(context: &BuildContext, static_world: &mut StaticWorld, models
             matches!(node.role, SceneryRole::Solid | SceneryRole::Hollow).then_some((node, prop)),
         );
     }
-    let obstacles = pool.map(solids.len(), |index| {
-        obstacle(context, static_world, solids[index].0, solids[index].1)
-    });
-    static_world.settings.obstacles.extend(obstacles);
+    let prisms = pool
+        .map(solids.len(), |index| prism(context, static_world, solids[index].0, solids[index].1));
+    for prism in &prisms {
+        static_world.add_prism(prism);
+    }
 }
 
 /// Where a solid model is in the way of those on the floor that it stands on.
-fn obstacle(
+fn prism(
     context: &BuildContext,
     static_world: &StaticWorld,
     node: &nodes::SceneryNode,
     prop: Prop,
-) -> Obstacle {
+) -> Prism {
     let BuildContext { cache, pool, .. } = *context;
     let model = &static_world.town.scenery.models[prop.model as usize];
     let hollow = node.role == SceneryRole::Hollow;
@@ -129,7 +135,6 @@ fn obstacle(
     };
     let top = Aabb::around(points).max.y.max(floors.max.y + LEDGE_METRES);
     Prism { outline: Obstacle::Rings(rings), bottom: floors.min.y, top }
-        .obstacle(static_world.has_floors())
 }
 
 /// The height that a floor has at the end of a line, or where it ends at a ledge on the way. So what overhangs a

@@ -5,7 +5,9 @@ use std::fmt::Display;
 use ae3d_core::Aabb;
 use ae3d_data::{Cache, HeightGrid, Model, Prop, Scenery};
 use ae3d_jobs::Pool;
-use ae3d_procgen::{BlockGrid, Furnishing, MovableProp, StaticBox, Street, Town, standing};
+use ae3d_procgen::{
+    Battlefield, BlockGrid, Furnishing, MovableProp, StaticBox, Street, Town, standing,
+};
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -30,6 +32,8 @@ pub(super) struct StaticWorld {
     pub spawn: Aabb,
     /// The props whose own triangles bodies collide with.
     pub surfaces: Vec<Prop>,
+    /// The generated props that are ground.
+    pub walked: Vec<Prop>,
     /// The ground's height map.
     pub terrain: Option<HeightGrid>,
     /// The scene's own obstacles.
@@ -55,22 +59,29 @@ struct GeneratedTown {
 }
 
 impl StaticWorld {
-    /// Lays the ground, and a city or a street. A wide figure is several `person_equivalents`.
-    pub fn generate(context: &BuildContext, person_equivalents: f32) -> Result<Self, Error> {
+    /// Lays the ground, and a city, a street or a battlefield. A wide figure is several `person_equivalents`.
+    pub fn generate(
+        context: &BuildContext,
+        person_equivalents: f32,
+        battlefield: Option<&Battlefield>,
+    ) -> Result<Self, Error> {
         let BuildContext { scene, options, cache, pool, .. } = *context;
         let SceneNodes { ground, city, street, .. } = scene.nodes();
         let centre = Vec2::from(ground.centre);
         let grid = city
             .as_ref()
             .map(|city| BlockGrid::holding(person_equivalents / city.density, city.street_width));
-        let (size, spawn_size) = match (grid, ground.size) {
-            (Some(grid), _) => (Vec2::splat(grid.side()), Vec2::splat(grid.spawn_side.max(40.0))),
-            (None, Some(size)) => (size.into(), size.into()),
-            (None, None) => {
-                let side = (person_equivalents / ground.density.unwrap_or(1.0)).sqrt().max(4.0);
-                (Vec2::splat(side), Vec2::splat(side))
-            }
-        };
+        let (size, spawn_size) =
+            match (grid, battlefield.map(Battlefield::size).or(ground.size.map(Vec2::from))) {
+                (Some(grid), _) => {
+                    (Vec2::splat(grid.side()), Vec2::splat(grid.spawn_side.max(40.0)))
+                }
+                (None, Some(size)) => (size, size),
+                (None, None) => {
+                    let side = (person_equivalents / ground.density.unwrap_or(1.0)).sqrt().max(4.0);
+                    (Vec2::splat(side), Vec2::splat(side))
+                }
+            };
         if size.max_element() > MAX_SIDE_METRES {
             return Err(scene.file.error(format!(
                 "its figures at this density need ground {:.0} m across, and the most is {MAX_SIDE_METRES} m",
@@ -84,11 +95,12 @@ impl StaticWorld {
             settings: Settings::new(Rect::new(centre.into(), size.into())),
             spawn: standing(centre, spawn_size, 0.0),
             surfaces: Vec::new(),
+            walked: Vec::new(),
             terrain: None,
             obstacles: Vec::new(),
             scenery_places: Vec::new(),
         };
-        let is_level = ground.heightmap.is_none();
+        let is_level = ground.heightmap.is_none() && battlefield.is_none();
         let recipe = format!(
             "town {size} {spawn_size} {centre} {city:?} {street:?} {:?}",
             (ground.colour, is_level, options.seed, furnishing)
@@ -119,30 +131,60 @@ impl StaticWorld {
         static_world.town.solids.extend(generated.pavements.iter().copied().map(StaticBox::from));
         if let Some(Heightmap { image, height }) = &ground.heightmap {
             let image = cache.height_image(&scene.file.locate(image), pool)?;
-            let terrain = HeightGrid::new(image, centre, size, *height);
-            let embankment = static_world.town.lay_terrain(&terrain, ground.colour, pool);
-            static_world.surfaces.push(embankment);
-            let relief = Relief::new(
-                static_world.settings.ground,
-                terrain.size.x as usize,
-                terrain.heights.clone(),
+            static_world.lay_terrain(
+                HeightGrid::new(image, centre, size, *height),
+                ground.colour,
+                pool,
             );
-            static_world.settings.relief = Some(relief);
-            static_world.terrain = Some(terrain);
+        }
+        if let Some(battlefield) = battlefield {
+            let terrain = battlefield.terrain();
+            static_world.walked = static_world.town.add_forts(battlefield, &terrain);
+            static_world.surfaces.extend(&static_world.walked);
+            static_world.lay_terrain(terrain, ground.colour, pool);
         }
 
-        let Settings { obstacles, slabs, .. } = &mut static_world.settings;
-        obstacles.extend(generated.obstacles.iter().map(|it| Obstacle::Box(footprint(it))));
-        slabs.extend(generated.pavements.iter().map(|it| Slab::new(footprint(it), it.max.y)));
+        for building in &generated.obstacles {
+            static_world.add_obstacle(Obstacle::Box(footprint(building)), building.max.y);
+        }
+        static_world
+            .settings
+            .slabs
+            .extend(generated.pavements.iter().map(|it| Slab::new(footprint(it), it.max.y)));
         Ok(static_world)
+    }
+
+    fn lay_terrain(&mut self, terrain: HeightGrid, colour: [u8; 3], pool: &Pool) {
+        let embankment = self.town.lay_terrain(&terrain, colour, pool);
+        self.surfaces.push(embankment);
+        self.settings.relief = Some(Relief::new(
+            self.settings.ground,
+            terrain.size.x as usize,
+            terrain.heights.clone(),
+        ));
+        self.terrain = Some(terrain);
+    }
+
+    /// Adds an obstacle that lines pass over above some height, and gives its index.
+    pub fn add_obstacle(&mut self, obstacle: Obstacle, top: f32) -> usize {
+        self.settings.obstacles.push(obstacle);
+        self.settings.obstacle_tops.push(top);
+        self.settings.obstacles.len() - 1
+    }
+
+    /// The same for a prism.
+    pub fn add_prism(&mut self, prism: &Prism) -> usize {
+        self.add_obstacle(prism.obstacle(self.has_floors()), prism.top)
     }
 
     /// Stands the scene's obstacles and pavements on the level.
     pub fn add_own_shapes(&mut self, context: &BuildContext) -> Result<(), Error> {
         // The scene's own obstacles come first, so that the crowd's indices are the scene's.
         let generated = std::mem::take(&mut self.settings.obstacles);
+        let tops = std::mem::take(&mut self.settings.obstacle_tops);
         obstacles::add(context, self)?;
         self.settings.obstacles.extend(generated);
+        self.settings.obstacle_tops.extend(tops);
 
         for pavement in context.scene.nodes().pavements.values() {
             // To the crowd a pavement is level, so on a slope it is a terrace.

@@ -5,20 +5,29 @@ use std::sync::LazyLock;
 use ae3d_data::patch::{Key, Problem, Table, typed};
 use serde::Deserialize;
 
+use super::army::{ProjectileNode, check_force};
 use super::check::{DISTANCE, NUMBER, SPEED};
 use super::nodes::Named;
 use super::one_or_more::OneOrMore;
 
 pub(super) const ZOMBIE: &str = "zombie";
+pub(super) const SOLDIER: &str = "soldier";
 /// The behaviour with no states: a figure walks to its goal, or wanders if it has none.
 pub(super) const WALK: &str = "walk";
 /// The longest time that a figure's clock can count is about three days.
 const SECONDS: std::ops::RangeInclusive<f32> = 0.0..=200_000.0;
 
-pub(super) static ZOMBIE_TABLE: LazyLock<Table> =
-    LazyLock::new(|| include_str!("zombie.toml").parse().expect("the zombie is TOML"));
-pub(super) static ZOMBIE_NODE: LazyLock<BehaviourNode> =
-    LazyLock::new(|| typed(&Key::default(), &ZOMBIE_TABLE).expect("the zombie is a behaviour"));
+/// The behaviours that a scene has unless it defines its own of these names.
+pub(super) static BUILT_IN: LazyLock<Named<(Table, BehaviourNode)>> = LazyLock::new(|| {
+    let read = |(name, text): (&str, &str)| {
+        let table: Table = text.parse().expect("a built-in behaviour is TOML");
+        let node = typed(&Key::default(), &table).expect("a built-in behaviour is sound");
+        (name.to_owned(), (table, node))
+    };
+    [(ZOMBIE, include_str!("zombie.toml")), (SOLDIER, include_str!("soldier.toml"))]
+        .map(read)
+        .into()
+});
 
 /// A `[behaviours.NAME]` table: a state machine.
 #[derive(Clone, Debug, Deserialize)]
@@ -56,14 +65,17 @@ pub(crate) enum SteeringNode {
     Coast,
 }
 
-/// A state's `attack`.
+/// A state's `attack`. With no `reach`, it is with the crowd's weapon.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct AttackNode {
-    pub at: f32,
-    pub reach: f32,
+    pub at: Option<f32>,
+    pub reach: Option<f32>,
     pub column: Option<String>,
     pub damage: Option<f32>,
+    pub knockback: Option<f32>,
+    pub sweep: Option<f32>,
+    pub projectile: Option<ProjectileNode>,
 }
 
 /// An item of an `on` list. Every condition that is given must hold.
@@ -84,6 +96,12 @@ pub(crate) struct TransitionNode {
     pub above: Option<f32>,
     pub below: Option<f32>,
     pub chance: Option<f32>,
+    pub sees: bool,
+    pub in_reach: bool,
+    /// The weapon's time between attacks has passed.
+    pub ready: bool,
+    pub marching: Option<bool>,
+    pub dies: bool,
 }
 
 impl BehaviourNode {
@@ -96,6 +114,13 @@ impl BehaviourNode {
 
     pub fn index_of(&self, state: &str) -> Option<usize> {
         self.states().position(|(name, _)| name == state)
+    }
+
+    /// Whether it attacks with a crowd's weapon, or waits for that.
+    pub fn needs_weapon(&self) -> bool {
+        let mut attacks = self.states.values().filter_map(|state| state.attack.as_ref());
+        let mut ways = self.states.values().flat_map(|state| &state.on).chain(&self.on);
+        attacks.any(|attack| attack.reach.is_none()) || ways.any(|way| way.ready)
     }
 
     /// Every transition, with its key under `at`.
@@ -126,16 +151,27 @@ impl BehaviourNode {
             at.within("fade", state.fade, SECONDS)?;
             if let Some(attack) = &state.attack {
                 let at = at.join("attack");
-                let paired = attack.column.is_some() == attack.damage.is_some();
-                at.within("at", [attack.at], SECONDS)?;
-                at.within("reach", [attack.reach], DISTANCE)?;
+                let paired =
+                    attack.column.is_some() == attack.damage.is_some() || attack.reach.is_none();
+                at.require(attack.at.is_some() || attack.reach.is_none(), "needs `at`")?;
+                check_force(&at, attack.knockback, attack.sweep, attack.projectile)?;
+                at.within("at", attack.at, SECONDS)?;
+                at.within("reach", attack.reach, DISTANCE)?;
                 at.within("damage", attack.damage, NUMBER)?;
                 at.require(paired, "needs both `column` and `damage`, or neither")?;
             }
         }
         for (at, way) in self.transitions(at) {
-            at.require(way.to.is_some() || way.join.is_some(), "needs `to` or `join`")?;
+            let leads_on = way.to.is_some() || way.join.is_some();
+            at.require(leads_on || way.dies, "needs `to` or `join`, or `dies`")?;
+            at.join("dies").require(!leads_on || !way.dies, "does not go with `to` or `join`")?;
+            let next = way.to.as_ref().and_then(|to| self.states.get(to));
+            let has_attack = way.join.is_some() || next.is_some_and(|state| state.attack.is_some());
             way.join.as_ref().map_or_else(|| known(at.join("to"), &way.to), |_| Ok(()))?;
+            at.join("in_reach").require(
+                has_attack || !way.in_reach,
+                "needs `to` to be a state that has an `attack`",
+            )?;
             way.check(&at)?;
         }
         Ok(())

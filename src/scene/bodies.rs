@@ -15,17 +15,28 @@ pub(crate) struct RagdollsNode {
     pub pool: u32,
     /// The share of those knocked down that stay down.
     pub deaths: f32,
+    pub focus: Option<FocusNode>,
+}
+
+/// Its `focus`, in which those who die fall as ragdolls.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FocusNode {
+    pub at: [f32; 2],
+    pub radius: f32,
 }
 
 impl Default for RagdollsNode {
     fn default() -> Self {
-        Self { pool: 2048, deaths: 0.25 }
+        Self { pool: 2048, deaths: 0.25, focus: None }
     }
 }
 
 impl RagdollsNode {
     pub(super) fn check(&self, at: &Key) -> Checked {
         at.within("pool", [self.pool as f32], 0.0..=16_384.0)?;
+        at.join("focus").within("at", self.focus.iter().flat_map(|it| it.at), PLACE)?;
+        at.join("focus").within("radius", self.focus.map(|it| it.radius), 0.0..=1e6)?;
         at.within("deaths", [self.deaths], 0.0..=1.0)
     }
 }

@@ -199,6 +199,7 @@ pub(super) fn crowd(crowd: &CrowdNode, at: &Key) -> Checked {
     most("tint", crowd.tint.len(), Palette::MAX_COLOURS, "colours")?;
     most("one_of", crowd.one_of.len(), Variety::MAX_CHOICES, "lists")?;
     most("figure", crowd.figure.as_ref().map_or(0, |files| files.len()), 256, "models")?;
+    crowd.check_army(at)?;
     crowd.area.iter().try_for_each(|it| area(it, at))
 }
 

@@ -1,11 +1,12 @@
 //! What a scene's nodes say of one another. Each fault names the nodes whose change may have caused it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use ae3d_core::instance::MAX_FIGURES;
 use ae3d_data::patch::{Key, Problem, Scope};
 
-use super::behaviour::{BehaviourNode, WALK, ZOMBIE};
+use super::army::{ENEMY, HEALTH};
+use super::behaviour::{BUILT_IN, BehaviourNode, WALK};
 use super::check::{Checked, exactly_one, named};
 use super::nodes::{Area, CrowdNode, Named, SceneNodes};
 
@@ -65,6 +66,15 @@ fn refers<T>(key: Key, name: &Option<String>, collection: &str, nodes: &Named<T>
     };
     named(key, Some(name), collection.trim_end_matches('s'), nodes.keys().map(String::as_str))
         .map_err(|problem| problem.suspect(Key::of([collection, name])))
+}
+
+fn refers_to_goal(nodes: &SceneNodes, key: Key, name: &Option<String>) -> Checked {
+    if name.as_deref() == Some(ENEMY) { Ok(()) } else { refers(key, name, "goals", &nodes.goals) }
+}
+
+fn refers_to_column(nodes: &SceneNodes, key: Key, name: &Option<String>) -> Checked {
+    let is_implied = name.as_deref() == Some(HEALTH) && nodes.implies_health();
+    if is_implied { Ok(()) } else { refers(key, name, "columns", &nodes.columns) }
 }
 
 /// A fault of a whole collection, which a change to any of these nodes may have caused.
@@ -129,19 +139,29 @@ fn cameras(nodes: &SceneNodes) -> Checked {
     Ok(())
 }
 
-fn surroundings(SceneNodes { ground, city, street, .. }: &SceneNodes) -> Checked {
-    let [at_ground, at_city, at_street] = ["ground", "city", "street"].map(|it| Key::of([it]));
-    let extents = [ground.size.is_some(), ground.density.is_some(), city.is_some()];
+fn surroundings(SceneNodes { ground, city, street, battle, .. }: &SceneNodes) -> Checked {
+    let [at_ground, at_city, at_street, at_battle] =
+        ["ground", "city", "street", "battle"].map(|it| Key::of([it]));
+    let extents =
+        [ground.size.is_some(), ground.density.is_some(), city.is_some(), battle.is_some()];
+    if battle.is_some() && (ground.centre != [0.0; 2] || ground.heightmap.is_some()) {
+        let problem = at_battle.problem(
+            "makes its own hills about the origin, so ground.centre and ground.heightmap must go",
+        );
+        return Err(problem.suspect(at_ground).suspect(at_battle));
+    }
     let centred = city.is_none() || ground.centre == [0.0; 2];
     Key::default()
         .require(
             exactly_one(extents),
-            "needs exactly one of ground.size, ground.density and [city]",
+            "needs exactly one of ground.size, ground.density, [city] and [battle]",
         )
         .and(
             at_ground.join("centre").require(centred, "must go: a [city] is centred on the origin"),
         )
-        .map_err(|problem| problem.suspect(at_city.clone()).suspect(at_ground.clone()))?;
+        .map_err(|problem| {
+            problem.suspect(at_city.clone()).suspect(at_battle).suspect(at_ground.clone())
+        })?;
     if ground.heightmap.is_some() && (city.is_some() || street.is_some()) {
         let problem = at_ground
             .join("heightmap")
@@ -154,6 +174,12 @@ fn surroundings(SceneNodes { ground, city, street, .. }: &SceneNodes) -> Checked
 }
 
 fn crowd_totals(nodes: &SceneNodes) -> Checked {
+    let hunted: HashSet<_> = nodes.goals.values().filter_map(|goal| goal.crowd.as_ref()).collect();
+    if nodes.teams().len() + hunted.len() > MAX_CROWD_GOALS {
+        let problem = Key::of(["crowds"])
+            .problem("have too many teams: with the crowds that are goals, there may be 32");
+        return Err(suspecting(problem, "crowds", nodes.crowds.keys().rev()));
+    }
     let mut total = 0;
     for (index, (name, crowd)) in nodes.crowds.iter().enumerate() {
         total += crowd.count as usize;
@@ -175,11 +201,30 @@ fn crowd_totals(nodes: &SceneNodes) -> Checked {
 }
 
 pub(super) fn crowd_links(nodes: &SceneNodes, at: &Key, crowd: &CrowdNode) -> Checked {
-    refers(at.join("goal"), &crowd.goal, "goals", &nodes.goals)?;
-    if matches!(crowd.behaviour.as_deref(), Some(ZOMBIE | WALK)) {
-        return Ok(());
+    refers_to_goal(nodes, at.join("goal"), &crowd.goal)?;
+    if crowd.behaviour.as_deref().is_some_and(|name| name != WALK && !BUILT_IN.contains_key(name)) {
+        refers(at.join("behaviour"), &crowd.behaviour, "behaviours", &nodes.behaviours)?;
     }
-    refers(at.join("behaviour"), &crowd.behaviour, "behaviours", &nodes.behaviours)
+
+    let name = nodes.behaviour_name(crowd);
+    let behaviour = nodes.behaviour_of(crowd);
+    let suspect = |problem: Problem| problem.suspect(Key::of(["behaviours", name]));
+    let is_armed = crowd.weapon.is_some() || !behaviour.is_some_and(BehaviourNode::needs_weapon);
+    at.require(
+        is_armed,
+        &format!(
+            "needs a `weapon`, since `{name}` has an attack with no `reach`, or waits to be `ready`"
+        ),
+    )
+    .map_err(suspect)?;
+
+    let of_states =
+        behaviour.into_iter().flat_map(BehaviourNode::states).map(|(_, state)| &state.goal);
+    let of_ways = behaviour.into_iter().flat_map(|it| it.transitions(at)).map(|(_, way)| &way.goal);
+    let mut goals = of_states.chain(of_ways).chain([&crowd.goal]).flatten();
+    let has_enemies =
+        crowd.team.is_some() || nodes.goals.contains_key(ENEMY) || goals.all(|goal| goal != ENEMY);
+    at.require(has_enemies, "needs a `team`, to say who its `enemy` is").map_err(suspect)
 }
 
 /// The faults of a spawn area that show without building the scene, with the obstacles that are in `scope`.
@@ -213,14 +258,14 @@ fn area(nodes: &SceneNodes, crowd: &str, area: &Area, scope: Scope) -> Checked {
 fn behaviour(nodes: &SceneNodes, at: &Key, behaviour: &BehaviourNode) -> Checked {
     for (name, state) in behaviour.states() {
         let at = at.join("states").join(name);
-        refers(at.join("goal"), &state.goal, "goals", &nodes.goals)?;
+        refers_to_goal(nodes, at.join("goal"), &state.goal)?;
         if let Some(attack) = &state.attack {
-            refers(at.join("attack").join("column"), &attack.column, "columns", &nodes.columns)?;
+            refers_to_column(nodes, at.join("attack").join("column"), &attack.column)?;
         }
     }
     for (at, way) in behaviour.transitions(at) {
-        refers(at.join("goal"), &way.goal, "goals", &nodes.goals)?;
-        refers(at.join("column"), &way.column, "columns", &nodes.columns)?;
+        refers_to_goal(nodes, at.join("goal"), &way.goal)?;
+        refers_to_column(nodes, at.join("column"), &way.column)?;
         refers(at.join("join"), &way.join, "crowds", &nodes.crowds)?;
         if let Some(joined) = &way.join {
             let crowd = &nodes.crowds[joined];

@@ -1,5 +1,6 @@
 //! Scene files and mods, as typed and checked nodes; and the meshes and lights that a program makes.
 
+pub(crate) mod army;
 pub(crate) mod behaviour;
 pub(crate) mod bodies;
 pub(crate) mod check;
@@ -26,7 +27,8 @@ pub use self::mesh::{Material, Mesh, Vertex};
 use self::nodes::{CrowdNode, SceneNodes};
 use crate::{Error, ErrorKind};
 
-const BUILT_IN: [(&str, &str); 4] = [
+const BUILT_IN: [(&str, &str); 5] = [
+    ("battle", include_str!("battle.toml")),
     ("city", include_str!("city.toml")),
     ("field", include_str!("field.toml")),
     ("mayhem", include_str!("mayhem.toml")),

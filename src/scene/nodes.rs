@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::behaviour::{BehaviourNode, WALK, ZOMBIE, ZOMBIE_NODE};
+use super::army::{BattleNode, FormationNode, Stance, WeaponNode};
+use super::behaviour::{BUILT_IN, BehaviourNode, SOLDIER, WALK, ZOMBIE};
 use super::bodies::{CarNode, ExplosionNode, PropNode, RagdollsNode};
 use super::one_or_more::{Colours, OneOrMore};
 use super::point::Point;
@@ -25,6 +26,7 @@ pub(crate) struct SceneNodes {
     pub ground: GroundNode,
     pub city: Option<CityNode>,
     pub street: Option<StreetNode>,
+    pub battle: Option<BattleNode>,
     pub obstacles: Named<ObstacleNode>,
     pub doors: Named<DoorNode>,
     pub pavements: Named<PavementNode>,
@@ -43,20 +45,21 @@ pub(crate) struct SceneNodes {
 }
 
 impl SceneNodes {
-    /// Unless a crowd says otherwise, it hunts a goal that is alive and walks to any other.
+    /// Unless a crowd says otherwise, it fights if it has a weapon, hunts a goal that is alive, and walks to any other.
     pub fn behaviour_name<'a>(&self, crowd: &'a CrowdNode) -> &'a str {
         let goal = crowd.goal.as_ref().and_then(|name| self.goals.get(name));
         let hunts = goal.is_some_and(|goal| goal.follows.is_some() || goal.crowd.is_some());
-        crowd.behaviour.as_deref().unwrap_or(if hunts { ZOMBIE } else { WALK })
+        let unarmed = if hunts { ZOMBIE } else { WALK };
+        crowd.behaviour.as_deref().unwrap_or(if crowd.weapon.is_some() { SOLDIER } else { unarmed })
     }
 
     pub fn behaviour_of(&self, crowd: &CrowdNode) -> Option<&BehaviourNode> {
         let name = self.behaviour_name(crowd);
-        self.behaviours.get(name).or_else(|| (name == ZOMBIE).then(|| &*ZOMBIE_NODE))
+        self.behaviours.get(name).or_else(|| BUILT_IN.get(name).map(|(_, node)| node))
     }
 }
 
-/// The `[ground]` table. Its extent comes from `size`, from `density`, or from a city.
+/// The `[ground]` table. Its extent comes from `size`, from `density`, or from a city or a battle.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct GroundNode {
@@ -297,6 +300,15 @@ pub(crate) struct CrowdNode {
     pub area: Option<Area>,
     pub goal: Option<String>,
     pub behaviour: Option<String>,
+    pub team: Option<String>,
+    pub health: Option<f32>,
+    pub weapon: Option<WeaponNode>,
+    #[serde(default)]
+    pub stance: Stance,
+    pub formation: Option<FormationNode>,
+    /// In degrees.
+    pub yaw: Option<f32>,
+    pub mass: Option<f32>,
     #[serde(default)]
     pub tint: Colours,
     /// The parts or materials that take the tint.
@@ -310,7 +322,7 @@ pub(crate) struct CrowdNode {
     pub max_step: Option<f32>,
     pub figure: Option<OneOrMore<PathBuf>>,
     pub clip: Option<String>,
-    /// The clips to play in place of each that its behaviour names, and of `walk` and `idle`.
+    /// The clips to play in place of each that its behaviour names, and of `walk`, `idle` and `death`.
     #[serde(default)]
     pub clips: Named<OneOrMore<String>>,
     pub height: Option<f32>,

@@ -1,9 +1,11 @@
 //! A scene's nodes, as the patcher sees them.
 
+use ae3d_data::Figure;
 use ae3d_data::patch::{Key, Problem, Scope, Table, TypedDocument, typed};
 use serde::de::DeserializeOwned;
 
-use super::behaviour::{BehaviourNode, ZOMBIE, ZOMBIE_TABLE};
+use super::army::BattleNode;
+use super::behaviour::{BUILT_IN, BehaviourNode};
 use super::bodies::{CarNode, ExplosionNode, PropNode, RagdollsNode};
 use super::check::{self, Checked};
 use super::links;
@@ -11,7 +13,7 @@ use super::nodes::{Named, SceneNodes};
 
 impl TypedDocument for SceneNodes {
     const VERSION: i64 = 1;
-    const SINGLES: &[&str] = &["sky", "ground", "city", "street", "ragdolls", "sea"];
+    const SINGLES: &[&str] = &["sky", "ground", "city", "street", "battle", "ragdolls", "sea"];
     const COLLECTIONS: &[&str] = &[
         "obstacles",
         "doors",
@@ -37,6 +39,7 @@ impl TypedDocument for SceneNodes {
             "ground" => self.ground = node.read(check::ground)?.unwrap_or_default(),
             "city" => self.city = node.read(check::city)?,
             "street" => self.street = node.read(check::street)?,
+            "battle" => self.battle = node.read(BattleNode::check)?,
             "obstacles" => node.put(&mut self.obstacles, check::obstacle)?,
             "doors" => node.put(&mut self.doors, check::door)?,
             "pavements" => node.put(&mut self.pavements, check::pavement)?,
@@ -86,6 +89,7 @@ impl TypedDocument for SceneNodes {
             return Some(text.find('=')? + 1);
         }
         match key.steps().last()?.as_str() {
+            "figure" if Figure::built_in_name(text.as_ref()).is_some() => None,
             "figure" | "model" | "image" => Some(0),
             "clip" => Some(text.find('=')? + 1),
             _ => None,
@@ -114,7 +118,9 @@ impl TypedDocument for SceneNodes {
     }
 
     fn built_in(node: &Key) -> Option<Table> {
-        (*node == Key::of(["behaviours", ZOMBIE])).then(|| ZOMBIE_TABLE.clone())
+        let mut all = BUILT_IN.iter();
+        all.find(|(name, _)| *node == Key::of(["behaviours", name]))
+            .map(|(_, (table, _))| table.clone())
     }
 }
 

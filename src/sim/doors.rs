@@ -100,7 +100,11 @@ impl Door {
         let outline = &self.prism.obstacle(crowd.has_floors());
         match self.obstacle {
             Some(index) => crowd.set_obstacle(index, (!self.is_open).then_some(outline))?,
-            None => self.obstacle = Some(crowd.add_obstacle(outline)?),
+            None => {
+                let index = crowd.add_obstacle(outline)?;
+                crowd.set_obstacle_top(index, self.prism.top)?;
+                self.obstacle = Some(index);
+            }
         }
         // A program may have removed the body itself.
         if let Some(mut body) = self.body.and_then(|body| physics.body_mut(body).ok()) {

@@ -1,5 +1,7 @@
 //! Blows, shots and explosions.
 
+use std::collections::VecDeque;
+
 use ae3d_core::Aabb;
 use ae3d_core::random::Random;
 use ae3d_physics::{BodyId, BodyKind, Filter, World};
@@ -21,6 +23,10 @@ const RISER_METRES: f32 = 0.45;
 /// In radii of a blast: how far off figures stagger, and how far off they hear it.
 const STAGGER_RADII: f32 = 1.35;
 const NOISE_RADII: f32 = 8.0;
+/// Explosions throw this many figures in a tick. So a blast in a throng spreads over a few, and none is slow.
+const THROWN_PER_TICK: usize = 64;
+/// One that is this far from where the blast found it is spared.
+const STRAYED_METRES: f32 = 3.0;
 
 /// A blast that throws the figures and the bodies that no wall shields.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,6 +68,13 @@ impl Explosion {
     }
 }
 
+/// A figure that an explosion is about to throw.
+struct ReachedFigure {
+    id: u32,
+    feet: Vec3,
+    blow: KnockdownBlow,
+}
+
 /// One item of the queue.
 #[derive(Clone, Copy)]
 enum Impact {
@@ -89,6 +102,8 @@ enum Impact {
 #[derive(Default)]
 pub struct Impacts {
     queue: Vec<Impact>,
+    /// Of each explosion in turn, the nearest first.
+    reached: VecDeque<ReachedFigure>,
     /// The explosions of the last tick.
     pub(crate) exploded: Vec<Explosion>,
     /// Scratch: what a blast reaches.
@@ -134,7 +149,24 @@ impl Impacts {
             }
         }
         self.queue.clear();
-        Ok(())
+        self.throw_reached(context)
+    }
+
+    /// Knocks down the next of those whom explosions have reached.
+    fn throw_reached(&mut self, context: &mut HandoverContext) -> Result<(), Error> {
+        let HandoverContext { pool, crowd, physics, ragdolls } = context;
+        let mut thrown = 0;
+        while thrown < THROWN_PER_TICK
+            && let Some(ReachedFigure { id, feet, blow }) = self.reached.pop_front()
+        {
+            // A program may have moved it since, or given its id to another.
+            if crowd.figure(id).is_some_and(|it| feet.distance(it.position.into()) < STRAYED_METRES)
+            {
+                thrown +=
+                    usize::from(ragdolls.knock_down(id, blow, None, crowd, physics)?.is_some());
+            }
+        }
+        ragdolls.add_bodies(pool, physics)
     }
 
     fn blast(&mut self, explosion: Explosion, context: &mut HandoverContext) -> Result<(), Error> {
@@ -176,18 +208,11 @@ impl Impacts {
                     velocity,
                     point: Some(feet + Vec3::Y * (1.8 * random.fraction(3))),
                 };
-                context.ragdolls.knock_down(
-                    figure.id,
-                    blow,
-                    None,
-                    context.crowd,
-                    context.physics,
-                )?;
+                self.reached.push_back(ReachedFigure { id: figure.id, feet, blow });
             } else if let Some(velocity) = shock.throw(context.physics, feet + Vec3::Y, random) {
                 context.crowd.strike(figure.id, velocity.xz().into())?;
             }
         }
-        context.ragdolls.add_bodies(context.pool, context.physics)?;
         Ok(context.crowd.make_noise(centre.xz().into(), radius * NOISE_RADII)?)
     }
 }

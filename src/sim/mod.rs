@@ -23,8 +23,9 @@ mod time;
 /// The types in which a simulation's crowd is described.
 pub(crate) mod crowd {
     pub use ae3d_crowd::{
-        Attack, Condition, Crowd, Error, Gait, Goal, Group, Item, LevelMesh, MemoryNeeds, Obstacle,
-        Rect, Relief, Settings, Slab, Source, State, Steering, Transition, Variant,
+        Attack, Condition, Crowd, Error, Formation, Gait, Goal, Group, Health, Item, LevelMesh,
+        MemoryNeeds, Obstacle, Projectile, Rect, Relief, Settings, Slab, Source, State, Steering,
+        Transition, Variant,
     };
 }
 
@@ -48,8 +49,8 @@ pub(crate) use self::pose::{rigid_pose, yawed};
 pub(crate) use self::prism::{Block, BlockShape, Prism};
 pub(crate) use self::props::HEAVY_KILOGRAMS;
 pub use self::props::Props;
+pub(crate) use self::ragdoll::{Focus, RagdollKind, RagdollSettings, RagdollTemplate, RagdollView};
 pub use self::ragdoll::{Posture, Ragdoll, Ragdolls};
-pub(crate) use self::ragdoll::{RagdollKind, RagdollSettings, RagdollTemplate, RagdollView};
 pub use self::ray::Ray;
 #[cfg(feature = "render")]
 pub(crate) use self::ray::first_hit;
@@ -181,6 +182,11 @@ impl Simulation {
         &self.state.ragdolls
     }
 
+    /// The same, to set their focus.
+    pub fn ragdolls_mut(&mut self) -> &mut Ragdolls {
+        &mut self.state.ragdolls
+    }
+
     /// The bodies that the crowd meets, to add one.
     pub fn props(&mut self) -> &mut Props {
         &mut self.state.props
@@ -196,8 +202,7 @@ impl Simulation {
         &mut self.state.impacts
     }
 
-    /// Says where the player is: goals with `follows = "camera"` go there, and the ragdolls farthest from it are
-    /// the first to be recycled. With `None`, which is the default, that is wherever the scene's camera is.
+    /// Says where the player is: goals with `follows = "camera"` go there. With `None`, which is the default, that is wherever the scene's camera is.
     ///
     /// # Errors
     /// If the point is not finite.

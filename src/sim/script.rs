@@ -5,7 +5,6 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::camera_path::CameraPath;
 use super::impacts::{Explosion, Impacts};
-use super::ragdoll::Ragdolls;
 use crate::Error;
 
 /// The longest side of the crowd's ground, beyond which a position loses too much precision.
@@ -56,13 +55,11 @@ impl SceneScript {
         &self,
         viewer: Option<Vec3>,
         crowd: &mut Crowd,
-        ragdolls: &mut Ragdolls,
         impacts: &mut Impacts,
     ) -> Result<(), Error> {
         let ticks = crowd.counters().ticks;
         let on_path = self.camera_at(ticks as f64).map(|[eye, _]| eye);
         let prey = feet_under(viewer.or(on_path).unwrap_or(self.eye));
-        ragdolls.focus = Vec3::from(prey).xz();
         for &goal in &self.hunted_goals {
             crowd.move_goal_on_floor(goal, prey)?;
         }

@@ -3,11 +3,12 @@
 
 use ae3d_crowd::Crowd;
 use ae3d_jobs::{GraphBuilder, Pool};
-use ae3d_physics::World;
+use ae3d_physics::{Filter, World};
 
 use super::car::Cars;
 use super::doors::Doors;
 use super::impacts::Impacts;
+use super::layer;
 use super::obstacles::SceneObstacles;
 use super::props::Props;
 use super::ragdoll::Ragdolls;
@@ -25,7 +26,7 @@ pub(crate) struct TickOptions {
 impl TickOptions {
     /// Adds one fixed step to a graph. The crowd and the bodies step side by side, and then meet.
     pub fn declare(self, mut graph: GraphBuilder) -> GraphBuilder {
-        graph = graph.job("obstacles", obstacles).job("hunt", hunt);
+        graph = graph.job("obstacles", obstacles).yields_name("ae3d").job("hunt", hunt);
         graph = Crowd::declare(graph, self.audit);
         if self.physics {
             graph = graph.job("shove", Props::apply_forces).job("drive", Cars::drive);
@@ -46,13 +47,8 @@ fn obstacles(
     obstacles.follow(crowd, physics)
 }
 
-fn hunt(
-    script: &SceneScript,
-    crowd: &mut Crowd,
-    ragdolls: &mut Ragdolls,
-    impacts: &mut Impacts,
-) -> Result<(), Error> {
-    script.run(script.viewer, crowd, ragdolls, impacts)
+fn hunt(script: &SceneScript, crowd: &mut Crowd, impacts: &mut Impacts) -> Result<(), Error> {
+    script.run(script.viewer, crowd, impacts)
 }
 
 /// Moves figures between the crowd and the physics, once both have stepped.
@@ -66,7 +62,18 @@ fn handover(
 ) -> Result<(), Error> {
     props.push_figures(pool, crowd);
     ragdolls.recover(crowd, physics)?;
+    ragdolls.take_dead(pool, crowd, physics)?;
+    ragdolls.hit_figures(pool, crowd, physics)?;
+    intercept_projectiles(pool, crowd, physics);
     let context = &mut HandoverContext { pool, crowd, physics, ragdolls };
     props.hand_over(context)?;
     impacts.apply(context)
+}
+
+/// The crowd knows the level, but not the props and the cars.
+fn intercept_projectiles(pool: &Pool, crowd: &mut Crowd, physics: &World) {
+    let bodies = Filter::new(u32::MAX, !(layer::SCENERY | layer::FENCE | layer::RAGDOLL));
+    crowd.intercept_projectiles(pool, |from, to| {
+        Some(physics.cast_ray(from, to - from, bodies).ok()??.point)
+    });
 }

@@ -78,7 +78,7 @@ fn each_module_uses_only_what_its_row_names() {
 fn the_crowds_routes_read_its_level_and_neither_knows_of_the_passes() {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("crowd/src");
     let level = ["ae3d_core", "ae3d_jobs", "grid", "level", "mesh", "rect", "settings", "surfaces"];
-    let route = ["cells", "columns", "goals", "id", "lookup", "route"];
+    let route = ["cells", "columns", "goals", "id", "lookup", "presence", "route"];
     assert!(check(&source.join("level"), 1, &level) > 0);
     assert!(check(&source.join("route"), 1, &[&level[..], &route].concat()) > 0);
 }

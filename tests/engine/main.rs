@@ -1,5 +1,6 @@
 //! The programs and the library, run as their users run them.
 
+mod armies;
 mod assets;
 #[cfg(feature = "render")]
 mod city;

@@ -12,6 +12,7 @@ mod outline;
 mod pieces;
 mod point_index;
 mod room;
+mod sight;
 mod slabs;
 mod tiles;
 mod tiling;
@@ -64,6 +65,10 @@ pub(crate) struct Level {
     pub obstacles: Obstacles,
     /// How far from a wall a figure feels it.
     pub margin: f32,
+    /// The height of its highest point.
+    pub top: f32,
+    /// For each tile, 1 if it is [open](Self::find_open_tiles).
+    open_tiles: Vec<u32>,
     /// Flat ground has none.
     floors: Option<Floors>,
     slabs: Slabs,
@@ -76,17 +81,24 @@ impl Level {
         let surfaces = settings.surfaces();
         let mobilities = Self::mobilities(settings);
         let margin = settings.greatest_radius() + COMFORT_METRES;
-        Self {
+        let of_mesh = surfaces.mesh.triangles().iter().flatten().map(|corner| corner.y);
+        let of_relief = surfaces.relief.iter().flat_map(|relief| relief.heights.iter().copied());
+        let of_slabs = settings.slabs.iter().map(|slab| slab.floor + slab.height);
+        let mut level = Self {
             ground,
             tiling,
-            obstacles: Obstacles::new(ground, &settings.obstacles, margin),
+            top: of_mesh.chain(of_relief).chain(of_slabs).fold(0.0, f32::max),
+            open_tiles: vec![0; tiling.tiles.cell_count()],
+            obstacles: Obstacles::new(ground, &settings.obstacles, &settings.obstacle_tops, margin),
             floors: (!surfaces.is_flat())
                 .then(|| Floors::new(pool, &surfaces, &tiling, &mobilities, margin)),
             slabs: Slabs::new(settings),
             surfaces,
             mobilities,
             margin,
-        }
+        };
+        level.find_open_tiles(ground);
+        level
     }
 
     pub fn mobilities(settings: &Settings) -> Vec<Mobility> {

@@ -4,8 +4,9 @@
 //! those, and joins the few loose ones, whose coarse tiles take microseconds to fill again.
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Scalar};
+use ae3d_core::math::fine_reciprocal;
 use ae3d_core::out_of_line;
-use glam::{Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::near_walls::NearWalls;
 use super::outline::Outline;
@@ -39,6 +40,8 @@ pub(crate) struct Obstacles {
     /// For each obstacle and then the fence: where it starts, and the height of feet that are over it.
     bottoms: Vec<f32>,
     tops: Vec<f32>,
+    /// For the first obstacles, the height over which lines pass, where that is lower than figures go by.
+    sight_tops: Vec<f32>,
     /// Whether any has ever been confined to some floors.
     have_heights: bool,
     boxes: Tiles<Rect>,
@@ -55,7 +58,7 @@ pub(crate) type BodyHeights<L> = [<L as Lanes>::F; 2];
 
 impl Obstacles {
     /// `margin` is how far from a wall a figure feels it.
-    pub fn new(ground: Rect, obstacles: &[Obstacle], margin: f32) -> Self {
+    pub fn new(ground: Rect, obstacles: &[Obstacle], sight_tops: &[f32], margin: f32) -> Self {
         let file = |obstacle: &Obstacle| match obstacle.footprint() {
             Obstacle::Box(area) => Filed::Box(*area),
             other => Filed::Fixed(Outline::new(other).into()),
@@ -76,6 +79,7 @@ impl Obstacles {
         let mut all = Self {
             bottoms: vec![EVERY_FLOOR[0]; filed.len() + 1],
             tops: vec![EVERY_FLOOR[1]; filed.len() + 1],
+            sight_tops: sight_tops.to_vec(),
             have_heights: false,
             filed,
             boxes: Tiles::new(fine, margin, &boxes),
@@ -103,6 +107,11 @@ impl Obstacles {
         self.bottoms[index] = bottom;
         self.tops[index] = (top - OVER_METRES[0]).max(bottom + OVER_METRES[1]);
         self.have_heights |= [bottom, top] != EVERY_FLOOR;
+    }
+
+    pub fn set_sight_top(&mut self, index: usize, top: f32) {
+        self.sight_tops.resize(self.sight_tops.len().max(index + 1), f32::INFINITY);
+        self.sight_tops[index] = top;
     }
 
     /// Replaces an obstacle, or with the next index adds one.
@@ -162,9 +171,37 @@ impl Obstacles {
 
     /// Whether a body is outside every obstacle by `clearance`.
     pub fn leave_room(&self, feet: Vec3, height: f32, clearance: f32) -> bool {
-        let at = feet.xz().into();
+        self.leave_room_of(feet.xz().into(), clearance, |label| {
+            self.is_level_with(label, [feet.y, feet.y + height])
+        })
+    }
+
+    /// Whether a point of the ground is within an obstacle, on whatever floor.
+    pub fn cover(&self, at: Vec2) -> bool {
+        !self.leave_room_of(at.into(), 0.0, |label| label != FENCE)
+    }
+
+    /// Whether a short line through the air, from one height to another, meets an obstacle.
+    pub fn stop_line(&self, line: Edge, [from, to]: [f32; 2]) -> bool {
+        let counts = |label: u32, heights: [f32; 2]| {
+            label != FENCE
+                && self.is_level_with(label, heights)
+                && self.sight_tops.get(label as usize).is_none_or(|&top| heights[0] < top)
+        };
+        let mut is_cut = false;
+        self.for_each_side(line.bounds(), |side, label| {
+            if !is_cut && side.crosses(line) {
+                let [before, after] = [line.from, line.to].map(|end| side.side(end).abs());
+                let y = from
+                    + (to - from) * before * fine_reciprocal::<Scalar>((before + after).max(1e-12));
+                is_cut = counts(label, [y; 2]);
+            }
+        });
+        is_cut || !self.leave_room_of(line.to, 0.0, |label| counts(label, [to; 2]))
+    }
+
+    fn leave_room_of(&self, at: [f32; 2], clearance: f32, counts: impl Fn(u32) -> bool) -> bool {
         let point = Rect::point(at);
-        let counts = |label| self.is_level_with(label, [feet.y, feet.y + height]);
         let encloses = |label: u32| match &self.filed[label as usize] {
             Filed::Fixed(outline) | Filed::Loose(outline) => outline.contains(at) && counts(label),
             Filed::Box(_) | Filed::Absent => false,

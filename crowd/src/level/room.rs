@@ -12,8 +12,6 @@ const PROBE_METRES: f32 = 0.25;
 const MAX_PROBES: u32 = 1024;
 /// Its directions, in turns: along the axes first, which is the shortest way out of a box.
 const PROBE_TURNS: [f32; 8] = [0.25, -0.25, 0.0, 0.5, 0.125, -0.125, 0.375, -0.375];
-/// A line is followed in lengths of this, each of which searches the rectangle about it.
-const STRETCH_METRES: f32 = 2.0;
 
 impl Level {
     /// The height of the floor nearest to `y`, or with none of the highest, and of any pavement on it.
@@ -101,20 +99,5 @@ impl Level {
     pub fn is_shut_off(&self, body: Body, from: Vec3, to: Vec3) -> bool {
         let line = Edge { from: from.xz().into(), to: to.xz().into() };
         self.obstacles.cut(line, [from.y, from.y + self.mobility(body).headroom])
-    }
-
-    /// Whether a straight line through the air meets no obstacle and no surface.
-    pub fn is_in_sight(&self, from: Vec3, to: Vec3) -> bool {
-        let is_outside = |end: Vec3| {
-            self.ground.holds(end.xz().into()) && self.obstacles.leave_room(end, 0.0, 0.0)
-        };
-        let stretches = (from.xz().distance(to.xz()) / STRETCH_METRES).ceil().max(1.0);
-        let is_cut = |stretch: u32| {
-            let [near, far] = [stretch, stretch + 1].map(|it| from.lerp(to, it as f32 / stretches));
-            let line = Edge { from: near.xz().into(), to: far.xz().into() };
-            self.obstacles.cut(line, [near.y.min(far.y), near.y.max(far.y)])
-                || self.surfaces.cut(near, far)
-        };
-        is_outside(from) && is_outside(to) && !(0..stretches as u32).any(is_cut)
     }
 }

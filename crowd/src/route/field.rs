@@ -1,7 +1,7 @@
 //! A flow field: the way to one goal from every node of a graph, as words that lanes can read.
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Scalar, Words};
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3Swizzles};
 
 use super::succession::{Succession, zeroed_table};
 use crate::id::GoalId;
@@ -78,12 +78,10 @@ pub(crate) fn aimed<L: Lanes>(aims: L::U, in_tile: GroundVec<L>) -> GroundVec<L>
 pub(super) struct Way {
     pub aim: u32,
     pub ending: u32,
-    pub origin: Vec3,
 }
 
 impl Way {
-    /// Its origin is far off, yet near enough for finite squares.
-    pub const NONE: Self = Self { aim: 0, ending: 0, origin: Vec3::splat(1e12) };
+    pub const NONE: Self = Self { aim: 0, ending: 0 };
 }
 
 /// A field's tables, by node.
@@ -91,8 +89,6 @@ impl Way {
 pub(crate) struct FlowField {
     pub aims: Vec<u32>,
     pub endings: Vec<u32>,
-    /// For a goal that is a group, where the figure stood that each way leads to. Otherwise they are empty.
-    pub origins: [Vec<f32>; 3],
     /// The flood that wrote each. Floods write as they go, and none overwrites a later one. Along any way
     /// these therefore never fall, which keeps old and new from leading round in a circle.
     floods: Vec<u32>,
@@ -101,12 +97,9 @@ pub(crate) struct FlowField {
 impl FlowField {
     pub(super) const BYTES_PER_NODE: usize = 3 * size_of::<u32>();
 
-    pub(super) fn new(nodes: usize, has_origins: bool) -> Self {
-        let mut origins =
-            [(); 3].map(|()| if has_origins { zeroed_table(nodes) } else { Vec::new() });
-        origins.iter_mut().for_each(|column| column.fill(Way::NONE.origin.x));
+    pub(super) fn new(nodes: usize) -> Self {
         let [aims, endings, floods] = [(); 3].map(|()| zeroed_table(nodes));
-        Self { aims, endings, origins, floods }
+        Self { aims, endings, floods }
     }
 
     #[inline]
@@ -117,11 +110,6 @@ impl FlowField {
         self.floods[node] = flood;
         self.aims[node] = way.aim;
         self.endings[node] = way.ending;
-        if !self.origins[0].is_empty() {
-            for (column, value) in self.origins.iter_mut().zip(way.origin.to_array()) {
-                column[node] = value;
-            }
-        }
     }
 
     /// Gives a remade tile's nodes the ways of the old ones. `corner` is the tile's.
@@ -139,8 +127,5 @@ impl FlowField {
         });
         succession.inherit(&mut self.endings, nodes, |word, _| word);
         succession.inherit(&mut self.floods, nodes, |word, _| word);
-        for column in self.origins.iter_mut().filter(|column| !column.is_empty()) {
-            succession.inherit(column, nodes, |value, _| value);
-        }
     }
 }

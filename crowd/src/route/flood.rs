@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3Swizzles};
 
 use super::congestion::Congestion;
 use super::field::{Aim, FlowField, Way, aim, ending, ending_at};
@@ -15,10 +15,10 @@ use super::node::Node;
 use super::seeds::{Seed, SeedEnd};
 use super::succession::{Succession, zeroed_table};
 use super::wavefront::{Label, Upwind, Wavefront, mark};
-use crate::columns::ColumnReader;
 use crate::goals::Goals;
-use crate::id::{GoalId, GroupId};
+use crate::id::GoalId;
 use crate::level::{Level, TILE};
+use crate::presence::Presence;
 use crate::rect::Rect;
 
 /// Looking at this many figures or nodes takes about as long as settling one node.
@@ -53,7 +53,7 @@ pub(super) struct FloodInput<'a> {
     pub goals: &'a Goals,
     pub graph: &'a RouteGraph,
     pub congestion: &'a Congestion,
-    pub figures: ColumnReader<'a>,
+    pub presence: &'a Presence,
 }
 
 /// What a flood is to do.
@@ -70,7 +70,7 @@ pub(super) struct FloodPlan {
 /// How far a flood has got.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Phase {
-    /// A group's figures are sought from this slot on.
+    /// A quarry's figures are sought from this cell of its presence on.
     Seeding(usize),
     Spreading,
     /// Seeding the second flood, from this node on.
@@ -137,7 +137,7 @@ impl Flood {
         let mut looks = budget.saturating_mul(LOOKS_PER_SETTLE);
         while looks > 0 && !self.is_done() {
             let spent = match self.phase {
-                Phase::Seeding(slot) => self.seed(input, slot),
+                Phase::Seeding(cell) => self.seed(input, cell),
                 Phase::Spreading | Phase::Respreading => self.spread(input, field),
                 Phase::Reseeding(next) if self.plan.flees => self.seed_refuge(next),
                 Phase::Reseeding(next) => self.seed_dead_end(input, field, next),
@@ -148,10 +148,9 @@ impl Flood {
     }
 
     /// Seeds from the goal's places, or from one more figure. Like the other steps, it gives the looks that it took.
-    fn seed(&mut self, input: FloodInput, slot: usize) -> usize {
-        let FloodInput { goals, figures, .. } = input;
-        let Some(group) = goals.get(self.plan.goal).group_id().filter(|_| slot < figures.tag.len())
-        else {
+    fn seed(&mut self, input: FloodInput, cell: usize) -> usize {
+        let FloodInput { goals, presence, .. } = input;
+        let Some(quarry) = goals.quarry(self.plan.goal).filter(|_| cell < presence.len()) else {
             for &place in goals.places(self.plan.goal) {
                 self.add_seed(input, Seed::place(goals, place));
             }
@@ -159,14 +158,9 @@ impl Flood {
             self.phase = Phase::Spreading;
             return LOOKS_PER_SETTLE * self.front.len().min(256);
         };
-        self.phase = Phase::Seeding(slot + 1);
-        if GroupId::of_tag(figures.tag[slot]) != group {
-            return 1;
-        }
-        self.add_seed(
-            input,
-            Seed::figure(Vec3::new(figures.x[slot], figures.y[slot], figures.z[slot])),
-        );
+        self.phase = Phase::Seeding(cell + 1);
+        let Some(feet) = presence.seed_of(quarry, cell) else { return 1 };
+        self.add_seed(input, Seed::figure(feet));
         LOOKS_PER_SETTLE / 2
     }
 
@@ -466,7 +460,7 @@ impl Flood {
         let corner = level.tiling.point((node.quad.corner / TILE * TILE).as_vec2());
         let aim =
             heading.packed(corner, node.centre.xz()) | if ending.is_some() { aim::ENDS } else { 0 };
-        Way { aim, ending: ending.unwrap_or(0), origin: seed.origin }
+        Way { aim, ending: ending.unwrap_or(0) }
     }
 
     /// Carries on over a tile that has been remade. What the flood had passed stays passed.

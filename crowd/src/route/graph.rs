@@ -177,6 +177,11 @@ impl RouteGraph {
         }
     }
 
+    /// Numbers that change whenever a tile is remade.
+    pub fn versions(&self) -> [u32; 2] {
+        self.versions
+    }
+
     #[inline]
     pub(super) fn links(&self, node: &Node) -> &[Link] {
         &self.links[node.first_link as usize..][..node.link_count.into()]

@@ -11,7 +11,9 @@ mod free_space;
 mod graph;
 mod node;
 mod remake;
+mod search;
 mod seeds;
+mod straight;
 mod succession;
 mod tile_index;
 mod tile_links;
@@ -28,6 +30,7 @@ use self::flood::{Flood, FloodInput, FloodPlan};
 pub(crate) use self::graph::{RouteGraph, Urgency};
 pub(crate) use self::node::Node;
 use self::remake::TileRemaker;
+pub(crate) use self::search::{FoundWay, WaySearch};
 pub(crate) use self::tile_nodes::GraphKey;
 use crate::cells::SortCells;
 use crate::columns::ColumnReader;
@@ -35,6 +38,7 @@ use crate::goals::Goals;
 use crate::id::GoalId;
 use crate::level::{Body, Level, SAMPLE_METRES, TILE};
 use crate::lookup::LookupTable;
+use crate::presence::Presence;
 use crate::rect::Rect;
 
 /// The side of the largest node on a small ground, in metres.
@@ -49,6 +53,8 @@ const NEAR_NODES_PER_TICK: usize = 512;
 /// That keeps it shorter than the separation that it runs beside.
 const NODES_PER_TICK: usize = 1024;
 const FIGURES_PER_NODE: usize = 512;
+/// A field that leads to a quarry is flooded without end, and by this many at least. Those who are near need none.
+const QUARRY_NODES_PER_TICK: usize = 384;
 /// [Idle](Urgency::Idle) floods share one node for so many figures, within these bounds, or else as many as a whole
 /// flood has for its figures. So what a small crowd pays for them follows its size, and not the number of its goals.
 const FIGURES_PER_SHARED_NODE: usize = 8;
@@ -69,7 +75,7 @@ pub(crate) struct FieldKey {
 pub(crate) struct RouteInput<'a> {
     pub level: &'a Level,
     pub goals: &'a Goals,
-    pub figures: ColumnReader<'a>,
+    pub presence: &'a Presence,
 }
 
 /// A field, and how it is kept up to date.
@@ -79,6 +85,7 @@ pub(crate) struct Route {
     /// An index into [`Routes::graphs`].
     pub graph: usize,
     pub field: FlowField,
+    pub is_followed: bool,
     /// Counts its floods.
     floods: u32,
     /// For the nodes near its goal, and then for all.
@@ -109,6 +116,8 @@ pub(crate) struct Routes {
     pub graphs: Vec<RouteGraph>,
     /// In the order of the keys that were last asked for.
     pub all: Vec<Route>,
+    /// The bodies that have graphs for the sake of orders, whether or not they have routes.
+    ordered_bodies: Vec<Body>,
     congestion: Congestion,
     /// The floods of each kind that no route is using.
     unused: [Vec<Flood>; 2],
@@ -120,9 +129,16 @@ pub(crate) struct Routes {
 impl Routes {
     /// Routes that are already flooded.
     pub fn new(pool: &Pool, input: RouteInput, cells: &SortCells, keys: &[FieldKey]) -> Self {
-        let (graphs, all, unused, turns, remaker) = Default::default();
-        let mut routes =
-            Self { graphs, all, congestion: Congestion::new(cells), unused, turns, remaker };
+        let (graphs, all, ordered_bodies, unused, turns, remaker) = Default::default();
+        let mut routes = Self {
+            graphs,
+            all,
+            ordered_bodies,
+            congestion: Congestion::new(cells),
+            unused,
+            turns,
+            remaker,
+        };
         routes.keep_only(pool, input, keys);
 
         // The floods that will renew the fields make them, which brings their memory in before the first tick.
@@ -161,21 +177,48 @@ impl Routes {
         let mut old_graphs: Vec<_> = self.graphs.drain(..).map(Some).collect();
         let mut old: Vec<_> = self.all.drain(..).map(Some).collect();
         for &key in keys {
-            let is_group = input.goals.get(key.goal).group.is_some();
             let kept = old.iter_mut().find_map(|route| route.take_if(|route| route.key == key));
-            let kept = kept.filter(|route| route.field.origins[0].is_empty() != is_group);
             let graph = self.graph_for(pool, input.level, key.body, keys.len(), &mut old_graphs);
-            let field = FlowField::new(self.graphs[graph].nodes.len(), is_group);
-            let new = Route { key, graph, field, floods: 0, renewals: Default::default() };
+            let field = FlowField::new(self.graphs[graph].nodes.len());
+            let new = Route {
+                key,
+                graph,
+                field,
+                is_followed: true,
+                floods: 0,
+                renewals: Default::default(),
+            };
             self.all.push(kept.map_or(new, |route| Route {
                 graph,
                 renewals: Default::default(),
                 ..route
             }));
         }
+        for index in 0..self.ordered_bodies.len() {
+            self.graph_for(
+                pool,
+                input.level,
+                self.ordered_bodies[index],
+                keys.len(),
+                &mut old_graphs,
+            );
+        }
         let nodes = self.graphs.iter().map(|graph| graph.nodes.len()).max().unwrap_or(0);
         self.unused =
             [(); 2].map(|()| (0..keys.len().min(MAX_FLOODS)).map(|_| Flood::new(nodes)).collect());
+    }
+
+    /// Has there be a graph for a body from now on.
+    pub fn keep_graph(&mut self, pool: &Pool, level: &Level, body: Body) {
+        if !self.ordered_bodies.contains(&body) {
+            self.ordered_bodies.push(body);
+            self.graph_for(pool, level, body, self.all.len(), &mut []);
+        }
+    }
+
+    /// One that has been [kept](Self::keep_graph).
+    pub fn graph_of(&self, body: Body) -> &RouteGraph {
+        self.graphs.iter().find(|graph| graph.key.body == body).expect("the body's graph is kept")
     }
 
     /// The index of a body's graph, which is taken from the old ones or made if it is not there yet.
@@ -226,8 +269,7 @@ impl Routes {
     }
 
     /// Does one tick's share of catching up with the obstacles, the goals and the congestion.
-    pub fn advance(&mut self, pool: &Pool, input: RouteInput) {
-        let figures = input.figures.tag.len();
+    pub fn advance(&mut self, pool: &Pool, input: RouteInput, figures: usize) {
         let [least, most] = SHARED_NODES_PER_TICK;
         let shared =
             (figures / FIGURES_PER_SHARED_NODE).clamp(least, most).max(figures / FIGURES_PER_NODE);
@@ -239,8 +281,12 @@ impl Routes {
         let renewals = all.iter().flat_map(|route| &route.renewals);
         let sharing = renewals.filter(|it| it.flood.is_some() && !it.is_urgent).count();
         let shared = shared / sharing.max(1);
+        let quarry_budgets =
+            [QUARRY_NODES_PER_TICK, QUARRY_NODES_PER_TICK.max(figures / FIGURES_PER_NODE)];
         pool.for_each_chunk(&mut all[..], 1, |_, route| {
-            let Route { graph, field, renewals, .. } = &mut route[0];
+            let Route { key, graph, field, renewals, .. } = &mut route[0];
+            let budgets =
+                if input.goals.quarry(key.goal).is_some() { quarry_budgets } else { budgets };
             for (renewal, budget) in renewals.iter_mut().zip(budgets) {
                 if let Some(flood) = &mut renewal.flood {
                     let budget = if renewal.is_urgent { budget } else { budget.min(shared) };
@@ -265,7 +311,7 @@ impl Routes {
                 let input = flood_input(input, &self.graphs[route.graph], &self.congestion);
                 let versions = route.versions(input);
                 let renewal = &mut route.renewals[kind];
-                let is_group = input.goals.get(route.key.goal).group.is_some();
+                let is_group = input.goals.quarry(route.key.goal).is_some();
                 let is_urgent =
                     is_group || renewal.versions.is_none_or(|old| old.urgent != versions.urgent);
                 renewal.is_urgent |= is_urgent;
@@ -273,6 +319,7 @@ impl Routes {
                 let is_worth_it = limit == usize::MAX || input.graph.nodes.len() > 2 * limit;
                 if renewal.flood.is_some()
                     || !is_worth_it
+                    || (is_group && !route.is_followed)
                     || (!is_urgent && renewal.versions == Some(versions))
                 {
                     continue;
@@ -309,7 +356,13 @@ fn flood_input<'a>(
     graph: &'a RouteGraph,
     congestion: &'a Congestion,
 ) -> FloodInput<'a> {
-    FloodInput { level: input.level, goals: input.goals, graph, congestion, figures: input.figures }
+    FloodInput {
+        level: input.level,
+        goals: input.goals,
+        graph,
+        congestion,
+        presence: input.presence,
+    }
 }
 
 /// The side of the largest node, in samples.

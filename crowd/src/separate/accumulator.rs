@@ -67,15 +67,18 @@ pub(super) struct NeighbourAccumulator<L: Lanes> {
     pub position: GroundVec<L>,
     pub velocity: GroundVec<L>,
     pub radius: L::F,
+    pub kilograms: L::F,
     pub y: L::F,
     /// How far above or below it a neighbour may be.
     pub level_metres: L::F,
-    /// That of its state.
+    /// That of its badge.
     pub destination: L::U,
+    /// Its group's likeness, with that destination.
+    pub kind: L::U,
     pub rests: L::M,
-    /// The bit of its group, if that is a goal.
-    pub target_bit: L::U,
-    /// The bits of the groups that it has as goals.
+    /// The bits of the quarries that it is in.
+    pub quarry_bits: L::U,
+    /// The bits of those that it has as goals.
     pub watched: L::U,
     pub target: NearestTarget<L>,
     /// The squared distance that a target has to beat.
@@ -120,19 +123,24 @@ impl<L: Lanes> NeighbourAccumulator<L> {
         (self.radius + radius) * CONTACT_RADII
     }
 
-    /// Adds a neighbour that stands for `stride` figures to the sums, and returns its weight.
+    /// Adds a neighbour that stands for `stride` figures to the sums, and returns its weight. `share` is the part of
+    /// their overlap that this figure is to undo, where an even half is 1.
     #[inline(always)]
     pub fn accumulate(
         &mut self,
         &NeighbourOffset { offset, squared }: &NeighbourOffset<L>,
         pair: PairRanges<L>,
         stride: L::F,
+        share: Option<L::F>,
     ) -> L::F {
         let PairRanges { contact, inverse_sight_squared } = pair;
         let inverse = inverse_sqrt::<L>(squared);
         let weight = (stride - squared * (inverse_sight_squared * stride)).at_least(0.0);
         // The overlap as a fraction of the distance, which also turns the offset into a direction.
-        let overlap = (contact * inverse - 1.0).at_least(0.0);
+        let mut overlap = (contact * inverse - 1.0).at_least(0.0);
+        if let Some(share) = share {
+            overlap = overlap * share;
+        }
 
         let NeighbourSums { push, weight: total, lean, .. } = &mut self.sums;
         *push = *push - offset * overlap;
@@ -195,13 +203,14 @@ impl<L: Lanes> NeighbourAccumulator<L> {
         &NeighbourOffset { offset, squared }: &NeighbourOffset<L>,
         tag: L::U,
     ) {
-        let NearestTarget { seen, tag: old_tag, offset: old_offset } = self.target;
+        let NearestTarget { seen, tag: old_tag, offset: old_offset, rise } = self.target;
         let nearer = watched & squared.lt(self.target_squared);
         self.target_squared = nearer.select(squared, self.target_squared);
         self.target = NearestTarget {
             seen: seen | nearer,
             tag: nearer.select_words(tag, old_tag),
             offset: GroundVec::select(nearer, offset, old_offset),
+            rise,
         };
     }
 }

@@ -9,7 +9,8 @@ use super::SeparatePass;
 use super::accumulator::{NeighbourAccumulator, NeighbourOffset};
 use super::runs::NeighbourRun;
 use crate::cells::{FORESIGHT_ROWS, REACH_CELLS};
-use crate::columns::{ID_BITS, each_bit, has, unpack_velocity};
+use crate::columns::{ID_BITS, each_bit, unpack_velocity};
+use crate::neighbours::badge;
 
 /// A figure that is faster than this, in metres a second, looks further ahead than others see.
 const RUNNING_SPEED: f32 = 2.2;
@@ -54,18 +55,18 @@ impl SeparatePass<'_> {
         // Only the results go through memory, which leaves the rest of the accumulator in registers.
         let NeighbourAccumulator { sums, target, target_squared, .. } = *own;
         let pairs;
-        (own.sums, own.target, pairs) = out_of_line!(lanes, {
+        (own.sums, own.target, own.target_squared, pairs) = out_of_line!(lanes, {
             let mut own = NeighbourAccumulator {
                 sums,
                 target,
                 target_squared,
-                ..self.accumulator(lanes, slot)
+                ..self.accumulator::<L, ALIKE>(lanes, slot)
             };
             let pairs = self.add_other_storeys::<L, ALIKE>(&mut own, are_near, cursors);
             if !ALIKE {
                 self.foresee(&mut own, runs, cursors);
             }
-            (own.sums, own.target, pairs)
+            (own.sums, own.target, own.target_squared, pairs)
         });
         pairs
     }
@@ -82,11 +83,12 @@ impl SeparatePass<'_> {
         are_near
     }
 
-    /// The lanes that look beyond their sight.
+    /// The lanes that look beyond their sight. One that has a quarry has its eyes on that.
     #[inline(always)]
     fn runners<L: Lanes>(&self, own: &NeighbourAccumulator<L>) -> L::M {
         own.velocity.dot(own.velocity).above(RUNNING_SPEED * RUNNING_SPEED)
             & own.sums.weight.below(MAX_RUNNER_WEIGHT)
+            & own.watched.eq(own.y.lanes().word(0))
     }
 
     /// Adds the neighbours on those storeys. Returns the pairs tested.
@@ -137,12 +139,9 @@ impl SeparatePass<'_> {
                 run.start.lt(end).select_words(run.start, lanes.word(u32::MAX)).least() as usize;
             let mut other = run.start;
             while other.lt(end).any() {
-                let group = lanes.gather(figures.tag, near, other) >> ID_BITS;
-                let is_watched =
-                    has(lanes, groups.target_bit.get(lanes, group) & own.watched, u32::MAX);
-                let is_stranger = other.lt(end)
-                    & !is_watched
-                    & !self.destinations(lanes, group, near, other).eq(own.destination);
+                let word = lanes.gather(self.badges, near, other);
+                let group = word >> ID_BITS;
+                let is_stranger = other.lt(end) & !(word & badge::DESTINATION).eq(own.destination);
                 if is_stranger.any() {
                     let position = GroundVec {
                         x: lanes.gather(figures.x, near, other),
@@ -189,7 +188,7 @@ impl SeparatePass<'_> {
 }
 
 /// The first slot at or after a cell, by a search that widens from a slot before it.
-fn gallop(cells: &[u32], from: usize, cell: u32) -> usize {
+pub(super) fn gallop(cells: &[u32], from: usize, cell: u32) -> usize {
     let ahead = &cells[from..];
     let mut span = 4;
     while ahead.get(span).is_some_and(|&it| it < cell) {

@@ -6,11 +6,14 @@
 
 mod accumulator;
 mod distant;
+mod giants;
 mod runs;
+mod targets;
 
 use std::sync::atomic::Ordering::Relaxed;
 
 use ae3d_core::lanes::{Floats, GroundVec, Isa, Lanes, Mask, Scalar, Words};
+use ae3d_core::math::reciprocal;
 use ae3d_core::random::Random;
 use ae3d_core::with_lanes;
 use ae3d_jobs::Pool;
@@ -20,11 +23,12 @@ use self::distant::DistantCursors;
 use self::runs::{NeighbourRun, RunFinder};
 use crate::Crowd;
 use crate::cells::SIGHT_RADII;
-use crate::columns::{
-    CHUNK, ColumnReader, ID_BITS, MAX_STATES, flag, has, prefetch_ahead, unpack_velocity,
-};
+use crate::columns::{CHUNK, ColumnReader, ID_BITS, has, prefetch_ahead, unpack_velocity};
 use crate::context::{PassContext, RandomStream};
-use crate::neighbours::{NearestTarget, NeighbourColumns, NeighbourSums};
+use crate::id::ID_MASK;
+use crate::lookup::NONE;
+use crate::neighbours::{NearestTarget, NeighbourColumns, NeighbourSums, badge};
+use crate::presence::Presence;
 use crate::state_tables::destination;
 
 /// A run of up to this many of the widest bodies is read whole. A standing jam has about 14.
@@ -38,14 +42,17 @@ const NUDGE_METRES: f32 = 0.001;
 /// The vectors whose runs are found together. Each search waits on the one before, and meanwhile the
 /// processor can start on the next only if no long loop lies between them.
 const BATCH: usize = 8;
+/// A figure that undoes less than this share of an overlap also takes that much less notice of the other, unless
+/// they are fellows, and so wades into a crowd of them.
+const WADING_SHARE: f32 = 0.5;
 
 /// A chunk's part of the columns of sums, and of those of targets.
-type OutputColumns<'a> = ([&'a mut [u32]; 3], [&'a mut [u32]; 2]);
+type OutputColumns<'a> = ([&'a mut [u32]; 3], [&'a mut [u32]; 3]);
 
 /// Sums every figure's neighbours, on the ticks that the settings ask for.
 pub fn separate(pool: &Pool, crowd: &Crowd) {
-    let Crowd { context, figures, neighbours, separated, pairs, .. } = crowd;
-    let NeighbourColumns { columns, targets, fresh, .. } = &mut *neighbours.lock();
+    let Crowd { context, figures, neighbours, presence, separated, pairs, .. } = crowd;
+    let NeighbourColumns { columns, targets, badges, giants, fresh, .. } = &mut *neighbours.lock();
     for counter in [separated, pairs].iter() {
         counter.store(0, Relaxed);
     }
@@ -60,12 +67,16 @@ pub fn separate(pool: &Pool, crowd: &Crowd) {
         whole_run: ((WHOLE_RUN as f32 * context.groups.area_ratio * floors) as u32)
             .min(MAX_WHOLE_RUN),
         figures: figures.previous.reader(),
+        badges: &badges[..figures.previous.len],
+        giants,
+        presence,
         runs: RunFinder::new(&context.cells.grid, figures.previous.cells()),
         random: context.random(RandomStream::Sample).fork(figures.ticks as u32),
     };
     let columns = columns.each_mut().map(|column| &mut column[..figures.previous.len]);
     let targets = targets.each_mut().map(|column| &mut column[..figures.previous.len]);
-    pool.for_each_chunk((columns, targets), CHUNK, |start, chunk| {
+    pool.for_each_chunk((columns, targets), CHUNK, |start, mut chunk| {
+        let chunk = &mut chunk;
         let count = if *fresh { chunk.0[0].len() } else { 0 };
         let tested = if matches!(context.isa, Isa::Scalar) && context.are_alike() {
             pass.one_by_one::<true>(start, chunk)
@@ -76,6 +87,10 @@ pub fn separate(pool: &Pool, crowd: &Crowd) {
         } else {
             with_lanes!(context.isa, lanes => pass.in_lanes::<_, false>(lanes, start, chunk))
         };
+        let tested = tested + pass.redo_giants(start, chunk);
+        if context.groups.has_targets {
+            with_lanes!(context.isa, lanes => pass.seek_targets(lanes, start, chunk));
+        }
         separated.fetch_add(count as u64, Relaxed);
         pairs.fetch_add(tested.into(), Relaxed);
     });
@@ -101,6 +116,10 @@ type OffsetBuffer<L> = [NeighbourOffset<L>; WHOLE_RUN as usize];
 struct SeparatePass<'a> {
     context: &'a PassContext,
     figures: ColumnReader<'a>,
+    /// They mean nothing if `ALIKE`.
+    badges: &'a [u32],
+    giants: &'a [u32],
+    presence: &'a Presence,
     runs: RunFinder<'a>,
     /// The longest run that is read whole.
     whole_run: u32,
@@ -109,13 +128,17 @@ struct SeparatePass<'a> {
 
 impl SeparatePass<'_> {
     #[inline(always)]
-    fn accumulator<L: Lanes>(&self, lanes: L, slot: usize) -> NeighbourAccumulator<L> {
+    fn accumulator<L: Lanes, const ALIKE: bool>(
+        &self,
+        lanes: L,
+        slot: usize,
+    ) -> NeighbourAccumulator<L> {
         let groups = &self.context.groups;
         let tag = lanes.load(self.figures.tag, slot);
         let random = self.random.words::<L>(tag);
         let group = tag >> ID_BITS;
         let radius = groups.radius.get(lanes, group);
-        let state_row = groups.first_state_row.get(lanes, group) + self.figures.state(lanes, slot);
+        let word = if ALIKE { lanes.word(0) } else { lanes.load(self.badges, slot) };
         let sight = self.context.cells.sight_metres();
         let nudge = GroundVec::unpack(random, NUDGE_METRES / 32768.0);
         NeighbourAccumulator {
@@ -125,9 +148,11 @@ impl SeparatePass<'_> {
             radius,
             y: lanes.load(self.figures.y, slot),
             level_metres: groups.level_metres.get(lanes, group),
-            destination: self.context.state_tables.destination.get(lanes, state_row),
-            rests: has(lanes, lanes.load(self.figures.flags, slot), flag::RESTS),
-            target_bit: groups.target_bit.get(lanes, group),
+            kilograms: groups.kilograms.get(lanes, group),
+            destination: word & badge::DESTINATION,
+            kind: self.kind_of::<L>(word),
+            rests: has(lanes, word, badge::RESTS),
+            quarry_bits: groups.quarry_bits.get(lanes, group),
             watched: groups.watched_bits.get(lanes, group),
             target: NearestTarget::none(lanes),
             target_squared: lanes.float(sight * sight),
@@ -144,43 +169,69 @@ impl SeparatePass<'_> {
         seen: &NeighbourOffset<L>,
         other: NeighbourCursor<L>,
     ) {
-        let NeighbourCursor { slot, near, .. } = other;
-        let stride = other.stride.to_floats();
-        let lanes = stride.lanes();
-        let groups = &self.context.groups;
         if ALIKE {
-            own.accumulate(seen, own.same_radius, stride);
-            return;
+            own.accumulate(seen, own.same_radius, other.stride.to_floats(), None);
+        } else {
+            let word = own.y.lanes().gather(self.badges, other.near, other.slot);
+            self.add_unlike::<L, false>(own, seen, other, word);
         }
-        let tag = lanes.gather(self.figures.tag, near, slot);
-        let group = tag >> ID_BITS;
+    }
+
+    /// Adds a neighbour that has some badge. Unless `GIANT`, a giant counts for nothing.
+    #[inline(always)]
+    fn add_unlike<L: Lanes, const GIANT: bool>(
+        &self,
+        own: &mut NeighbourAccumulator<L>,
+        seen: &NeighbourOffset<L>,
+        NeighbourCursor { slot, near, stride }: NeighbourCursor<L>,
+        word: L::U,
+    ) {
+        let lanes = own.y.lanes();
+        let groups = &self.context.groups;
+        let group = word >> ID_BITS;
         let mut pair = own.same_radius;
-        let mut bulk = stride;
-        if groups.area_ratio > 1.0 {
-            // A neighbour weighs by the ground that it covers, so small ones are no crush to a giant.
-            let radius = groups.radius.get(lanes, group);
-            let mean = (own.radius + radius) * 0.5;
-            pair = PairRanges::new(mean);
-            bulk = stride
-                * (radius * radius * pair.inverse_sight_squared * (SIGHT_RADII * SIGHT_RADII));
+        let mut bulk = stride.to_floats();
+        let mut share = None;
+        if groups.bodies_differ {
+            let (radius, kilograms) =
+                (groups.radius.get(lanes, group), groups.kilograms.get(lanes, group));
+            let differs = (radius - own.radius).abs().above(0.0)
+                | (kilograms - own.kilograms).abs().above(0.0);
+            if differs.any() {
+                // A neighbour weighs by the ground that it covers, so small ones are no crush to a giant.
+                pair = PairRanges::new((own.radius + radius) * 0.5);
+                let area =
+                    radius * radius * pair.inverse_sight_squared * (SIGHT_RADII * SIGHT_RADII);
+                let mut part = kilograms * 2.0 * reciprocal::<L>(kilograms + own.kilograms);
+                if !GIANT {
+                    part = (!radius.above(groups.common_radius)).keep(part);
+                }
+                let is_fellow = (word & badge::DESTINATION).eq(own.destination) & part.above(0.0);
+                let notice =
+                    is_fellow.select(part.splat(1.0), (part * (1.0 / WADING_SHARE)).at_most(1.0));
+                bulk = differs.select(bulk * area * notice, bulk);
+                share = Some(differs.select(part, part.splat(1.0)));
+            }
         }
-        let weight = own.accumulate(seen, pair, bulk);
+        let weight = own.accumulate(seen, pair, bulk, share);
 
         let mut is_seen = weight.above(0.0);
         let mut is_hunter = lanes.nowhere();
         if groups.has_targets {
-            let watched = has(lanes, groups.target_bit.get(lanes, group) & own.watched, u32::MAX);
-            own.track_target(watched, seen, tag);
+            let watched = has(lanes, groups.quarry_bits.get(lanes, group) & own.watched, u32::MAX);
+            if watched.any() {
+                own.track_target(watched, seen, (word & !ID_MASK) | slot);
+            }
             is_seen = is_seen & !watched;
             is_hunter =
-                has(lanes, groups.watched_bits.get(lanes, group) & own.target_bit, u32::MAX);
+                has(lanes, groups.watched_bits.get(lanes, group) & own.quarry_bits, u32::MAX);
         }
         if !is_seen.any() {
             return;
         }
 
-        let destination = self.destinations(lanes, group, near, slot);
-        let rests = has(lanes, lanes.gather(self.figures.flags, near, slot), flag::RESTS);
+        let destination = word & badge::DESTINATION;
+        let rests = has(lanes, word, badge::RESTS);
         let is_fellow = destination.eq(own.destination);
         own.sums.fellow_rests = own.sums.fellow_rests | (is_seen & is_fellow & rests);
         let is_stranger = is_seen & !is_fellow;
@@ -200,17 +251,6 @@ impl SeparatePass<'_> {
         }
     }
 
-    /// Where the figures in some slots are bound.
-    #[inline(always)]
-    fn destinations<L: Lanes>(&self, lanes: L, groups: L::U, near: usize, slots: L::U) -> L::U {
-        let states =
-            lanes.gather(self.figures.state_and_age, near, slots) & (MAX_STATES as u32 - 1);
-        self.context
-            .state_tables
-            .destination
-            .get(lanes, self.context.groups.first_state_row.get(lanes, groups) + states)
-    }
-
     /// Accumulates `next` and those after it, and leaves it at the first that remains.
     #[inline(always)]
     fn add_neighbours<L: Lanes, const ALIKE: bool>(
@@ -226,6 +266,52 @@ impl SeparatePass<'_> {
         }
     }
 
+    /// Whether the figures of some runs, and those whose runs they are, have one body and one destination. That is so
+    /// through most of an army.
+    #[inline(always)]
+    fn are_all_fellows<L: Lanes>(
+        &self,
+        own: &NeighbourAccumulator<L>,
+        run: NeighbourRun<L::U>,
+    ) -> bool {
+        let lanes = own.y.lanes();
+        let kind = lanes.word(own.kind.first());
+        let end = !(run.end ^ u32::MAX).least();
+        let mut are_fellows = own.kind.eq(kind) & !kind.eq(lanes.word(NONE));
+        for slot in (run.start.first() as usize..end as usize).step_by(L::WIDTH) {
+            let is_past = !lanes.count_from(slot).lt(lanes.word(end));
+            are_fellows =
+                are_fellows & (is_past | self.kind_of::<L>(lanes.load(self.badges, slot)).eq(kind));
+        }
+        are_fellows.all()
+    }
+
+    /// A word that is the same for the badges of figures that have one body and one destination.
+    #[inline(always)]
+    fn kind_of<L: Lanes>(&self, badges: L::U) -> L::U {
+        let likeness =
+            self.context.groups.likeness.get(badges.as_floats().lanes(), badges >> ID_BITS);
+        likeness | (badges & badge::DESTINATION)
+    }
+
+    /// Does what [`add_neighbours`](Self::add_neighbours) does, for fellows that lie at `places` in a window.
+    #[inline(always)]
+    fn add_fellows<L: Lanes>(
+        &self,
+        own: &mut NeighbourAccumulator<L>,
+        offsets: &[NeighbourOffset<L>],
+        places: L::U,
+        next: &mut NeighbourCursor<L>,
+    ) {
+        let lanes = own.y.lanes();
+        for seen in offsets {
+            let weight = own.accumulate(seen, own.same_radius, lanes.float(1.0), None);
+            let rests = has(lanes, lanes.shuffle(&self.badges[next.near..], places), badge::RESTS);
+            own.sums.fellow_rests = own.sums.fellow_rests | (weight.above(0.0) & rests);
+            next.near += 1;
+        }
+    }
+
     #[inline(always)]
     fn store<L: Lanes>(
         &self,
@@ -235,21 +321,29 @@ impl SeparatePass<'_> {
     ) {
         own.sums.store(sums, at);
         if self.context.groups.has_targets {
-            own.target.store(targets, at);
+            let mut target = own.target;
+            if target.seen.any() {
+                let y = own.y.lanes().gather(self.figures.y, 0, target.tag & ID_MASK);
+                target.rise = target.seen.keep(y - own.y);
+            }
+            target.store(targets, at);
         }
     }
 
     /// The scalar reference kernel. Returns the pairs tested.
-    fn one_by_one<const ALIKE: bool>(&self, start: usize, mut out: OutputColumns) -> u32 {
+    fn one_by_one<const ALIKE: bool>(&self, start: usize, out: &mut OutputColumns) -> u32 {
         let ColumnReader { x, y, z, .. } = self.figures;
         // A little beyond anyone's sight, so that rounding never drops a neighbour that counts.
         let horizon = 1.01 * self.context.cells.sight_metres();
         let distant = &mut DistantCursors::default();
+        let giant_sight = self.giant_sight(self.context.groups.common_radius);
+        let giants =
+            self.giants_near(self.giants, [start, start + out.0[0].len() - 1], giant_sight);
         let mut runs = self.runs.of(start);
         let mut pairs = 0;
         for slot in start..start + out.0[0].len() {
             self.runs.advance(&mut runs, slot);
-            let mut own = self.accumulator(Scalar, slot);
+            let mut own = self.accumulator::<_, ALIKE>(Scalar, slot);
             for NeighbourRun { start, end } in runs {
                 let run =
                     NeighbourRun { start: Scalar.word(start as u32), end: Scalar.word(end as u32) };
@@ -269,7 +363,10 @@ impl SeparatePass<'_> {
                 }
             }
             pairs += self.add_distant::<_, ALIKE>(&mut own, slot, true, distant);
-            self.store(&own, &mut out, slot - start);
+            if !giants.is_empty() {
+                self.add_giants(&mut own, [slot; 2], giants, giant_sight);
+            }
+            self.store(&own, out, slot - start);
         }
         pairs
     }
@@ -280,9 +377,11 @@ impl SeparatePass<'_> {
         self,
         lanes: L,
         start: usize,
-        mut out: OutputColumns,
+        out: &mut OutputColumns,
     ) -> u32 {
         let end = start + out.0[0].len();
+        let giant_sight = self.giant_sight(self.context.groups.common_radius);
+        let giants = self.giants_near(self.giants, [start, end - 1], giant_sight);
         let mut cursors = self.runs.of(start);
         let mut pairs = 0;
         let mut batch = [[NeighbourRun { start: lanes.word(0), end: lanes.word(0) }; 3]; BATCH];
@@ -299,13 +398,23 @@ impl SeparatePass<'_> {
                     prefetch_ahead::<L>(column, above);
                 }
                 prefetch_ahead::<L>(cell, above);
+                if !ALIKE {
+                    prefetch_ahead::<L>(self.badges, above);
+                }
+                if self.context.level.has_mesh() {
+                    prefetch_ahead::<L>(self.figures.y, above);
+                }
             }
             for (runs, slot) in batch.iter().zip(slots) {
                 prefetch_ahead::<L>(self.figures.tag, slot);
+                if !ALIKE {
+                    prefetch_ahead::<L>(self.figures.velocity, slot);
+                    prefetch_ahead::<L>(out.1[1], slot - start);
+                }
                 for column in out.0.iter() {
                     prefetch_ahead::<L>(column, slot - start);
                 }
-                let mut own = self.accumulator(lanes, slot);
+                let mut own = self.accumulator::<L, ALIKE>(lanes, slot);
                 let real = own.slot.lt(lanes.word(end as u32));
                 for &NeighbourRun { start, end } in runs {
                     let run = NeighbourRun { start, end: real.select_words(end, start) };
@@ -315,7 +424,15 @@ impl SeparatePass<'_> {
                     };
                 }
                 pairs += self.add_distant::<L, ALIKE>(&mut own, slot, real, distant);
-                self.store(&own, &mut out, slot - start);
+                if !ALIKE && !giants.is_empty() {
+                    self.add_any_giants(
+                        &mut own,
+                        [slot, end.min(slot + L::WIDTH) - 1],
+                        giants,
+                        giant_sight,
+                    );
+                }
+                self.store(&own, out, slot - start);
             }
         }
         pairs
@@ -346,6 +463,7 @@ impl SeparatePass<'_> {
         let longest = !(length ^ u32::MAX).least();
         let mut next =
             NeighbourCursor { slot: run.start, near: first as usize, stride: lanes.word(1) };
+        let are_fellows = !ALIKE && self.are_all_fellows(own, run);
         let mut step = 0;
         while step < longest as usize {
             let offsets = &mut buffer[..(longest as usize - step).min(WHOLE_RUN as usize)];
@@ -363,7 +481,11 @@ impl SeparatePass<'_> {
                     own.keep_level(seen, lanes.shuffle(&self.figures.y[at..], places));
                 }
             }
-            self.add_neighbours::<L, ALIKE>(own, offsets, &mut next);
+            if are_fellows {
+                self.add_fellows(own, offsets, places, &mut next);
+            } else {
+                self.add_neighbours::<L, ALIKE>(own, offsets, &mut next);
+            }
         }
         Some(length.sum() - itself.lt(length).bits().count_ones())
     }
@@ -414,6 +536,7 @@ mod tests {
         let mut crowd = Crowd::new(&pool(), settings).unwrap();
         test_crowds::run(&mut crowd, 40);
         sort(&pool(), &mut crowd);
+        crate::survey(&pool(), &mut crowd);
         separate(&pool(), &crowd);
         crowd
     }
@@ -428,17 +551,24 @@ mod tests {
             let offset = [x[slot] - x[other], z[slot] - z[other]];
             let distance = offset[0].hypot(offset[1]);
             let mean = (radius(slot) + radius(other)) / 2.0;
-            let bulk = (radius(other) / mean).powi(2);
+            let share =
+                2.0 * radius(other).powi(2) / (radius(slot).powi(2) + radius(other).powi(2));
+            let is_fellow = (tag[slot] >> ID_BITS == 0) == (tag[other] >> ID_BITS == 0);
+            let bulk = (radius(other) / mean).powi(2)
+                * if is_fellow { 1.0 } else { (share / WADING_SHARE).min(1.0) };
             weight += bulk * (1.0 - (distance / (SIGHT_RADII * mean)).powi(2)).max(0.0);
             let overlap = (CONTACT_RADII * (radius(slot) + radius(other)) - distance).max(0.0);
-            push = [0, 1].map(|axis| push[axis] + overlap * offset[axis] / distance);
+            push = [0, 1].map(|axis| push[axis] + share * overlap * offset[axis] / distance);
         }
         (weight, push)
     }
 
     #[test]
     fn the_sorted_search_finds_what_brute_force_finds() {
-        let settings = test_crowds::town(2500);
+        let mut settings = test_crowds::town(2480);
+        settings
+            .groups
+            .push(crate::Group { radius: 0.7, ..crate::Group::new(20, [settings.ground]) });
         let crowd = separated(&settings);
         let figures = &crowd.figures;
         let neighbours = crowd.neighbours.lock();

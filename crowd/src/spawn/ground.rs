@@ -32,7 +32,8 @@ impl<'a> SpawnGround<'a> {
         let gaps = &settings.spawn_gaps;
         Self {
             level,
-            gaps: (!gaps.is_empty()).then(|| Obstacles::new(settings.ground, gaps, level.margin)),
+            gaps: (!gaps.is_empty())
+                .then(|| Obstacles::new(settings.ground, gaps, &[], level.margin)),
             maps,
         }
     }

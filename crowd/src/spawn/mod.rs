@@ -3,10 +3,11 @@
 mod floor;
 mod ground;
 mod pattern;
+pub(crate) mod ranks;
 mod scatter;
 mod storeys;
 
-use ae3d_core::lanes::{Floats, Lanes, Mask, Scalar};
+use ae3d_core::lanes::{Floats, Lanes, Mask, Scalar, Words};
 use ae3d_core::math::heading;
 use ae3d_core::random::hash;
 use ae3d_core::{out_of_line, with_lanes};
@@ -23,6 +24,7 @@ use crate::context::{PassContext, RandomStream};
 use crate::error::{Error, Item};
 use crate::follow::{Follower, RouteSample};
 use crate::id::{FigureId, GroupId};
+use crate::lookup::NONE;
 use crate::navigation::Navigation;
 use crate::neighbours::NearestTarget;
 use crate::route::ending;
@@ -97,7 +99,12 @@ pub(crate) fn place(
     let mut columns = FigureColumns::zeroed(settings.figure_count(), settings.capacity());
     let poses = context.random(RandomStream::SpawnPose);
     let mut first_id = 0;
-    for (group, places) in scatter::scatter(pool, context, &mut regions).into_iter().enumerate() {
+    for (group, mut places) in scatter::scatter(pool, context, &mut regions).into_iter().enumerate()
+    {
+        let own = &settings.groups[group];
+        if let Some(formation) = own.formation.filter(|_| own.count > 0) {
+            places = ranks::places(Some(pool), &context.level, (group, own), formation)?;
+        }
         let ids = first_id..first_id + places.len();
         let slots = columns.slices_mut().map(|column| &mut column[ids.clone()]);
         pool.for_each_chunk((&places[..], slots), CHUNK, |start, (places, mut chunk)| {
@@ -161,6 +168,10 @@ fn start_chunk<L: Lanes>(
         let yaw = (heading(route.direction) * FULL_TURN).round();
         figure.yaw = route.direction.dot(route.direction).above(0.0).select_words(yaw, figure.yaw);
         figure.velocity = route.direction * (speed * route.eagerness * STARTING_PACE);
+        let given = context.groups.yaw.get(lanes, figure.group);
+        let is_given = !given.eq(lanes.word(NONE));
+        figure.yaw = is_given.select_words(given, figure.yaw);
+        figure.velocity = figure.velocity * (!is_given).keep(lanes.float(1.0));
         figure.store_in(context.cells.at(figure.position, figure.y), chunk, at);
     }
 }
@@ -187,6 +198,7 @@ pub(crate) fn route_alone<L: Lanes>(
         figure,
         state_row,
         steering,
+        obeys: lanes.nowhere(),
         speed,
         from_walls,
         target: &NearestTarget::none(lanes),

@@ -47,7 +47,7 @@ pub(super) struct SpawnRegion<'a> {
     layers: usize,
 }
 
-/// Each group's places.
+/// Each group's places, unless it has a formation.
 pub(super) fn scatter(
     pool: &Pool,
     context: &PassContext,
@@ -64,6 +64,10 @@ pub(super) fn scatter(
     let mut all = Vec::new();
     for index in 0..regions.len() {
         let (earlier, [region, ..]) = regions.split_at_mut(index) else { break };
+        if region.group.formation.is_some() {
+            all.push(Vec::new());
+            continue;
+        }
         let mut places = Vec::with_capacity(region.group.count);
         if region.is_even() {
             let earlier: Vec<&SpawnRegion> =
@@ -157,6 +161,10 @@ impl<'a> SpawnRegion<'a> {
         for (number, &bounds) in group.areas.iter().enumerate().filter(|_| group.count > 0) {
             let item = Item::Area { group: index, area: number };
             let area = ground.area(item, groups.body(GroupId(index)), bounds, group.floor)?;
+            if group.formation.is_some() {
+                region.areas.push(area);
+                continue;
+            }
             region.fallback = find_room(&area).ok_or(Error::InsideObstacles(item))?;
             region.areas.push(area);
 
@@ -177,7 +185,9 @@ impl<'a> SpawnRegion<'a> {
 
     fn is_even(&self) -> bool {
         let size = self.group.radius / DEFAULT_RADIUS;
-        self.group.count > 0 && self.density() * size * size < CRUSH_DENSITY
+        self.group.count > 0
+            && self.group.formation.is_none()
+            && self.density() * size * size < CRUSH_DENSITY
     }
 
     fn meets(&self, other: &Self) -> bool {

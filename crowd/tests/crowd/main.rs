@@ -1,5 +1,6 @@
 //! The crowd as its users see it.
 
+mod armies;
 mod behaviour;
 mod changes;
 mod corridor;
@@ -9,6 +10,7 @@ mod input;
 mod levels;
 mod memory;
 mod meshes;
+mod orders;
 mod passing;
 mod routes;
 mod walking;

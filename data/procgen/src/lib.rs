@@ -5,6 +5,7 @@
 #![doc(hidden)]
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
+mod battlefield;
 mod building;
 mod car;
 mod furniture;
@@ -25,6 +26,7 @@ use ae3d_data::{Light, Model, Prop, Scenery};
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
+pub use self::battlefield::{Battlefield, Plot};
 pub use car::CarModel;
 pub use grid::BlockGrid;
 pub use props::{PropKind, ember};

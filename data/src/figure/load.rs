@@ -7,11 +7,13 @@ use ae3d_jobs::Pool;
 use glam::{Affine3A, Vec3};
 
 use super::names::{
-    find_clip, find_idle, find_like, find_rising, find_walk, goes_sideways, is_gait,
+    find_clip, find_deaths, find_idle, find_like, find_rising, find_walk, goes_sideways, is_death,
+    is_gait,
 };
 use super::placement::{FigurePlacement, mean};
 use super::pose_bank::{InPlaceClip, RagdollRig};
 use super::sampled_clip::{SampledClip, VertexSubset, VertexTrajectories, horizontal};
+use super::topple::topple;
 use crate::import::ImportContext;
 use crate::rig::{Joint, Retarget, Rig, SourceModel};
 use crate::{
@@ -22,7 +24,8 @@ impl Figure {
     /// Loads a glTF, GLB, FBX or OBJ file and bakes the clips that `options` ask for.
     ///
     /// The model needs no particular units, up axis or front: they are found from its rest pose and
-    /// its walk. What is guessed or ignored is in [`Figure::warnings`].
+    /// its walk. What is guessed or ignored is in [`Figure::warnings`]. The bare name of a [built-in
+    /// figure](Self::built_in) is that figure.
     pub fn load(path: &Path, options: &FigureOptions, pool: &Pool) -> Result<Self, DataError> {
         Self::import(path, options, &mut ImportContext::new(pool))
     }
@@ -32,6 +35,9 @@ impl Figure {
         options: &FigureOptions,
         import: &mut ImportContext,
     ) -> Result<Self, DataError> {
+        if let Some(name) = Self::built_in_name(path) {
+            return Self::built_in(name, options, import.pool);
+        }
         options.check()?;
         let mut source = formats::open(path, import)?;
         let mesh = &mut source.rig.mesh;
@@ -98,7 +104,21 @@ impl Figure {
             sampled_clips.push((source.sample_clip(idle, path)?, Some(true)));
         }
 
-        let clips = sampled_clips
+        let deaths = if options.deaths { find_deaths(&source.clip_names()) } else { Vec::new() };
+        for death in deaths {
+            let name = &source.clips[death].name;
+            match sampled_clips.iter().position(|(sampled, _)| sampled.name == *name) {
+                Some(index) => _ = sampled_clips[index].1.get_or_insert(false),
+                // As with getting up, a fault in it is no reason to refuse the file.
+                None if sampled_clips.len() < MAX_CLIPS => {
+                    sampled_clips
+                        .extend(source.sample_clip(death, path).ok().map(|it| (it, Some(false))));
+                }
+                None => {}
+            }
+        }
+
+        let mut clips: Vec<InPlaceClip> = sampled_clips
             .into_iter()
             .map(|(sampled, loops)| bake(sampled, loops, &placement, &subset))
             .collect();
@@ -118,6 +138,12 @@ impl Figure {
             vertex.position = placement.to_figure.transform_point3(vertex.position);
             vertex.normal =
                 placement.to_figure.transform_vector3(vertex.normal).normalize_or(Vec3::Y);
+        }
+        if options.deaths
+            && clips.len() < MAX_CLIPS
+            && !clips.iter().any(|it| !it.loops && is_death(&it.name))
+        {
+            clips.push(topple(&mesh.vertices, &clips[0].frames[0], placement.height));
         }
         for material in mesh.materials.iter_mut().filter(|material| material.blended) {
             material.blended = false;

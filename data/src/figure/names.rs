@@ -24,7 +24,8 @@ pub(crate) fn find_like(names: &[&str], wanted: &str) -> Option<usize> {
     let wanted_word = plain(wanted);
     let others: &[&str] = match wanted_word.as_str() {
         "run" => &["sprint", "jog"],
-        "attack" => &["bite", "punch"],
+        "attack" => &["bite", "punch", "slash", "stab"],
+        "shoot" => &["fire", "bow", "throw", "attack"],
         "stagger" => &["hit"],
         _ => &[],
     };
@@ -69,6 +70,17 @@ fn has_word(name: &str, word: &str) -> bool {
     })
 }
 
+/// Whether a clip is named as dying.
+pub(super) fn is_death(name: &str) -> bool {
+    let is_other = is_gait(name) || ["pose", "idle"].iter().any(|word| has_word(name, word));
+    !is_other && ["death", "dying", "die", "dead"].iter().any(|word| has_word(name, word))
+}
+
+/// The indices of up to two such clips.
+pub(super) fn find_deaths(names: &[&str]) -> Vec<usize> {
+    (0..names.len()).filter(|&index| is_death(names[index])).take(2).collect()
+}
+
 /// Whether a clip is named as a way of getting about.
 pub(super) fn is_gait(name: &str) -> bool {
     ["walk", "shamble", "run", "jog", "sprint", "crawl"].iter().any(|word| has_word(name, word))
@@ -95,6 +107,21 @@ mod tests {
         let found = ["IDLE", "idle", "walk", "#1", "#3", "Run"].map(|name| find_clip(&names, name));
         assert_eq!(found, [Some(0), Some(2), Some(1), Some(1), None, None]);
         assert_eq!(find_clip(&["Idle", "Ro\u{302}de"], "r\u{f4}de"), Some(1));
+    }
+
+    #[test]
+    fn a_death_is_no_pose_and_no_walk() {
+        assert_eq!(
+            find_deaths(&[
+                "Dead_Walk",
+                "Soldier",
+                "Death_A_Pose",
+                "Rig|Death_A",
+                "ZombieDying",
+                "Die"
+            ]),
+            [3, 4]
+        );
     }
 
     #[test]

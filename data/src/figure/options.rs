@@ -26,6 +26,7 @@ pub struct FigureOptions {
     pub(crate) tinted: Vec<String>,
     pub(crate) allows_unmatched: bool,
     pub(crate) idle: bool,
+    pub(crate) deaths: bool,
 }
 
 impl FigureOptions {
@@ -50,6 +51,13 @@ impl FigureOptions {
     /// Also bakes the model's idle, last, if it has one that is not among the clips already.
     pub fn idle(mut self) -> Self {
         self.idle = true;
+        self
+    }
+
+    /// Also bakes up to two clips of dying, after all the others. A model that has none is given one in which it
+    /// topples over.
+    pub fn deaths(mut self) -> Self {
+        self.deaths = true;
         self
     }
 

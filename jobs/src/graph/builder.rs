@@ -16,6 +16,8 @@ struct JobDeclaration {
     after: Vec<String>,
     before: Vec<String>,
     on_main_thread: bool,
+    /// Its name if another job has `name`.
+    second_name: Option<String>,
 }
 
 impl JobDeclaration {
@@ -92,6 +94,12 @@ impl GraphBuilder {
         self.describe("on_main_thread", |job| job.on_main_thread = true)
     }
 
+    /// Has the chosen job give up its name to any other job that has it, and be `PREFIX_NAME`. So a library can gain
+    /// a job whose name some program already uses.
+    pub fn yields_name(self, prefix: &str) -> Self {
+        self.describe("yields_name", |job| job.second_name = Some(format!("{prefix}_{}", job.name)))
+    }
+
     /// Skips the chosen job in each run in which `test` is false when its turn comes. The jobs after
     /// it still run, in the same order. The test counts as a read of `T`, and a job may have several.
     pub fn run_if<T: Any + Send + Sync>(
@@ -106,6 +114,7 @@ impl GraphBuilder {
         if let Some(mistake) = self.first_mistake.take() {
             return Err(mistake);
         }
+        self.yield_names()?;
         self.check_jobs()?;
 
         let mut dependencies = DependencyGraph::new(self.jobs.len());
@@ -123,6 +132,7 @@ impl GraphBuilder {
             after: vec![],
             before: vec![],
             on_main_thread: false,
+            second_name: None,
         });
         self.chosen = Some(index);
         self
@@ -137,8 +147,20 @@ impl GraphBuilder {
     }
 
     fn find(&self, name: &str) -> Result<JobIndex, Error> {
-        let index = self.jobs.iter().position(|job| job.name == name);
-        index.map(JobIndex).ok_or_else(|| Error::UnknownJob(name.to_owned()))
+        let named = self.jobs.indices().filter(|&index| self.jobs[index].name == name);
+        let owner = named.min_by_key(|&index| self.jobs[index].second_name.is_some());
+        owner.ok_or_else(|| Error::UnknownJob(name.to_owned()))
+    }
+
+    fn yield_names(&mut self) -> Result<(), Error> {
+        for index in (0..self.jobs.len()).map(JobIndex) {
+            if let Some(second) = self.jobs[index].second_name.clone()
+                && self.find(&self.jobs[index].name)? != index
+            {
+                self.jobs[index].name = second;
+            }
+        }
+        Ok(())
     }
 
     fn check_jobs(&self) -> Result<(), Error> {

@@ -55,6 +55,18 @@ fn a_bad_declaration_is_refused_by_name() {
 }
 
 #[test]
+fn a_job_that_yields_its_name_keeps_it_unless_another_has_it() {
+    let names = |graph: GraphBuilder| {
+        Vec::from_iter(graph.build().unwrap().outline().jobs.iter().map(|job| job.name.clone()))
+    };
+    let library = || Graph::builder("g").job("fly", || {}).yields_name("lib");
+    assert_eq!(names(library().job("swim", || {}).after("fly")), ["fly", "swim"]);
+    assert_eq!(names(library().job("fly", || {})), ["lib_fly", "fly"]);
+    let edited = library().job("fly", || {}).edit("fly").on_main_thread().build().unwrap();
+    assert!(edited.outline().jobs[1].on_main_thread);
+}
+
+#[test]
 fn a_missing_resource_is_named_before_anything_runs() {
     let graph = Graph::builder("g").job("a", || -> () { panic!() }).job("b", |_: &u32| {});
     let error = graph.build().unwrap().run(&Pool::new(1).unwrap(), &mut Resources::new());

@@ -16,6 +16,9 @@ pub(crate) struct InstanceStream {
     /// The buffer that the device reads, when that is not `written` itself.
     device_copy: Option<Buffer>,
     capacity: usize,
+    /// The first records, which stay from frame to frame; and those of them that this frame has found there.
+    pub(crate) kept: usize,
+    unchanged: usize,
     pub(crate) page_bits: u32,
 }
 
@@ -45,11 +48,24 @@ impl InstanceStream {
             MemoryLocation::Host => Some(gpu.device_buffer(bytes)?),
             MemoryLocation::Device => None,
         };
-        Ok(Self { written: gpu.mapped_buffer(bytes, memory)?, device_copy, capacity, page_bits })
+        Ok(Self {
+            written: gpu.mapped_buffer(bytes, memory)?,
+            device_copy,
+            capacity,
+            kept: 0,
+            unchanged: 0,
+            page_bits,
+        })
     }
 
     pub(crate) fn records(&mut self) -> &mut [Instance] {
         &mut self.written.slice()[..self.capacity]
+    }
+
+    /// Keeps the first records from now on, and gives how many of them it has kept already.
+    pub(crate) fn keep(&mut self, count: usize) -> usize {
+        self.unchanged = std::mem::replace(&mut self.kept, count).min(count);
+        self.unchanged
     }
 
     pub(crate) fn capacity(&self) -> usize {
@@ -71,7 +87,11 @@ impl InstanceStream {
     /// Gets the first `count` records to where the device reads them.
     pub(crate) fn upload(&self, commands: &mut Commands, count: u32) {
         if let Some(copy) = &self.device_copy {
-            commands.copy(&self.written.buffer, copy, 0..u64::from(count) * RECORD_BYTES);
+            commands.copy(
+                &self.written.buffer,
+                copy,
+                self.unchanged as u64 * RECORD_BYTES..u64::from(count) * RECORD_BYTES,
+            );
         }
     }
 }

@@ -67,12 +67,22 @@ fn so_does_a_crowd_that_glows_or_is_of_steel() {
     }
 }
 
+/// The share of one mask that is within a pixel of another. A texel is wider than that.
+fn share_beside(mask: &image::RgbaImage, other: &image::RgbaImage) -> f32 {
+    let covered = Vec::from_iter(mask.enumerate_pixels().filter(|(_, _, pixel)| pixel[0] > 0));
+    let is_beside =
+        |x: u32, y: u32| (0..9).any(|it| other.get_pixel(x + it % 3 - 1, y + it / 3 - 1)[0] > 0);
+    assert!(covered.len() > 200);
+    covered.iter().filter(|&&(x, y, _)| is_beside(x, y)).count() as f32 / covered.len() as f32
+}
+
 #[test]
 fn a_far_ragdoll_is_an_impostor_that_lies_as_its_mesh_does() {
     let dynamic = DynamicCapacity { palette_rows: 128, ..OPTIONS.dynamic };
     let mut harness = Harness::new(RendererOptions { dynamic, ..OPTIONS });
     harness.inputs.camera = looking(vec3(0.0, 2.0, 6.0), Vec3::Y);
     let middle = Affine3A::from_translation(-ZOMBIE.sprites.as_ref().unwrap().pivot);
+    let mut other_mesh = None;
     for turn in
         [vec3(1.5, 0.4, 0.0), vec3(-1.4, 0.5, 0.2), vec3(0.3, 1.0, 1.6), vec3(0.0, 0.0, 3.0)]
     {
@@ -87,11 +97,11 @@ fn a_far_ragdoll_is_an_impostor_that_lies_as_its_mesh_does() {
             harness.inputs.tiers.impostor = Some(metres);
             harness.draw(&[record.tilted(turn)], Some(Capture::Mask))
         });
-        let pairs = || mesh.pixels().zip(impostor.pixels()).map(|(a, b)| [a[0] > 0, b[0] > 0]);
-        let both = pairs().filter(|&[a, b]| a && b).count();
-        let either = pairs().filter(|&[a, b]| a || b).count();
         assert_eq!(counts.impostor, 1);
-        assert!(either > 200 && both * 3 > either * 2, "{both} of {either} at {turn}");
+        let shares = [share_beside(&mesh, &impostor), share_beside(&impostor, &mesh)];
+        assert!(shares.iter().all(|&share| share > 0.9), "{shares:?} at {turn}");
+        assert!(other_mesh.is_none_or(|other| share_beside(&impostor, &other) < 0.7));
+        other_mesh = Some(mesh);
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! It is polled between frames, and no call in it waits. What a client may cost is bounded at every step.
 
+mod order;
 mod request;
 
 use std::io::{ErrorKind, Read, Write};

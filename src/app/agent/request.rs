@@ -4,8 +4,10 @@ use ae3d_perf::PerfLine;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::order::OrderRequest;
+
 /// The variants with no fields have braces so that an unknown field is refused in them too.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "op", rename_all = "lowercase", deny_unknown_fields)]
 pub(crate) enum AgentRequest {
     #[serde(rename = "frame.stats")]
@@ -36,6 +38,7 @@ pub(crate) enum AgentRequest {
         radius: Option<f32>,
         speed: Option<f32>,
     },
+    Order(OrderRequest),
     Quit {},
 }
 

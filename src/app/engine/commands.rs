@@ -117,6 +117,10 @@ impl Engine {
                 }
                 simulation.impacts().strike(strike)?;
             }
+            AgentRequest::Order(order) => {
+                let count = order.give(&self.running.presentation.scene, simulation.crowd_mut())?;
+                result.insert("figures".into(), json!(count));
+            }
             AgentRequest::Shoot { pixel, speed } => {
                 simulation.impacts().shoot(camera.ray(Vec2::from(pixel)), speed)?
             }

@@ -21,7 +21,7 @@ const AFTER_HELP: &str = "Each flag is also the variable shown beside it. A flag
 #[derive(Args)]
 #[command(about = None)]
 struct Flags {
-    /// A scene file, or one of city, field, mayhem and strip
+    /// A scene file, or one of battle, city, field, mayhem and strip
     scene: Option<PathBuf>,
     #[command(flatten)]
     scene_flags: SceneFlags,

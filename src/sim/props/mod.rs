@@ -15,6 +15,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use self::contacts::{ContactResponses, FastProp, FigureContacts};
 use self::oriented_box::OrientedBox;
+use super::prism::Prism;
 use super::strike::HandoverContext;
 use crate::Error;
 use crate::error::check_point;
@@ -100,7 +101,7 @@ impl Props {
     }
 
     /// The obstacle that a box is, at a pose. On a level that has floors it is only on its own.
-    pub(crate) fn obstacle(pose: Pose, bounds: Aabb, has_floors: bool) -> Obstacle {
+    pub(crate) fn prism(pose: Pose, bounds: Aabb) -> Prism {
         let shape = OrientedBox::new(pose, bounds);
         let [least, most] = [shape.bounds.min, shape.bounds.max].map(|corner| corner.xz());
         let outline = shape.outline();
@@ -111,7 +112,7 @@ impl Props {
         } else {
             Obstacle::Polygon(outline)
         };
-        if has_floors { outline.between(shape.bounds.min.y, shape.bounds.max.y) } else { outline }
+        Prism { outline, bottom: shape.bounds.min.y, top: shape.bounds.max.y }
     }
 
     /// Finds what the props and the figures do to each other, once both have stepped.
@@ -224,11 +225,14 @@ impl TrackedProp {
             let floor = crowd.floor_height(pose.position.with_y(shape.bounds.min.y).into());
             shape.contact(pose.position.with_y(floor)).is_some()
         };
-        let outline = pose
-            .filter(is_in_the_way)
-            .map(|pose| Props::obstacle(pose, self.bounds, crowd.has_floors()));
-        if self.obstacle.is_some() || outline.is_some() {
-            self.obstacle = Some(crowd.set_prop_obstacle(self.obstacle, outline.as_ref())?);
+        let prism = pose.filter(is_in_the_way).map(|pose| Props::prism(pose, self.bounds));
+        if self.obstacle.is_some() || prism.is_some() {
+            let outline = prism.as_ref().map(|prism| prism.obstacle(crowd.has_floors()));
+            let index = crowd.set_prop_obstacle(self.obstacle, outline.as_ref())?;
+            if let Some(prism) = prism {
+                crowd.set_obstacle_top(index, prism.top)?;
+            }
+            self.obstacle = Some(index);
         }
         self.anchor = pose;
         Ok(())

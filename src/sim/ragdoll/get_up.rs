@@ -1,4 +1,5 @@
-//! Getting up: from where a ragdoll lies, through its figure's own clip or a made-up one, to standing.
+//! Getting up: from where a ragdoll lies, through its figure's own clip or a made-up one, to standing. The dead
+//! come round to the last frame of a clip in the same way.
 
 use ae3d_core::tree::Transform;
 use ae3d_data::{BakedClip, PoseBank};
@@ -14,6 +15,8 @@ const STAND_SECONDS: f32 = 0.35;
 /// The frames of a clip that one key stands for, and the most of a clip that is played.
 const KEY_FRAMES: usize = 2;
 const MOST_SECONDS: f32 = 6.0;
+/// A spine that rises by less than this is lying down.
+const LYING_SINE: f32 = 0.4;
 
 /// How a figure on two legs gets up if it has no clip for it: prone, on all fours, and in a squat.
 const MADE_UP: [CrouchPose; 4] = [
@@ -60,10 +63,12 @@ fn lowest(skeleton: &Skeleton, limbs: &Limbs, skinning: &[Affine3A]) -> f32 {
 /// The keyframes from lying to standing.
 pub(super) struct GetUpAnimation {
     keys: Vec<Keyframe>,
-    /// The clip at whose start it ends.
+    /// The clip at whose start it ends, or for the dead, at whose end.
     pub clip: u8,
     /// The way that the root points up when it stands, in its own frame.
     pub spine: Vec3,
+    /// The same for the way that it faces, and how far that is upwards in the first key.
+    belly: (Vec3, f32),
     /// Where the root is in the first key, and the way that it then points.
     pub start: Vec3,
     pub heading: Vec3,
@@ -94,16 +99,43 @@ impl GetUpAnimation {
         let end = keys.last().map_or(0.0, |last| last.seconds - GATHER_SECONDS);
         keys.push(key(end + STAND_SECONDS, standing.joints()));
 
+        Self::of_keys(keys, clip, &key(0.0, standing.joints()), skeleton)
+    }
+
+    /// One for each clip that ends lying down, or if there is none, for the last clip.
+    pub fn reposes(bank: &PoseBank, skeleton: &Skeleton, limbs: &Limbs) -> Vec<Self> {
+        let key = |clip: usize, phase: f32| {
+            let mut key = Keyframe { seconds: GATHER_SECONDS, ..Keyframe::default() };
+            key.set(skeleton, limbs, bank.pose(clip, phase).joints());
+            key
+        };
+        let standing = key(bank.clips.iter().position(BakedClip::is_idle).unwrap_or(0), 0.0);
+        let repose = |clip| Self::of_keys(vec![key(clip, 1.0)], clip, &standing, skeleton);
+        let once = (0..bank.clips.len()).filter(|&clip| !bank.clips[clip].loops).map(repose);
+        let lies = |it: &Self| {
+            bank.clips[usize::from(it.clip)].is_death() || it.heading.y.abs() < LYING_SINE
+        };
+        let all: Vec<Self> = once.filter(lies).collect();
+        if all.is_empty() { vec![repose(bank.clips.len() - 1)] } else { all }
+    }
+
+    fn of_keys(keys: Vec<Keyframe>, clip: usize, standing: &Keyframe, skeleton: &Skeleton) -> Self {
         let root = |key: &Keyframe| key.locals[skeleton.order[0]];
         let first = root(&keys[0]);
-        let spine = root(&keys[keys.len() - 1]).rotation.inverse() * Vec3::Y;
+        let [spine, belly] = [Vec3::Y, Vec3::Z].map(|way| root(standing).rotation.inverse() * way);
         Self {
             keys,
             clip: clip as u8,
             spine,
+            belly: (belly, (first.rotation * belly).y),
             start: first.translation,
             heading: first.rotation * spine,
         }
+    }
+
+    /// How far a root that is turned so would have to roll over.
+    pub fn unlikeness(&self, root: Quat) -> f32 {
+        ((root * self.belly.0).y - self.belly.1).abs()
     }
 
     pub fn seconds(&self) -> f32 {

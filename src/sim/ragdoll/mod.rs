@@ -1,5 +1,6 @@
-//! Figures that have left the crowd for the physics, until they get up again.
+//! Figures that have left the crowd for the physics, until they get up again or lie dead.
 
+mod casualties;
 mod get_up;
 mod limbs;
 mod pending;
@@ -17,8 +18,9 @@ use ae3d_core::random::Random;
 use ae3d_crowd::{Crowd, Spawn};
 use ae3d_jobs::Pool;
 use ae3d_physics::World;
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec3, Vec3Swizzles};
 
+pub(crate) use self::casualties::Focus;
 pub(crate) use self::pending::KnockdownBlow;
 use self::pending::PendingRagdoll;
 pub(crate) use self::skinning::RagdollView;
@@ -53,6 +55,7 @@ pub(crate) struct RagdollSettings {
     pub pool: u32,
     /// The share of those knocked down that stay down.
     pub deaths: f32,
+    pub focus: Focus,
 }
 
 /// The ragdolls of one kind of figure.
@@ -71,14 +74,13 @@ pub struct Ragdolls {
     free: Vec<usize>,
     /// The ragdolls that are waiting for [`add_bodies`](Self::add_bodies).
     pending: Vec<PendingRagdoll>,
-    /// The slots that may be recycled in this tick, the farthest last. It is filled when it is first needed.
+    /// The slots that may be recycled in this tick, the oldest last. It is filled when it is first needed.
     resting: Vec<usize>,
     has_ranked: bool,
     capacity: usize,
     rows_each: u32,
     deaths: f32,
-    /// The ground under the camera. The ragdoll that is farthest from it is recycled first.
-    pub(crate) focus: Vec2,
+    focus: Focus,
     random: Random,
     tick_seconds: f32,
 }
@@ -103,7 +105,7 @@ impl Ragdolls {
             capacity: (settings.pool as usize).min(MOST_PALETTE_ROWS / rows_each as usize),
             rows_each,
             deaths: settings.deaths,
-            focus: Vec2::ZERO,
+            focus: settings.focus,
             random: Random::new(seed),
             tick_seconds,
         }
@@ -175,7 +177,7 @@ impl Ragdolls {
         });
     }
 
-    /// Lets those that have come to rest lie or get up, and returns those that have got up to the crowd.
+    /// Lets those that have come to rest get up or lie dead, and returns those that have done so to the crowd.
     pub(crate) fn recover(&mut self, crowd: &mut Crowd, physics: &mut World) -> Result<(), Error> {
         let tick_seconds = self.tick_seconds;
         let ticks = crowd.counters().ticks;
@@ -186,6 +188,8 @@ impl Ragdolls {
             let template = &kind_of(&self.kinds, &slot.record).template;
             if slot.is_torn {
                 self.release(index, crowd, physics);
+            } else if slot.posture() == Posture::Dead && slot.rising.is_none() {
+                slot.lay_out(template, crowd, physics);
             } else if slot.has_just_settled(tick_seconds) {
                 slot.go_slack(physics)?;
             } else if slot.posture() == Posture::Lying
@@ -194,7 +198,7 @@ impl Ragdolls {
                 slot.try_to_rise(template, figure.group, crowd, physics);
             } else if slot
                 .rising
-                .is_some_and(|seconds| seconds >= template.get_up.seconds() + tick_seconds)
+                .is_some_and(|seconds| seconds >= slot.animation(template).seconds() + tick_seconds)
             {
                 self.release(index, crowd, physics);
             }
@@ -213,16 +217,19 @@ impl Ragdolls {
         physics: &mut World,
     ) -> Result<Option<f32>, Error> {
         let Some(record) = ae3d_crowd::instance_of(crowd, id) else { return Ok(None) };
-        let has_kind = self.kinds.get(usize::from(record.kind)).is_some_and(Option::is_some);
-        let Some(index) = has_kind.then(|| self.free_slot(crowd, physics)).flatten() else {
+        let Some(index) = self.has_kind(&record).then(|| self.free_slot(crowd, physics)).flatten()
+        else {
             crowd.strike(id, blow.velocity.xz().into())?;
             return Ok(None);
         };
         let slot = &mut self.slots[index];
         let RagdollKind { template, scale } = kind_of(&self.kinds, &record);
         let luck = self.random.fork(crowd.counters().ticks as u32).fraction(id);
-        slot.fatal = fatal.unwrap_or(luck < self.deaths);
-        slot.take_over(crowd.remove(id)?, record, *scale);
+        let figure = crowd.remove(id)?;
+        slot.take_over(figure, record, *scale, fatal.unwrap_or(luck < self.deaths));
+        if slot.fatal {
+            crowd.report_death(id, figure.group);
+        }
         let kilograms = template.kilograms(slot.scale);
         self.pending.push(PendingRagdoll::new(&mut self.slots, index, blow));
         Ok(Some(kilograms))
@@ -236,7 +243,9 @@ impl Ragdolls {
         mut blow_at: impl FnMut(&World, Vec3) -> Option<KnockdownBlow>,
     ) -> Result<(), Error> {
         for index in 0..self.slots.len() {
-            let RagdollSlot { rising: Some(_), record, place, .. } = self.slots[index] else {
+            let RagdollSlot { rising: Some(_), fatal: false, record, place, .. } =
+                self.slots[index]
+            else {
                 continue;
             };
             let RagdollKind { template, scale } = kind_of(&self.kinds, &record);
@@ -255,42 +264,56 @@ impl Ragdolls {
         pool.for_each_chunk(&mut pending[..], PENDING_CHUNK, |_, pending| {
             for fall in pending.iter_mut() {
                 fall.pose(template(fall), *tick_seconds);
+                fall.describe(template(fall));
             }
         });
-        pending.drain(..).try_for_each(|fall| {
-            let template = template(&fall);
-            fall.add_bodies(slots, template, physics)
-        })
+        pending.drain(..).try_for_each(|fall| fall.add_bodies(slots, physics))
     }
 
-    fn free_slot(&mut self, crowd: &mut Crowd, physics: &mut World) -> Option<usize> {
+    fn has_kind(&self, record: &Instance) -> bool {
+        self.kinds.get(usize::from(record.kind)).is_some_and(Option::is_some)
+    }
+
+    fn unused_slot(&mut self) -> Option<usize> {
         if self.free.is_empty() && self.slots.len() < self.capacity {
             self.free.push(self.slots.len());
             self.slots.push(RagdollSlot::default());
         }
-        if self.free.is_empty() {
-            let rests =
-                |slot: &RagdollSlot| matches!(slot.posture(), Posture::Lying | Posture::Dead);
+        self.free.pop()
+    }
+
+    /// An unused slot, or else that of the ragdoll that has been down longest, of those that rest.
+    fn free_slot(&mut self, crowd: &mut Crowd, physics: &mut World) -> Option<usize> {
+        self.unused_slot().or_else(|| {
+            let rests = |slot: &RagdollSlot| {
+                slot.figure.is_some() && matches!(slot.posture(), Posture::Lying | Posture::Dead)
+            };
             if !std::mem::replace(&mut self.has_ranked, true) {
                 self.resting.clear();
                 self.resting
                     .extend((0..self.slots.len()).filter(|&index| rests(&self.slots[index])));
-                let away = |index: usize| self.slots[index].position().xz().distance(self.focus);
-                self.resting.sort_unstable_by(|&a, &b| away(a).total_cmp(&away(b)).then(a.cmp(&b)));
+                let age = |index: usize| self.slots[index].fallen_seconds;
+                self.resting.sort_unstable_by(|&a, &b| age(a).total_cmp(&age(b)).then(a.cmp(&b)));
             }
-            let farthest = self.resting.pop()?;
-            self.release(farthest, crowd, physics);
-        }
-        self.free.pop()
+            let oldest = self.resting.pop()?;
+            self.release(oldest, crowd, physics);
+            self.free.pop()
+        })
     }
 
-    /// Frees a slot. A figure that lives goes back to the crowd, unless a program has filled that or brought it back.
+    /// Frees a slot. One that is dead becomes a corpse. One that lives goes back to the crowd, unless a program has
+    /// filled that or brought it back.
     fn release(&mut self, index: usize, crowd: &mut Crowd, physics: &mut World) {
         let slot = &mut self.slots[index];
         let Some(figure) = slot.figure.take() else { return };
-        if let Some([x, y, z]) = crowd
-            .nearest_room_on_floor(figure.group, slot.position().into())
-            .filter(|_| !slot.fatal)
+        if slot.fatal {
+            let template = &kind_of(&self.kinds, &slot.record).template;
+            if slot.rising.is_none() {
+                slot.lay_out(template, crowd, physics);
+            }
+            crowd.add_corpse(figure.group, &slot.corpse(template));
+        } else if let Some([x, y, z]) =
+            crowd.nearest_room_on_floor(figure.group, slot.position().into())
         {
             let clip = kind_of(&self.kinds, &slot.record).template.get_up.clip;
             let spawn =

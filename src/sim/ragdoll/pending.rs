@@ -1,6 +1,6 @@
 //! Gives a ragdoll its bodies, in the pose and at the speed that it had.
 //!
-//! Posing needs only the ragdoll, so threads share that for all whom a blast throws.
+//! Posing it and describing its bodies need only the ragdoll, so threads share that for all whom a blast throws.
 
 use ae3d_physics::{
     Axis, Body, Drive, Filter, Geometry, Joint, JointKind, Pose, Shape, Spherical, World,
@@ -35,13 +35,22 @@ pub(super) struct PendingRagdoll {
     /// Each limb in the figure's own space.
     own: [Pose; MAX_LIMBS],
     velocities: [Vec3; MAX_LIMBS],
+    limbs: [Option<Result<LimbBody, Error>>; MAX_LIMBS],
+}
+
+/// A limb, as it is to be added to the physics.
+struct LimbBody {
+    body: Body,
+    /// The limb that it hangs from, and the joint's frames and kind.
+    joint: Option<(usize, [Pose; 2], JointKind)>,
 }
 
 impl PendingRagdoll {
     pub fn new(slots: &mut [RagdollSlot], slot_index: usize, blow: KnockdownBlow) -> Self {
         let own = [Pose::IDENTITY; MAX_LIMBS];
         let velocities = [Vec3::ZERO; MAX_LIMBS];
-        Self { ragdoll: std::mem::take(&mut slots[slot_index]), slot_index, blow, own, velocities }
+        let ragdoll = std::mem::take(&mut slots[slot_index]);
+        Self { ragdoll, slot_index, blow, own, velocities, limbs: Default::default() }
     }
 
     /// Takes the pose that it had got up to, or else that of its record in the crowd.
@@ -83,48 +92,45 @@ impl PendingRagdoll {
         }
     }
 
-    /// Returns the ragdoll to the pool, and makes its bodies.
-    pub fn add_bodies(
-        self,
-        slots: &mut [RagdollSlot],
-        template: &RagdollTemplate,
-        physics: &mut World,
-    ) -> Result<(), Error> {
-        let (
-            Self { ragdoll, slot_index, blow, own, velocities },
-            RagdollTemplate { limbs, height, .. },
-        ) = (self, template);
-        slots[slot_index] = ragdoll;
-        let ragdoll = &mut slots[slot_index];
-        ragdoll.poses.clear();
-        ragdoll.rising = None;
-        ragdoll.still_seconds = 0.0;
-        ragdoll.awake = true;
+    /// Describes its limbs, once it has been [posed](Self::pose).
+    pub fn describe(&mut self, template: &RagdollTemplate) {
+        self.ragdoll.poses.clear();
+        for (index, own) in self.own[..template.limbs.all.len()].iter().enumerate() {
+            let pose =
+                self.ragdoll.place * Pose::new(own.position * self.ragdoll.scale, own.rotation);
+            self.ragdoll.poses.push([pose; 2]);
+            self.limbs[index] = Some(self.limb_body(template, index, pose));
+        }
+        self.ragdoll.whole_metres = self.ragdoll.length(template);
+    }
 
-        let filter = Filter::new(layer::RAGDOLL, u32::MAX).group(FIRST_GROUP + slot_index as u32);
-        let scale = ragdoll.scale;
+    fn limb_body(
+        &self,
+        template: &RagdollTemplate,
+        index: usize,
+        pose: Pose,
+    ) -> Result<LimbBody, Error> {
+        let Self { ragdoll, slot_index, blow, own, velocities, .. } = self;
+        let (limb, scale) = (&template.limbs.all[index], ragdoll.scale);
+        let height = template.height;
+        let [start, end] = limb.capsule.ends.map(|end| end * scale);
+        let geometry = Geometry::capsule(start, end, limb.capsule.radius * scale)?;
+        let kilograms = template.kilograms(scale) * limb.mass_share;
+        let density = kilograms / geometry.volume();
+        let filter = Filter::new(layer::RAGDOLL, u32::MAX).group(FIRST_GROUP + *slot_index as u32);
+        let shape = Shape::new(geometry)
+            .density(density)
+            .friction(0.7)
+            .rolling_resistance(0.15)
+            .filter(filter);
+
         let point =
             blow.point.unwrap_or(ragdoll.place.position + Vec3::Y * (0.72 * height * scale));
-        for (index, limb) in limbs.all.iter().enumerate() {
-            let pose = ragdoll.place * Pose::new(own[index].position * scale, own[index].rotation);
-            let [start, end] = limb.capsule.ends.map(|end| end * scale);
-            let geometry = Geometry::capsule(start, end, limb.capsule.radius * scale)?;
-            let kilograms = template.kilograms(scale) * limb.mass_share;
-            let density = kilograms / geometry.volume();
-            let shape = Shape::new(geometry)
-                .density(density)
-                .friction(0.7)
-                .rolling_resistance(0.15)
-                .filter(filter);
-            let nearness =
-                1.0 - (pose * start.midpoint(end)).distance(point) / (0.6 * height * scale);
-            let velocity = velocities[index] + blow.velocity * (0.6 + 0.7 * nearness.max(0.0));
-            let body = physics
-                .add_body(Body::dynamic(pose).shape(shape).velocity(velocity).damping(0.05, 0.6))?;
-            ragdoll.bodies.push(body);
-            ragdoll.poses.push([pose; 2]);
+        let nearness = 1.0 - (pose * start.midpoint(end)).distance(point) / (0.6 * height * scale);
+        let velocity = velocities[index] + blow.velocity * (0.6 + 0.7 * nearness.max(0.0));
+        let body = Body::dynamic(pose).shape(shape).velocity(velocity).damping(0.05, 0.6);
 
-            let Some(LimbJoint { parent, frames, limits }) = limb.joint else { continue };
+        let joint = limb.joint.map(|LimbJoint { parent, frames, limits }| {
             let friction = JOINT_FRICTION * kilograms * 9.81 * start.midpoint(end).length();
             let kind = match limits {
                 JointLimits::Hinge { range: [low, high] } => {
@@ -138,11 +144,29 @@ impl PendingRagdoll {
                 ),
             };
             let pivot = own[parent].inverse() * own[index].position * scale;
-            let frames = [Pose::new(pivot, frames[0]), Pose::new(Vec3::ZERO, frames[1])];
-            physics.add_joint(Joint::new([ragdoll.bodies[parent], body], frames, kind))?;
-        }
-        ragdoll.whole_metres = ragdoll.length(template);
+            (parent, [Pose::new(pivot, frames[0]), Pose::new(Vec3::ZERO, frames[1])], kind)
+        });
+        Ok(LimbBody { body, joint })
+    }
+
+    /// Returns the ragdoll to the pool, and adds the bodies that have been [described](Self::describe).
+    pub fn add_bodies(self, slots: &mut [RagdollSlot], physics: &mut World) -> Result<(), Error> {
+        slots[self.slot_index] = self.ragdoll;
+        let ragdoll = &mut slots[self.slot_index];
+        ragdoll.rising = None;
+        ragdoll.still_seconds = 0.0;
+        ragdoll.fallen_seconds = 0.0;
+        ragdoll.awake = true;
         ragdoll.is_torn = false;
+
+        for limb in self.limbs.into_iter().flatten() {
+            let LimbBody { body, joint } = limb?;
+            let body = physics.add_body(body)?;
+            ragdoll.bodies.push(body);
+            if let Some((parent, frames, kind)) = joint {
+                physics.add_joint(Joint::new([ragdoll.bodies[parent], body], frames, kind))?;
+            }
+        }
         Ok(())
     }
 }

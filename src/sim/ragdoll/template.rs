@@ -18,6 +18,8 @@ pub(crate) struct RagdollTemplate {
     pub(super) skeleton: Skeleton,
     pub(super) limbs: Limbs,
     pub(super) get_up: GetUpAnimation,
+    /// The ways to a corpse's pose. There is at least one.
+    pub(super) reposes: Vec<GetUpAnimation>,
     pub(super) height: f32,
     /// The turn of its first limb when it stands.
     pub(super) upright: Quat,
@@ -29,9 +31,18 @@ impl RagdollTemplate {
         let skeleton = Skeleton::of(figure, &samples);
         let limbs = Limbs::fit(&skeleton, &samples, figure.height);
         let get_up = GetUpAnimation::new(&figure.poses, &skeleton, &limbs);
+        let reposes = GetUpAnimation::reposes(&figure.poses, &skeleton, &limbs);
         let standing = figure.poses.pose(0, 0.0).joints()[limbs.all[0].bone];
         let upright = rigid_pose(standing, Vec3::ZERO).rotation;
-        Self { bank: figure.poses.clone(), skeleton, limbs, get_up, height: figure.height, upright }
+        Self {
+            bank: figure.poses.clone(),
+            skeleton,
+            limbs,
+            get_up,
+            reposes,
+            height: figure.height,
+            upright,
+        }
     }
 
     pub fn kilograms(&self, scale: f32) -> f32 {

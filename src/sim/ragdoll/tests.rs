@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use ae3d_crowd::{Gait, Group, Rect, Settings};
 use ae3d_data::{Figure, FigureOptions};
 use ae3d_physics::{Body, Geometry};
-use glam::{Affine3A, Quat};
+use glam::{Affine3A, Quat, Vec2};
 
 use super::limbs::{BodyPart, JointLimits};
 use super::*;
@@ -54,7 +54,7 @@ impl Harness {
         let ragdolls = Ragdolls::new(
             vec![Some(kind)],
             figure.poses.joint_count,
-            RagdollSettings { pool, deaths: 0.0 },
+            RagdollSettings { pool, deaths: 0.0, focus: Focus::NONE },
             1,
             1.0 / 60.0,
         );
@@ -206,21 +206,29 @@ fn a_ragdoll_keeps_the_speed_that_its_figure_had() {
 }
 
 #[test]
-fn a_full_pool_recycles_the_farthest_that_rests_and_the_dead_fall_asleep() {
+fn the_dead_become_corpses_and_free_their_bodies() {
     let mut harness = Harness::new(&ZOMBIE, 5, 3);
     let struck = [0, 1, 2, 3].map(|id| harness.strike(id, Vec3::X * 3.0, true));
     assert_eq!(struck, [true, true, true, false]);
-    harness.run(420);
-    assert!(harness.ragdolls.iter().all(|it| it.posture == Posture::Dead));
-    assert_eq!(harness.ragdolls.awake_count(), 0);
-
-    harness.ragdolls.focus = Vec2::new(50.0, 0.0);
-    let away = |it: &Ragdoll| it.position.xz().distance(Vec2::new(50.0, 0.0));
-    let farthest = harness.ragdolls.iter().max_by(|a, b| away(a).total_cmp(&away(b))).unwrap().id;
+    harness.run(600);
+    assert_eq!(harness.ragdolls.iter().count(), 0);
+    assert_eq!((harness.crowd.corpses().count(), harness.physics.counters().bodies), (3, 1));
     assert!(harness.strike(3, Vec3::X, true));
-    let mut ids: Vec<u32> = harness.ragdolls.iter().map(|it| it.id).chain([farthest]).collect();
+}
+
+#[test]
+fn a_full_pool_recycles_the_oldest_that_rests() {
+    let mut harness = Harness::new(&ZOMBIE, 5, 2);
+    harness.strike(1, Vec3::X * 3.0, true);
+    harness.run(2);
+    harness.strike(0, Vec3::X * 3.0, true);
+    while harness.ragdolls.iter().any(|it| it.posture != Posture::Dead) {
+        harness.run(1);
+    }
+    assert!(harness.strike(3, Vec3::X, true));
+    let mut ids: Vec<u32> = harness.ragdolls.iter().map(|it| it.id).collect();
     ids.sort_unstable();
-    assert_eq!(ids, [0, 1, 2, 3]);
+    assert_eq!(ids, [0, 3]);
 }
 
 #[test]

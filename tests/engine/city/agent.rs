@@ -92,6 +92,54 @@ fn a_client_pauses_steps_aims_and_strikes() {
 }
 
 #[test]
+fn a_client_orders_a_crowd_into_ranks_and_then_to_attack() {
+    let desk = Desk::new();
+    let crowd = |team: &str, x: i32| {
+        format!(
+            "crowds.{team} = {{ team = '{team}', count = 12, area = {{ centre = [{x}, 0], size = [4, 4] }}, health = 50, stance = 'hold', "
+        )
+    };
+    let sword = "weapon = { damage = 50, reach = 1, every = 1 } }";
+    desk.write(
+        "two.toml",
+        format!(
+            "version = 1\nground.size = [40, 30]\n{}{sword}\n{}speed = 0 }}",
+            crowd("red", -10),
+            crowd("blue", 10)
+        ),
+    );
+    let (mut city, address) =
+        start(desk.city(&format!("{SIMULATE} AE3D_CROWD= AE3D_DUMP=end.csv two.toml")));
+    let mut client = Client::new(&address);
+    let order = |client: &mut Client, request| {
+        assert_eq!(client.ask(request)["figures"], 12);
+        for _ in 0..4 {
+            client.ask(json!({ "op": "step", "ticks": 600 }));
+        }
+    };
+    order(&mut client, json!({ "op": "order", "crowd": "red", "attack": "blue" }));
+    assert_eq!(client.stats()["crowd"]["dead"], 12);
+    order(
+        &mut client,
+        json!({ "op": "order", "crowd": "red", "to": [-5, 0, 8], "files": 12, "spacing": 1, "yaw": 0 }),
+    );
+
+    for (request, words) in [
+        (r#"{"op": "order", "crowd": "green", "hold": true}"#, "no crowd `green`"),
+        (r#"{"op": "order", "crowd": "red"}"#, "one of `to`"),
+        (r#"{"op": "order", "figures": [9999], "stop": true}"#, "none of the figures"),
+    ] {
+        assert_mentions(client.send(request).unwrap()["error"].as_str().unwrap(), &[words]);
+    }
+    client.ask(json!({ "op": "quit" }));
+    assert!(city.0.wait().unwrap().success());
+    let dump = desk.read("end.csv");
+    let [x, z] = [2, 4].map(|index| column(&dump, index));
+    assert!((x[..12].iter().sum::<f32>() / 12.0 + 5.0).abs() < 0.3, "{x:?}");
+    assert!(z[..12].iter().all(|z| (z - 8.0).abs() < 0.5), "{z:?}");
+}
+
+#[test]
 fn clients_that_misbehave_are_dropped_and_frames_go_on() {
     let desk = Desk::new();
     let (_city, address) = start(desk.city(&format!("{SIMULATE} field")));

@@ -1,6 +1,7 @@
 //! zombie_city. The tests that draw need a Vulkan driver and the validation layer.
 
 mod agent;
+mod armies;
 mod bodies;
 mod examples;
 mod games;

@@ -221,7 +221,7 @@ fn keys_the_mouse_and_the_overlay_play_the_scene() {
         "struck",
         &|it| it["physics"]["ragdolls"] == 1,
     );
-    after("key x", "blown up", &|it| number(&it["physics"]["ragdolls"]) > 20.0);
+    after("mousemove 240 230 key x", "blown up", &|it| number(&it["physics"]["ragdolls"]) > 20.0);
     let tick = number(&after("key p", "paused", &|it| it["paused"] == true)["tick"]);
     after("key n", "stepped", &|it| number(&it["tick"]) == tick + 1.0);
     after("key F2", "saved", &|_| desk.path("zombie_city_001.png").exists());

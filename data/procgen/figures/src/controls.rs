@@ -1,4 +1,4 @@
-//! The zombie's control rig, and the bone matrices that follow from it by two-bone inverse
+//! The control rig, and the bone matrices that follow from it by two-bone inverse
 //! kinematics.
 
 use bytemuck::{Pod, Zeroable};
@@ -57,13 +57,13 @@ const WRIST_ON_GROUND: f32 = 0.06;
 /// A limb stops just short of straight, where its bend would have no direction.
 const FULL_STRETCH: f32 = 0.995;
 
-fn turn(degrees: Vec3) -> Quat {
+pub(crate) fn turn(degrees: Vec3) -> Quat {
     let Vec3 { x, y, z } = degrees.map(f32::to_radians);
     Quat::from_euler(EulerRot::YXZ, y, x, z)
 }
 
 /// The matrix that turns a bone about its joint, and puts the joint at `place`.
-fn bone(joint: Vec3, place: Vec3, rotation: Quat) -> Affine3A {
+pub(crate) fn bone(joint: Vec3, place: Vec3, rotation: Quat) -> Affine3A {
     Affine3A::from_rotation_translation(rotation, place - rotation * joint)
 }
 
@@ -110,32 +110,39 @@ impl ControlPose {
         }
         bones
     }
+}
 
-    /// The pose at `phase` on a smooth curve through keys, which never overshoots them: a foot
-    /// that has the same place in two keys stays there.
-    pub(crate) fn keyed(keys: &[(f32, Self)], phase: f32) -> Self {
-        let next = keys.partition_point(|key| key.0 <= phase).clamp(1, keys.len() - 1);
-        let around = [next.saturating_sub(2), next - 1, next, (next + 1).min(keys.len() - 1)];
-        let [t0, t1, t2, t3] = around.map(|key| keys[key].0);
-        let span = t2 - t1;
-        let t = (phase - t1) / (t2 - t1);
-        let slope = |a: f32, b: f32| if a * b > 0.0 { 2.0 * a * b / (a + b) } else { 0.0 };
+/// The pose at `phase` on a smooth curve through keys, which never overshoots them: a foot
+/// that has the same place in two keys stays there.
+pub(crate) fn keyed<Pose: Pod>(keys: &[(f32, Pose)], phase: f32) -> Pose {
+    let next = keys.partition_point(|key| key.0 <= phase).clamp(1, keys.len() - 1);
+    let around = [next.saturating_sub(2), next - 1, next, (next + 1).min(keys.len() - 1)];
+    let [t0, t1, t2, t3] = around.map(|key| keys[key].0);
+    let span = t2 - t1;
+    let t = (phase - t1) / (t2 - t1);
+    let slope = |a: f32, b: f32| if a * b > 0.0 { 2.0 * a * b / (a + b) } else { 0.0 };
 
-        let mut pose = Self::zeroed();
-        let values: &mut [f32] = bytemuck::cast_slice_mut(std::slice::from_mut(&mut pose));
-        for (index, value) in values.iter_mut().enumerate() {
-            let [a, b, c, d] = around.map(|key| {
-                bytemuck::cast_slice::<_, f32>(std::slice::from_ref(&keys[key].1))[index]
-            });
-            let middle = (c - b) / span;
-            let leaving = slope((b - a) / (t1 - t0).max(1e-6), middle);
-            let arriving = slope(middle, (d - c) / (t3 - t2).max(1e-6));
-            *value = b
-                + (c - b) * ramp(0.0, 1.0, t)
-                + (leaving * (1.0 - t) - arriving * t) * span * t * (1.0 - t);
-        }
-        pose
+    let mut pose = Pose::zeroed();
+    let values: &mut [f32] = bytemuck::cast_slice_mut(std::slice::from_mut(&mut pose));
+    for (index, value) in values.iter_mut().enumerate() {
+        let [a, b, c, d] = around
+            .map(|key| bytemuck::cast_slice::<_, f32>(std::slice::from_ref(&keys[key].1))[index]);
+        let middle = (c - b) / span;
+        let leaving = slope((b - a) / (t1 - t0).max(1e-6), middle);
+        let arriving = slope(middle, (d - c) / (t3 - t2).max(1e-6));
+        *value = b
+            + (c - b) * ramp(0.0, 1.0, t)
+            + (leaving * (1.0 - t) - arriving * t) * span * t * (1.0 - t);
     }
+    pose
+}
+
+pub(crate) const fn arm(reach: [f32; 3], twist: f32, droop: f32) -> ArmControls {
+    ArmControls { reach: Vec3::from_array(reach), twist, droop }
+}
+
+pub(crate) const fn leg(place: [f32; 3], roll: f32, splay: f32) -> LegControls {
+    LegControls { place: Vec3::from_array(place), roll, splay }
 }
 
 impl ArmControls {

@@ -1,4 +1,4 @@
-//! The zombie's joints, and how strongly each holds a point of its skin.
+//! The joints, and how strongly each holds a point of the skin.
 
 use glam::{Vec3, vec3};
 
@@ -79,7 +79,7 @@ pub struct Bone {
 }
 
 /// The skeleton, with each bone after its parent.
-pub fn bones() -> Vec<Bone> {
+pub(crate) fn bones() -> Vec<Bone> {
     let mut bones = Vec::new();
     let mut chain = |from: Option<usize>, side: Option<Side>, joints: &[(&str, Vec3)]| {
         let mut parent = from;
@@ -119,7 +119,7 @@ pub(crate) fn on_arm(point: Vec3) -> (f32, f32) {
 }
 
 /// Every bone's share of a point. Each joint takes its part of what reaches it from its parent.
-pub fn influences(point: Vec3) -> [(u16, f32); BONES] {
+pub(crate) fn influences(point: Vec3) -> [(u16, f32); BONES] {
     let Vec3 { x, y, z } = point;
     let mut shares = [0.0; BONES];
     let mut pass_down = |first: usize, mut share: f32, beyond: &[f32]| {

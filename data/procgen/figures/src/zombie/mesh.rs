@@ -5,15 +5,15 @@ use ae3d_jobs::Pool;
 use glam::Vec3;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
-use crate::paint::VertexPainter;
-use crate::volume::SdfGrid;
-use crate::{Vertex, anatomy, noise};
+use super::anatomy;
+use super::paint::VertexPainter;
+use super::volume::SdfGrid;
+use crate::{SkinnedMesh, Vertex, noise, skeleton};
 
 const TRIANGLES: usize = 28_000;
 const CHUNK: usize = 1024;
 
-/// The zombie's vertices, and its triangles as triples of indices.
-pub fn mesh(pool: &Pool) -> (Vec<Vertex>, Vec<u32>) {
+pub(crate) fn mesh(pool: &Pool) -> SkinnedMesh {
     // Mesh the body finely, and paint that.
     let shapes = anatomy::shapes();
     let volume = SdfGrid::sample(&shapes, pool);
@@ -36,7 +36,9 @@ pub fn mesh(pool: &Pool) -> (Vec<Vertex>, Vec<u32>) {
             vertex.colour = colour::to_srgb(colour::to_linear(vertex.colour) * light);
         }
     });
-    (vertices, indices)
+    let influences =
+        pool.map(vertices.len(), |index| skeleton::influences(vertices[index].position).to_vec());
+    SkinnedMesh { vertices, influences, triangles: [indices, Vec::new()] }
 }
 
 /// The [`TRIANGLES`] that best keep the surface's shape, shading and colour.

@@ -8,9 +8,9 @@ use std::ops::Range;
 use ae3d_jobs::Pool;
 use glam::{USizeVec3, Vec3, vec3};
 
+use super::clothes;
+use super::shape::{BodyMaterial, SdfPrimitive};
 use crate::Vertex;
-use crate::clothes;
-use crate::shape::{BodyMaterial, SdfPrimitive};
 
 /// The grid's spacing in metres, where nothing smaller than a fold has to show.
 const COARSE: f32 = 0.008;

@@ -2,9 +2,9 @@
 
 use glam::{Vec3, vec3};
 
-use crate::anatomy::WOUND;
+use super::anatomy::WOUND;
+use super::shape::smooth_min;
 use crate::noise::{mottle, noise, ramp};
-use crate::shape::smooth_min;
 use crate::skeleton::{KNEE, down_arm, on_arm};
 
 /// No cloth stands further off the body.

@@ -1,95 +1,36 @@
 //! The zombie's animations. Loops are sums of waves over planted feet; the rest are keyed poses.
 
-use std::f32::consts::{PI, TAU};
+use glam::vec3;
 
-use glam::{Affine3A, Vec3, vec3};
-
-use crate::controls::{ArmControls, ControlPose, LegControls};
-use crate::noise::ramp;
-
-/// One clip, as a function of its phase.
-#[derive(Clone, Copy)]
-pub struct Animation {
-    /// Its name.
-    pub name: &'static str,
-    /// Its length.
-    pub seconds: f32,
-    /// The metres that one pass through it covers.
-    pub stride: f32,
-    /// Whether it repeats.
-    pub loops: bool,
-    pose: fn(f32) -> ControlPose,
-}
-
-impl Animation {
-    /// Each bone's skinning matrix, at a phase from 0 to 1.
-    pub fn skinning(&self, phase: f32) -> Vec<Affine3A> {
-        (self.pose)(phase).skinning().to_vec()
-    }
-}
+use crate::controls::{ControlPose, LegControls, arm, keyed, leg};
+use crate::gait::{FootCycle, wave};
+use crate::{Animation, falls};
 
 const WALK_STRIDE: f32 = 1.12;
 const LIMP_STRIDE: f32 = 0.98;
 const RUN_STRIDE: f32 = 2.3;
 
-/// All of its clips.
-pub const CLIPS: [Animation; 7] = [
-    Animation { name: "walk", seconds: 1.3, stride: WALK_STRIDE, loops: true, pose: walk },
-    Animation { name: "limp", seconds: 1.4, stride: LIMP_STRIDE, loops: true, pose: limp },
-    Animation { name: "run", seconds: 0.8, stride: RUN_STRIDE, loops: true, pose: run },
-    Animation { name: "idle", seconds: 3.6, stride: 0.0, loops: true, pose: idle },
-    Animation { name: "attack", seconds: 1.3, stride: 0.0, loops: true, pose: attack },
-    Animation { name: "stagger", seconds: 1.2, stride: 0.0, loops: false, pose: stagger },
-    Animation { name: "get_up", seconds: 3.0, stride: 0.0, loops: false, pose: get_up },
-];
-
-/// A wave that peaks `times` in a loop, first at phase `peak`.
-fn wave(phase: f32, times: f32, peak: f32) -> f32 {
-    libm::cosf((phase - peak) * times * TAU)
-}
-
-const fn arm(reach: [f32; 3], twist: f32, droop: f32) -> ArmControls {
-    ArmControls { reach: Vec3::from_array(reach), twist, droop }
-}
-
-const fn leg(place: [f32; 3], roll: f32, splay: f32) -> LegControls {
-    LegControls { place: Vec3::from_array(place), roll, splay }
-}
-
-/// One foot's part in a gait.
-struct FootCycle {
-    /// The phase at which it lands.
-    lands: f32,
-    /// The share of the loop for which it is planted.
-    planted: f32,
-    /// Where it is halfway through that.
-    middle: Vec3,
-    lift: f32,
-    /// How far it swings outwards on its way forwards.
-    sweep: f32,
-    /// Its roll as it lands and as it leaves.
-    rolls: [f32; 2],
-    splay: f32,
-}
-
-impl FootCycle {
-    /// While it is planted it goes back exactly as fast as the figure goes on.
-    fn at(&self, phase: f32, stride: f32) -> LegControls {
-        let since = (phase - self.lands).rem_euclid(1.0);
-        let swing = ((since - self.planted) / (1.0 - self.planted)).max(0.0);
-        let ahead = stride * (self.planted / 2.0 - since + ramp(0.0, 1.0, swing));
-        let arc = libm::sinf(libm::powf(swing, 0.8) * PI).max(0.0);
-        let [landing, leaving] = self.rolls;
-        let roll = landing * (ramp(0.2 * self.planted, 0.0, since) + ramp(0.55, 1.0, swing))
-            + leaving
-                * ramp(0.55 * self.planted, self.planted + 0.04, since)
-                * ramp(0.85, 0.15, swing);
-        LegControls {
-            place: self.middle + vec3(self.sweep * arc, self.lift * arc, ahead),
-            roll,
-            splay: self.splay,
-        }
-    }
+pub(crate) fn clips() -> Vec<Animation> {
+    let clip = |name, seconds, stride, loops, pose: fn(f32) -> ControlPose| Animation {
+        name,
+        seconds,
+        stride,
+        loops,
+        skinning: Box::new(move |phase| pose(phase).skinning().to_vec()),
+    };
+    vec![
+        clip("walk", 1.3, WALK_STRIDE, true, walk),
+        clip("limp", 1.4, LIMP_STRIDE, true, limp),
+        clip("run", 0.8, RUN_STRIDE, true, run),
+        clip("idle", 3.6, 0.0, true, idle),
+        clip("attack", 1.3, 0.0, true, attack),
+        clip("stagger", 1.2, 0.0, false, stagger),
+        clip("get_up", 3.0, 0.0, false, get_up),
+        clip("death", falls::SECONDS, 0.0, false, |phase| falls::backwards(STANDING, phase)),
+        clip("death_forwards", falls::SECONDS, 0.0, false, |phase| {
+            falls::forwards(STANDING, phase)
+        }),
+    ]
 }
 
 /// Lurching, with both arms out.
@@ -271,10 +212,7 @@ fn attack(phase: f32) -> ControlPose {
         arms: [arm([-0.09, -0.15, 0.3], 0.0, 40.0), arm([-0.1, -0.19, 0.3], 0.0, 45.0)],
         ..lunging
     };
-    ControlPose::keyed(
-        &[(0.0, ready), (0.3, reared), (0.48, lunging), (0.68, biting), (1.0, ready)],
-        phase,
-    )
+    keyed(&[(0.0, ready), (0.3, reared), (0.48, lunging), (0.68, biting), (1.0, ready)], phase)
 }
 
 /// Struck from the front: it reels, catches itself with a step back, and recovers.
@@ -322,11 +260,11 @@ fn stagger(phase: f32) -> ControlPose {
         (0.82, returning),
         (1.0, STANDING),
     ];
-    ControlPose::keyed(&keys, phase)
+    keyed(&keys, phase)
 }
 
 /// From face down, with its head towards +Z: onto its hands, its knees, one foot, and up.
-fn get_up(phase: f32) -> ControlPose {
+pub(crate) fn get_up(phase: f32) -> ControlPose {
     let trailing = |z: f32| leg([0.14, 0.0, z], 78.0, 4.0);
     let hands = |reach: [f32; 3], droop: f32| [arm(reach, 50.0, droop); 2];
     let prone = ControlPose {
@@ -396,5 +334,5 @@ fn get_up(phase: f32) -> ControlPose {
         (0.8, rising),
         (1.0, STANDING),
     ];
-    ControlPose::keyed(&keys, phase)
+    keyed(&keys, phase)
 }

@@ -3,11 +3,11 @@
 use ae3d_core::colour;
 use glam::{Vec3, vec3};
 
+use super::anatomy::{EYE, WOUND};
+use super::clothes::{self, BELT, ClothSample};
+use super::shape::{BodyMaterial, SdfPrimitive};
 use crate::Vertex;
-use crate::anatomy::{EYE, WOUND};
-use crate::clothes::{self, BELT, ClothSample};
 use crate::noise::{mottle, noise, ramp};
-use crate::shape::{BodyMaterial, SdfPrimitive};
 use crate::skeleton::{FOREARM, SKULL, UPPER_ARM, on_arm};
 
 // Linear albedos.

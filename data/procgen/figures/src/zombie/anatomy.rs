@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 
-use crate::shape::{BodyMaterial, SdfPrimitive, egg, rod};
+use super::shape::{BodyMaterial, SdfPrimitive, egg, rod};
 use crate::skeleton::{ANKLE, ARM, FOREARM, HIP, KNEE, KNUCKLES, SKULL, UPPER_ARM, down_arm};
 
 /// The centre of the left eyeball.
