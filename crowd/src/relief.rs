@@ -68,6 +68,15 @@ impl Relief {
         }
     }
 
+    /// No point of an area is higher than this.
+    pub(crate) fn top_of(&self, area: Rect) -> f32 {
+        let [columns, rows] = [0, 1].map(|axis| self.lines_across(area, axis));
+        let corners = rows
+            .iter()
+            .flat_map(|row| columns.iter().map(move |column| row.0 * self.columns + column.0));
+        corners.map(|corner| self.heights[corner]).fold(f32::MIN, f32::max)
+    }
+
     /// The index and the position of each grid line that bounds a square within an area.
     fn lines_across(&self, area: Rect, axis: usize) -> Vec<(usize, f32)> {
         let squares = self.squares()[axis];

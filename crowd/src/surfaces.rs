@@ -172,6 +172,16 @@ impl Surfaces {
         self.floors(mobility, at, y).next().unwrap_or_else(|| self.base(at).0)
     }
 
+    /// No surface over an area is higher than this.
+    pub fn top_of(&self, area: Rect) -> f32 {
+        let mut top = self.relief.as_ref().map_or(0.0, |relief| relief.top_of(area));
+        self.mesh.any_in(area, [top, f32::MAX], |triangle| {
+            top = triangle.iter().map(|corner| corner.y).fold(top, f32::max);
+            false
+        });
+        top
+    }
+
     /// Whether a short line passes through a triangle, or ends under the base.
     pub fn cut(&self, from: Vec3, to: Vec3) -> bool {
         let heights = [from.y.min(to.y), from.y.max(to.y)];

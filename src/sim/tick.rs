@@ -1,9 +1,11 @@
 //! The job graph of one tick. Edges follow from what each job's signature borrows, and docs/architecture.md
 //! draws them.
 
+use ae3d_core::Aabb;
 use ae3d_crowd::Crowd;
 use ae3d_jobs::{GraphBuilder, Pool};
 use ae3d_physics::{Filter, World};
+use glam::Vec3;
 
 use super::car::Cars;
 use super::doors::Doors;
@@ -64,16 +66,24 @@ fn handover(
     ragdolls.recover(crowd, physics)?;
     ragdolls.take_dead(pool, crowd, physics)?;
     ragdolls.hit_figures(pool, crowd, physics)?;
-    intercept_projectiles(pool, crowd, physics);
+    intercept_projectiles(pool, crowd, physics)?;
     let context = &mut HandoverContext { pool, crowd, physics, ragdolls };
     props.hand_over(context)?;
     impacts.apply(context)
 }
 
 /// The crowd knows the level, but not the props and the cars.
-fn intercept_projectiles(pool: &Pool, crowd: &mut Crowd, physics: &World) {
+fn intercept_projectiles(pool: &Pool, crowd: &mut Crowd, physics: &World) -> Result<(), Error> {
     let bodies = Filter::new(u32::MAX, !(layer::SCENERY | layer::FENCE | layer::RAGDOLL));
-    crowd.intercept_projectiles(pool, |from, to| {
-        Some(physics.cast_ray(from, to - from, bodies).ok()??.point)
-    });
+    let mut are_any = false;
+    if crowd.projectiles().len() > 0 {
+        let everywhere = Aabb { min: Vec3::splat(-1e5), max: Vec3::splat(1e5) };
+        physics.overlap_bounds(everywhere, bodies, |_| are_any = true)?;
+    }
+    if are_any {
+        crowd.intercept_projectiles(pool, |from, to| {
+            Some(physics.cast_ray(from, to - from, bodies).ok()??.point)
+        });
+    }
+    Ok(())
 }

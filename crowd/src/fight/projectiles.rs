@@ -15,7 +15,6 @@ use super::wound::Wound;
 use crate::columns::{CHUNK, FULL_TURN};
 use crate::context::PassContext;
 use crate::id::{FigureId, GroupId};
-use crate::level::Body;
 use crate::{Crowd, CullView, Event, Projectile, Rect};
 
 const FLIGHTS_PER_TASK: usize = 512;
@@ -24,8 +23,6 @@ const SPARING_METRES: f32 = 15.0;
 /// A difference of height under this changes no damage. A greater one changes it as it does the energy, within bounds.
 const LEVEL_METRES: f32 = 1.0;
 const DAMAGE_FACTORS: [f32; 2] = [0.5, 1.5];
-/// The ground under a figure may be this much higher than under a projectile that hits it.
-const SLOPE_METRES: f32 = 0.6;
 /// One that has landed stays for so long, unless this many more land. It is drawn only from near by.
 const LYING_SECONDS: f32 = 20.0;
 const MAX_LYING: usize = 1 << 17;
@@ -122,26 +119,25 @@ impl Flight {
     fn advance(&mut self, crowd: &Crowd, giants: &[u32]) -> u32 {
         let PassContext { level, tick_seconds, .. } = &crowd.context;
         let (from, to) = (self.position, self.next(*tick_seconds));
-        let cut = level.first_cut(from, to);
+        let (clearance, is_open) = level.clearance(from, to);
+        let cut = if is_open && clearance > 0.0 { None } else { level.first_cut(from, to) };
         self.position = cut.unwrap_or(to);
         self.velocity.y -= GRAVITY * tick_seconds;
         let ending = if cut.is_some() { LANDS } else { FLIES };
-        self.first_figure(from, crowd, giants).map_or(ending, |slot| slot as u32)
+        self.first_figure(from, clearance, crowd, giants).map_or(ending, |slot| slot as u32)
     }
 
     /// The first figure that it has passed through since a point.
-    fn first_figure(&self, from: Vec3, crowd: &Crowd, giants: &[u32]) -> Option<usize> {
-        let PassContext { level, groups, cells, max_radius, .. } = &crowd.context;
+    fn first_figure(
+        &self,
+        from: Vec3,
+        clearance: f32,
+        crowd: &Crowd,
+        giants: &[u32],
+    ) -> Option<usize> {
+        let PassContext { groups, cells, max_radius, .. } = &crowd.context;
         let to = self.position;
-        let lowest = from.y.min(to.y);
-        if self.is_spent || lowest > level.top + groups.tallest {
-            return None;
-        }
-        let body = Body { radius: 0.0, mobility: 0 };
-        let floor = level.height_near(body, to.xz(), lowest - 0.5 * groups.tallest);
-        let is_open = level.is_open_between(from, to);
-        let clearance = if is_open { lowest - floor - SLOPE_METRES } else { 0.0 };
-        if clearance > groups.tallest {
+        if self.is_spent || clearance > groups.tallest {
             return None;
         }
 

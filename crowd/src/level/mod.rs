@@ -65,8 +65,8 @@ pub(crate) struct Level {
     pub obstacles: Obstacles,
     /// How far from a wall a figure feels it.
     pub margin: f32,
-    /// The height of its highest point.
-    pub top: f32,
+    /// For each tile, the height of its highest surface or slab, or of one on which a body may overhang it.
+    tile_tops: Vec<f32>,
     /// For each tile, 1 if it is [open](Self::find_open_tiles).
     open_tiles: Vec<u32>,
     /// Flat ground has none.
@@ -81,13 +81,10 @@ impl Level {
         let surfaces = settings.surfaces();
         let mobilities = Self::mobilities(settings);
         let margin = settings.greatest_radius() + COMFORT_METRES;
-        let of_mesh = surfaces.mesh.triangles().iter().flatten().map(|corner| corner.y);
-        let of_relief = surfaces.relief.iter().flat_map(|relief| relief.heights.iter().copied());
-        let of_slabs = settings.slabs.iter().map(|slab| slab.floor + slab.height);
         let mut level = Self {
             ground,
             tiling,
-            top: of_mesh.chain(of_relief).chain(of_slabs).fold(0.0, f32::max),
+            tile_tops: sight::tile_tops(pool, &tiling, &surfaces, &settings.slabs, margin),
             open_tiles: vec![0; tiling.tiles.cell_count()],
             obstacles: Obstacles::new(ground, &settings.obstacles, &settings.obstacle_tops, margin),
             floors: (!surfaces.is_flat())

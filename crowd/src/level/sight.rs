@@ -2,19 +2,58 @@
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Scalar, Words};
 use ae3d_core::math::{fine_inverse_sqrt, fine_reciprocal};
+use ae3d_jobs::Pool;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::Level;
 use super::pieces::Edge;
+use super::tiling::Tiling;
 use crate::rect::Rect;
+use crate::settings::Slab;
+use crate::surfaces::Surfaces;
 
 /// A line is followed in lengths of this, each of which searches the rectangle about it.
 const STRETCH_METRES: f32 = 2.0;
 const OPEN_STRETCH_METRES: f32 = 16.0;
 /// The halvings that find where a short line is cut.
 const BISECTIONS: u32 = 5;
+const TILES_PER_TASK: usize = 256;
+
+pub(super) fn tile_tops(
+    pool: &Pool,
+    tiling: &Tiling,
+    surfaces: &Surfaces,
+    slabs: &[Slab],
+    margin: f32,
+) -> Vec<f32> {
+    let mut tops = vec![0.0; tiling.tiles.cell_count()];
+    if !surfaces.is_flat() {
+        pool.for_each_chunk(&mut tops[..], TILES_PER_TASK, |first, tops| {
+            for (tile, top) in (first..).zip(tops) {
+                *top = surfaces.top_of(tiling.area(tiling.tile(tile)).grown(margin));
+            }
+        });
+    }
+    for slab in slabs {
+        for tile in tiling.tiles.indices_in(slab.area.grown(margin)) {
+            tops[tile] = (slab.floor + slab.height).max(tops[tile]);
+        }
+    }
+    tops
+}
 
 impl Level {
+    /// How far a short line is above every floor about it, at the least, and whether it keeps to open tiles. Most of a
+    /// projectile's flight needs no other test.
+    pub fn clearance(&self, from: Vec3, to: Vec3) -> (f32, bool) {
+        let (mut top, mut is_open) = (f32::MIN, self.ground.holds(to.xz().into()));
+        for tile in self.tiling.tiles.indices_in(Rect::around(&[from, to])) {
+            top = top.max(self.tile_tops[tile]);
+            is_open &= self.open_tiles[tile] == 1;
+        }
+        (from.y.min(to.y) - top, is_open)
+    }
+
     /// Finds again which tiles of an area are *open*: of one floor, with no wall and no obstacle.
     pub fn find_open_tiles(&mut self, area: Rect) {
         for tile in self.tiling.tiles.indices_in(area.grown(self.margin)) {

@@ -9,6 +9,7 @@ mod renewal;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
+use ae3d_core::hint::prefetch;
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Words};
 use glam::Vec3;
 
@@ -18,6 +19,7 @@ use crate::grid::Grid;
 const STEPS: u32 = 16;
 /// The place of no seed, which is further from every cell than any real one.
 const NO_SEED: u32 = 0x7fff_7fff;
+const PREFETCHED_CELLS: usize = 64;
 
 /// One quarry, by cell.
 #[derive(Debug, Default)]
@@ -82,7 +84,12 @@ impl Presence {
     #[inline(always)]
     fn places<L: Lanes>(&self, quarry: usize, points: GroundVec<L>) -> L::U {
         let cells = self.grid.indices_at(points);
-        points.x.lanes().gather(&self.maps[quarry].nearest, cells.least() as usize, cells)
+        let (nearest, near) = (&self.maps[quarry].nearest, cells.least() as usize);
+        // Figures come in the order of their rows, and one row of theirs may lie on two of these.
+        for row in [near, near + self.grid.columns as usize] {
+            prefetch(nearest.as_ptr().wrapping_add(row + PREFETCHED_CELLS));
+        }
+        points.x.lanes().gather(nearest, near, cells)
     }
 
     /// The squared distance along the ground to a quarry's nearest figure, whose place is out by up to

@@ -244,7 +244,9 @@ impl SeparatePass<'_> {
                 & !(own.rests & (rests | is_hunter));
             own.sums.strangers = own.sums.strangers + is_opposed.keep(weight);
             let velocity = unpack_velocity(lanes.gather(self.figures.velocity, near, slot));
-            own.dodge(is_stranger & !own.rests, seen.offset, velocity, pair.contact);
+            if (is_stranger & !own.rests).any() {
+                own.dodge(is_stranger & !own.rests, seen.offset, velocity, pair.contact);
+            }
             if (is_opposed & own.rests).any() {
                 own.give_way(is_opposed & own.rests, seen, velocity, pair.contact);
             }
