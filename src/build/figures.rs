@@ -122,10 +122,11 @@ impl CrowdFigures {
         if crowds.iter().any(|crowd| scene.nodes().shoots(crowd)) {
             check_kinds(scene, loaded.kinds.len() + 1)?;
             let arrow = Arc::new(Figure::arrow(pool));
-            let sprites = Impostors::Planned(Arc::new(SpritePlan::new(arrow.clone(), None)));
             loaded.arrow = loaded.kinds.len() as u8;
-            loaded.arrow_kind =
-                Some(FigureKind { casts_shadow: false, ..FigureKind::plain(arrow, sprites) });
+            loaded.arrow_kind = Some(FigureKind {
+                casts_shadow: false,
+                ..FigureKind::plain(arrow, Impostors::None)
+            });
         }
         Ok(loaded)
     }

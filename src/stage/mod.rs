@@ -68,6 +68,10 @@ pub struct Stage {
     pub(crate) meshes: Slots<Arc<Model>>,
     /// The props and the lights that stand still.
     pub(crate) scenery: Vec<Prop>,
+    #[cfg_attr(
+        not(feature = "render"),
+        expect(dead_code, reason = "only the renderer lights with them")
+    )]
     pub(crate) scenery_lights: Vec<PlacedLight>,
     /// The indices of the scenery that is no longer drawn.
     pub(crate) removed_scenery: Vec<u32>,

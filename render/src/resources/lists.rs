@@ -17,7 +17,7 @@ const INDIRECT_COMMAND_BYTES: u64 = 16;
 const CASTERS_PER_CLUSTER: u64 = 16;
 const LEAST_CASTERS: u64 = 1 << 16;
 /// No more figures than this are near enough for their full meshes, and the rest average no more clusters than the second.
-const MAX_FULL_MESHES: u64 = 4096;
+const MAX_FULL_MESHES: u64 = 3072;
 const COARSE_CLUSTERS: u64 = 16;
 const RECEIVER_BYTES: u64 =
     4 * (CASCADES * CASCADE_TILES.pow(2) + 6 * SHADOW_LAMPS * CUBE_TILES.pow(2)) as u64;

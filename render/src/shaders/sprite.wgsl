@@ -70,11 +70,12 @@ fn choose_views(sprite: ptr<function, Sprite>, figure: Figure, to_camera: vec3f,
     let above = clamp(elevation / ring_radians, 0.0, f32(kind.rings - 1u));
 
     var cursor = select(figure.cursors.x, figure.cursors.y, figure.blend > 0.5);
-    if splat {
-        cursor = (cursor & ~(PHASE_STEPS - 1u)) | ((figure.seed >> 8u) % PHASE_STEPS);
-    }
     let tumbles = figure.palette != 0u;
     let clip = sprite_clip(kind.first_sprite_word, select(clip_number(figure.kind, cursor), kind.clip_count, tumbles));
+    // A splat of a loop shows one frame for good, so that it does not flicker. A corpse has to keep its last.
+    if splat && clip.loops != 0u {
+        cursor = (cursor & ~(PHASE_STEPS - 1u)) | ((figure.seed >> 8u) % PHASE_STEPS);
+    }
     var frames = frames_at(cursor, clip.frames, clip.loops);
     if tumbles {
         frames = FramePair(u32(is_upside_down), u32(is_upside_down), 0.0);
