@@ -11,7 +11,7 @@ use ae3d_data::text::parse_count;
 
 use crate::{Failure, console};
 
-const SCENES: [&str; 4] = ["city", "field", "mayhem", "strip"];
+const SCENES: [&str; 5] = ["battle", "city", "field", "mayhem", "strip"];
 const EXAMPLES: [&str; 12] = [
     "spinning_cube",
     "models",

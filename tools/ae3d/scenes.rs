@@ -10,7 +10,7 @@ use crate::{Failure, console};
 
 #[derive(clap::Args)]
 struct SceneArguments {
-    /// A scene file, or one of city, field, mayhem and strip
+    /// A scene file, or one of battle, city, field, mayhem and strip
     scene: PathBuf,
     /// A patch file, or a folder of them; they apply in order [default: those of AE3D_MODS]
     #[arg(long = "mod", visible_alias = "mods", value_name = "PATCH")]

@@ -67,6 +67,18 @@ fn so_does_a_crowd_that_glows_or_is_of_steel() {
     }
 }
 
+#[test]
+fn corpses_that_are_narrower_than_a_pixel_still_lie() {
+    let figure = Figure::zombie(&FigureOptions::new().clip("walk").deaths(), &POOL).unwrap();
+    let mut harness = harness_for(TestKind::baked(figure));
+    harness.inputs.camera = looking(vec3(0.0, 30.0, 320.0), Vec3::ZERO);
+    let [standing, lying] = [0.0, 1.0].map(|phase| {
+        let posed = |figure| Instance { poses: [instance::cursor(1, phase), 0], ..figure };
+        harness.coverage(&Vec::from_iter(horde(30, 6.0).into_iter().map(posed)))
+    });
+    assert!(standing > 200 && lying * 10 < standing * 7, "{lying} of {standing}");
+}
+
 /// The share of one mask that is within a pixel of another. A texel is wider than that.
 fn share_beside(mask: &image::RgbaImage, other: &image::RgbaImage) -> f32 {
     let covered = Vec::from_iter(mask.enumerate_pixels().filter(|(_, _, pixel)| pixel[0] > 0));
