@@ -71,12 +71,15 @@ fn so_does_a_crowd_that_glows_or_is_of_steel() {
 fn corpses_that_are_narrower_than_a_pixel_still_lie() {
     let figure = Figure::zombie(&FigureOptions::new().clip("walk").deaths(), &POOL).unwrap();
     let mut harness = harness_for(TestKind::baked(figure));
-    harness.inputs.camera = looking(vec3(0.0, 30.0, 320.0), Vec3::ZERO);
+    harness.inputs.camera = looking(vec3(0.0, 300.0, -40.0), vec3(0.0, 0.0, -90.0));
     let [standing, lying] = [0.0, 1.0].map(|phase| {
         let posed = |figure| Instance { poses: [instance::cursor(1, phase), 0], ..figure };
-        harness.coverage(&Vec::from_iter(horde(30, 6.0).into_iter().map(posed)))
+        Vec::from_iter(horde(40, 4.5).into_iter().map(posed))
     });
-    assert!(standing > 200 && lying * 10 < standing * 7, "{lying} of {standing}");
+    let splats = harness.coverage(&lying) as f32;
+    assert!(splats > 1.5 * harness.coverage(&standing) as f32);
+    harness.inputs.tiers = MESHES_ONLY;
+    assert_near(splats, harness.coverage(&lying) as f32, 0.1);
 }
 
 /// The share of one mask that is within a pixel of another. A texel is wider than that.
