@@ -124,6 +124,11 @@ impl BroadPhase {
         }
     }
 
+    /// Frees the lists of the tasks.
+    pub fn shrink(&mut self) {
+        self.found = Vec::new();
+    }
+
     fn enqueue(&mut self, shape: ShapeIndex) {
         if !std::mem::replace(&mut self.proxies[shape].queued, true) {
             self.queue.push(shape);

@@ -118,6 +118,11 @@ impl<I: TableIndex> IdPool<I> {
         self.generations.len() - self.free.len()
     }
 
+    /// Has the first rows taken, as many as are now, and forgets the rest. No handle may be kept.
+    pub fn compact(&mut self) {
+        *self = Self { generations: vec![1; self.count()].into(), free: Vec::new() };
+    }
+
     pub fn taken(&self) -> impl Iterator<Item = I> {
         self.generations.indices().filter(|&index| self.is_taken(index))
     }

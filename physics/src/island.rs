@@ -246,6 +246,36 @@ impl Islands {
         }
     }
 
+    /// Gives a contact an index that no other has, if it is in an island.
+    pub fn renumber_contact(&mut self, old: IslandLink<ContactIndex>, new: ContactIndex) {
+        let island = self.island_of(old.bodies);
+        let ranks = &mut self.ranks[ContactIndex::LIST];
+        let rank = ranks.get(old.id.get()).copied().unwrap_or(u32::NONE);
+        if rank == u32::NONE {
+            return;
+        }
+        let link = &mut self.all[island].links[ContactIndex::LIST][rank];
+        assert!(
+            link.id == old.id.0 && ranks[new.0] == u32::NONE,
+            "a link is in one island at most"
+        );
+
+        link.id = new.0;
+        ranks.swap(old.id.get(), new.get());
+    }
+
+    /// Frees the memory that the islands do not use, given that there are so many rows of contacts.
+    pub fn shrink(&mut self, contacts: usize) {
+        self.ranks[ContactIndex::LIST].keep(contacts);
+        self.whole = Island::default();
+        for Island { bodies, links, .. } in self.all.iter_mut() {
+            bodies.shrink_to_fit();
+            for list in links {
+                list.shrink_to_fit();
+            }
+        }
+    }
+
     fn merge(&mut self, keep: IslandIndex, lose: IslandIndex) {
         let mut lost = std::mem::take(&mut self.all[lose]);
         self.all[keep].cuts += lost.cuts;

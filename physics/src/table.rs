@@ -62,6 +62,12 @@ impl<I: TableIndex, T> Table<I, T> {
         self.get(index.get())
     }
 
+    /// Keeps the first rows, and frees the memory of the rest.
+    pub fn keep(&mut self, rows: usize) {
+        self.truncate(rows);
+        self.shrink_to_fit();
+    }
+
     /// Frees most of its capacity, if that is large and nearly all unused.
     pub fn trim(&mut self) {
         const LARGE: usize = 256;
@@ -74,6 +80,12 @@ impl<I: TableIndex, T> Table<I, T> {
 impl<I, T> Default for Table<I, T> {
     fn default() -> Self {
         Self(Vec::new(), PhantomData)
+    }
+}
+
+impl<I, T> From<Vec<T>> for Table<I, T> {
+    fn from(rows: Vec<T>) -> Self {
+        Self(rows, PhantomData)
     }
 }
 

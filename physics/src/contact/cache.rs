@@ -57,6 +57,10 @@ impl ContactCache {
         ContactIndex(self.rest[2].to_bits())
     }
 
+    pub fn set_contact(&mut self, contact: ContactIndex) {
+        self.rest[2] = f32::from_bits(contact.0);
+    }
+
     pub fn was_touching(&self) -> bool {
         self.rest[3] > 0.0
     }

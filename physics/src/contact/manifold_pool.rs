@@ -3,6 +3,7 @@
 //! In a pile, six contacts in seven do not touch. So a contact holds no manifold itself, and takes
 //! rows of this table only while it needs them.
 
+use super::ContactSummary;
 use crate::id::ManifoldIndex;
 use crate::manifold::Manifold;
 use crate::table::{Table, TableIndex};
@@ -42,6 +43,22 @@ impl ManifoldPool {
 
     pub fn release(&mut self, first: ManifoldIndex) {
         self.free.extend(self.chains.rows_from(first));
+    }
+
+    /// Stores the chains of all the contacts again without gaps, and frees the rest of the memory.
+    pub fn compact(&mut self, contacts: &mut [ContactSummary]) {
+        let rows = contacts.iter().flat_map(|contact| self.chains.rows_from(contact.first));
+        let kept: Vec<Manifold> = rows.map(|row| self.all[row]).collect();
+        self.all.keep(kept.len());
+        self.chains.0.keep(kept.len());
+        self.free = (0..kept.len()).rev().map(ManifoldIndex::new).collect();
+
+        let mut start = 0;
+        for contact in contacts {
+            let count = usize::from(contact.manifolds);
+            contact.first = self.store(&kept[start..][..count]);
+            start += count;
+        }
     }
 
     /// The rows that are in use.

@@ -221,6 +221,43 @@ impl Contacts {
         self.slots.release(id);
     }
 
+    /// The most contacts that there have been since the last [`compact`](Self::compact).
+    pub fn rows(&self) -> usize {
+        self.all.len()
+    }
+
+    /// Moves the last contacts into the rows that are free, and frees the rest of the memory. `renumber` hears of each
+    /// that moves, with its new index. No list changes its order.
+    pub fn compact(
+        &mut self,
+        all_bodies: &mut Bodies,
+        mut renumber: impl FnMut(IslandLink<ContactIndex>, ContactIndex),
+    ) {
+        let count = self.slots.count();
+        let holes = (0..count).map(ContactIndex::new).filter(|&id| !self.slots.is_taken(id));
+        for (old, new) in self.slots.taken().filter(|id| id.get() >= count).zip(holes) {
+            self.all.swap(old.get(), new.get());
+            self.summaries.swap(old.get(), new.get());
+            let ContactEntry { contact: Contact { bodies, .. }, ranks, active_rank } =
+                self.all[new];
+            for (body, rank) in bodies.into_iter().zip(ranks) {
+                all_bodies.records[body].contacts[rank] = new;
+            }
+            if active_rank != u32::NONE {
+                self.caches[active_rank].set_contact(new);
+            }
+            renumber(IslandLink { id: old, bodies }, new);
+        }
+
+        self.slots.compact();
+        self.all.keep(count);
+        self.summaries.keep(count);
+        self.active.shrink_to_fit();
+        self.caches.shrink_to_fit();
+        self.pairs.shrink_to_fit();
+        self.manifolds.compact(&mut self.summaries);
+    }
+
     /// Puts a contact in the active list with an expired cache, so that the next narrow phase collides it.
     pub fn activate(&mut self, id: ContactIndex) {
         let ContactEntry { contact, active_rank, .. } = &mut self.all[id];

@@ -6,6 +6,7 @@ mod events;
 mod joints;
 mod mover;
 mod queries;
+mod shrink;
 mod sleep;
 mod step;
 #[cfg(test)]
@@ -41,6 +42,8 @@ pub struct World {
     narrow: NarrowPhase,
     solver: Solver,
     steps: u64,
+    /// The steps on end in which much of the room for contacts has been unused.
+    idle_steps: u32,
     /// The shapes that report, so that a world with none need not look for hits.
     reporters: usize,
     /// Those of the last step, and those that the next will publish.
@@ -89,6 +92,7 @@ impl World {
             narrow: NarrowPhase::default(),
             solver: Solver::new(isa),
             steps: 0,
+            idle_steps: 0,
             reporters: 0,
             events: Vec::new(),
             pending: Vec::new(),

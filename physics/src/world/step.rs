@@ -17,7 +17,7 @@ fn timed<T>(pool: &Pool, name: &str, phase: impl FnOnce() -> T) -> T {
 
 impl World {
     /// Advances the world by [`Settings::time_step`](crate::Settings::time_step). Once its lists have
-    /// grown to fit the scene, it allocates nothing.
+    /// grown to fit the scene, it allocates nothing. What a heap of bodies took is freed 600 steps after it clears.
     ///
     /// # Errors
     /// [`Error::Diverged`], after which the world is still sound.
@@ -147,6 +147,7 @@ impl World {
         }
         self.publish_events();
         self.split_and_sleep_islands();
+        self.shrink_if_idle();
         self.steps += 1;
         match diverged {
             Some(body) => Err(Error::Diverged(self.bodies.id(body))),

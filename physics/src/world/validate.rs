@@ -199,3 +199,53 @@ fn no_edit_between_any_two_phases_loses_a_contact_or_a_link() -> Result<(), Erro
     assert!(overlaps > 10_000, "{overlaps}");
     Ok(())
 }
+
+#[test]
+fn shrinking_changes_no_result() -> Result<(), Error> {
+    let pool = Pool::new(1).unwrap();
+    let hash = |shrinks: bool| -> Result<u64, Error> {
+        let mut world = World::new(Settings::default())?;
+        let mut rng = TestRng::new(5);
+        world.add_body(Body::fixed(-Vec3::Y).shape(Geometry::cuboid([200.0, 2.0, 200.0])?))?;
+        let mut bodies = vec![world.add_body(Body::dynamic(Vec3::Y))?];
+        let mut joints = Vec::new();
+        for step in 0..700 {
+            if step % 350 < 250 {
+                edit(&mut world, &mut rng, &mut bodies, &mut joints).ok();
+            }
+            world.step(&pool)?;
+            if shrinks && step % 7 == 0 {
+                world.shrink();
+                world.validate_islands();
+                world.validate_manifolds();
+            }
+        }
+        Ok(world.hash())
+    };
+    assert_eq!(hash(true)?, hash(false)?);
+    Ok(())
+}
+
+#[test]
+fn the_room_for_a_heap_is_given_back_after_it_clears() -> Result<(), Error> {
+    let pool = Pool::new(1).unwrap();
+    let mut world = World::new(Settings::default())?;
+    let ball = Geometry::sphere(0.5)?;
+    let mut heap = Vec::new();
+    for at in 0..1000 {
+        let place = Vec3::from([at % 10, at / 10 % 10, at / 100].map(|index| index as f32));
+        heap.push(world.add_body(Body::dynamic(place).shape(ball.clone()))?);
+    }
+    world.step(&pool)?;
+    for body in heap.drain(..990) {
+        world.remove_body(body)?;
+    }
+
+    for _ in 0..599 {
+        world.step(&pool)?;
+    }
+    assert!(world.contacts.rows() > 10_000, "{}", world.contacts.rows());
+    world.step(&pool)?;
+    assert_eq!(world.contacts.rows(), world.counters().contacts);
+    Ok(())
+}
