@@ -72,6 +72,12 @@ pub fn fine_inverse_sqrt<L: Lanes>(x: L::F) -> L::F {
     guess * (x * -0.5 * guess * guess + 1.5)
 }
 
+/// The square root of a number that is not negative, to within 5e-6 of the result.
+#[inline(always)]
+pub fn sqrt<L: Lanes>(x: L::F) -> L::F {
+    x * fine_inverse_sqrt::<L>(x)
+}
+
 /// One over a number from 1e-30 to 1e30, to within 1e-5: a negated exponent and two steps of Newton's method.
 #[inline(always)]
 pub fn reciprocal<L: Lanes>(x: L::F) -> L::F {

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Scalar, Words};
-use ae3d_core::math::fine_inverse_sqrt;
+use ae3d_core::math::sqrt;
 use ae3d_core::random::{Random, hash};
 use ae3d_core::{out_of_line, with_lanes};
 use ae3d_jobs::Pool;
@@ -424,8 +424,7 @@ impl BehavePass<'_> {
                 let rise = y - goals.centre(place).y;
                 squared = squared + rise * rise;
             }
-            nearest =
-                nearest.min(squared * fine_inverse_sqrt::<L>(squared) - goals.radius[place.0]);
+            nearest = nearest.min(sqrt::<L>(squared) - goals.radius[place.0]);
         }
         nearest
     }

@@ -1,7 +1,7 @@
 //! What a figure knows of the figures that it chases or fights.
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask};
-use ae3d_core::math::fine_inverse_sqrt;
+use ae3d_core::math::sqrt;
 
 use crate::columns::{ID_BITS, has};
 use crate::context::PassContext;
@@ -78,7 +78,7 @@ impl Senses<'_> {
         let Sighting { exists, is_close, is_ordered, tag, offset, rise } = *sighting;
         let PassContext { groups, cells, .. } = self.context;
         let squared = offset.dot(offset) + rise * rise;
-        let metres = squared * fine_inverse_sqrt::<L>(squared);
+        let metres = sqrt::<L>(squared);
         // Were it still in sight it would be close by, so it has moved on or gone.
         let metres = (is_close | is_ordered).select(metres, metres.at_least(cells.sight_metres()));
         let gap = metres - groups.radius.get(rise.lanes(), tag >> ID_BITS) - radius;

@@ -3,7 +3,7 @@
 use std::ops::{Add, Mul, Sub};
 
 use super::{Floats, Lanes, Mask, Words};
-use crate::math::fine_inverse_sqrt;
+use crate::math::{fine_inverse_sqrt, sqrt};
 
 /// A point or a direction on the ground, in each lane.
 #[derive(Clone, Copy)]
@@ -36,8 +36,7 @@ impl<L: Lanes> GroundVec<L> {
     /// The length, to within five millionths.
     #[inline(always)]
     pub fn length(self) -> L::F {
-        let squared = self.dot(self);
-        squared * fine_inverse_sqrt::<L>(squared)
+        sqrt::<L>(self.dot(self))
     }
 
     /// The unit vector and the length. The zero vector stays zero.

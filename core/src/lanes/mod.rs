@@ -299,7 +299,11 @@ pub trait Words<L: Lanes>:
     fn min(self, other: Self) -> Self;
     /// The least lane.
     fn least(self) -> u32;
-
+    /// The greatest lane.
+    #[inline(always)]
+    fn greatest(self) -> u32 {
+        !(self ^ u32::MAX).least()
+    }
     /// The sum of the lanes.
     fn sum(self) -> u32;
     /// The first lane.

@@ -1,11 +1,11 @@
 //! What an attacker could aim at, and whether it could hit that.
 
 use ae3d_core::lanes::{GroundVec, Lanes, Scalar, Words};
-use ae3d_core::math::fine_reciprocal;
+use ae3d_core::math::{fine_reciprocal, sqrt};
 use ae3d_core::random::Random;
 use glam::{Vec3, Vec3Swizzles};
 
-use super::ballistics::{Arc, root};
+use super::ballistics::Arc;
 use crate::id::{FigureId, GoalId, GroupId, ID_MASK};
 use crate::senses::{Senses, Watcher};
 use crate::state_machine::Attack;
@@ -126,7 +126,7 @@ impl Senses<'_> {
             Whom::Place => offset.y = 0.0,
             Whom::Slot(_) | Whom::Id(_) => radii += self.context.groups.radius[attacker.group.0],
         }
-        root(offset.length_squared()) - radii
+        sqrt::<Scalar>(offset.length_squared()) - radii
     }
 
     /// Whether nothing of the level is between a figure's eyes and a mark. A place is seen if its edge is.
@@ -134,7 +134,7 @@ impl Senses<'_> {
         let from = self.eyes(attacker);
         let mut way = mark.feet + Vec3::Y * mark.chest - from;
         if matches!(mark.whom, Whom::Place) {
-            let metres = root(way.length_squared()).max(0.01);
+            let metres = sqrt::<Scalar>(way.length_squared()).max(0.01);
             way *= (metres - mark.radius).max(0.0) * fine_reciprocal::<Scalar>(metres);
         }
         self.context.level.is_in_sight(from, from + way)

@@ -1,7 +1,7 @@
 //! The arcs that take a projectile to a point, under gravity and with no drag.
 
 use ae3d_core::lanes::Scalar;
-use ae3d_core::math::{fine_inverse_sqrt, fine_reciprocal};
+use ae3d_core::math::{fine_reciprocal, sqrt};
 use glam::Vec3;
 
 use crate::level::Level;
@@ -9,10 +9,6 @@ use crate::level::Level;
 pub(super) const GRAVITY: f32 = 9.81;
 /// An arc is tested in chords that take this long.
 const CHORD_SECONDS: f32 = 0.1;
-
-pub(super) fn root(squared: f32) -> f32 {
-    squared * fine_inverse_sqrt::<Scalar>(squared)
-}
 
 /// A flight from one point to another.
 #[derive(Clone, Copy, Debug)]
@@ -36,18 +32,18 @@ impl Arc {
     fn new(offset: Vec3, speed: f32, loft: Loft) -> Option<Self> {
         // The speed is right where g²T⁴/4 + (g·rise − speed²)T² + |offset|² = 0.
         let spare = speed * speed - GRAVITY * offset.y;
-        let needed = GRAVITY * root(offset.length_squared());
+        let needed = GRAVITY * sqrt::<Scalar>(offset.length_squared());
         if spare < needed {
             return None;
         }
-        let slack = root(spare * spare - needed * needed);
+        let slack = sqrt::<Scalar>(spare * spare - needed * needed);
         let half_squared = match loft {
             // The same as `spare - slack`, without its loss of precision at a high speed.
             Loft::Flat => needed * needed * fine_reciprocal::<Scalar>(spare + slack),
             Loft::Lob => needed,
             Loft::Plunging => spare + slack,
         };
-        let seconds = (root(2.0 * half_squared) * (1.0 / GRAVITY)).max(1e-4);
+        let seconds = (sqrt::<Scalar>(2.0 * half_squared) * (1.0 / GRAVITY)).max(1e-4);
         let velocity =
             offset * fine_reciprocal::<Scalar>(seconds) + Vec3::Y * (0.5 * GRAVITY * seconds);
         Some(Self { velocity, seconds })

@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 
 use ae3d_core::instance::{self, Instance, MOVED_UNIT_METRES};
 use ae3d_core::lanes::{Floats, GroundVec, Scalar, Words};
-use ae3d_core::math::{fine_reciprocal, heading};
+use ae3d_core::math::{fine_reciprocal, heading, sqrt};
 use ae3d_jobs::Pool;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::aim::Attacker;
-use super::ballistics::{GRAVITY, root};
+use super::ballistics::GRAVITY;
 use super::strike::Swing;
 use super::wound::Wound;
 use crate::columns::{CHUNK, FULL_TURN};
@@ -170,7 +170,7 @@ impl Flight {
             {
                 return;
             }
-            let half = root(room * fine_reciprocal::<Scalar>(squared));
+            let half = sqrt::<Scalar>(room * fine_reciprocal::<Scalar>(squared));
             let [enters, leaves] = [(along - half).max(0.0), (along + half).min(1.0)];
             let heights = [way.y * enters - feet.y, way.y * leaves - feet.y];
             let height = groups.height[group] * instance::scale(id.0);

@@ -1,13 +1,12 @@
 //! Finds a victim for each blow that falls, and an arc for each shot.
 
 use ae3d_core::lanes::Scalar;
-use ae3d_core::math::{fine_inverse_sqrt, sin};
+use ae3d_core::math::{fine_inverse_sqrt, sin, sqrt};
 use ae3d_core::random::Random;
 use ae3d_jobs::Pool;
 use glam::{Vec3, Vec3Swizzles};
 
 use super::aim::{Attacker, Mark, Whom};
-use super::ballistics::root;
 use super::projectiles::Flight;
 use super::wound::Wound;
 use crate::columns::CHUNK;
@@ -199,7 +198,7 @@ impl StrikePass<'_> {
         let draw = |axis: u32| random.fraction(100 + axis) + random.fraction(200 + axis) - 1.0;
         let error = Vec3::new(draw(0), draw(1), draw(2)) * sin::<Scalar>(spread * (1.0 / 360.0));
         let across = velocity.cross(error);
-        let speed = root(velocity.length_squared());
+        let speed = sqrt::<Scalar>(velocity.length_squared());
         let velocity = (velocity + across)
             * (speed * fine_inverse_sqrt::<Scalar>((velocity + across).length_squared()));
         Some(Flight::new(

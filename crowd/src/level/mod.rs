@@ -120,7 +120,11 @@ impl Level {
     /// About the bytes that [`new`](Self::new) allocates.
     pub fn bytes(settings: &Settings) -> u64 {
         let triangles = settings.level.triangles().len() * Self::mobilities(settings).len();
-        Obstacles::bytes(settings) + Slabs::bytes(settings) + triangles as u64 * BYTES_PER_TRIANGLE
+        let tiles = Tiling::new(settings.ground).tiles.cell_count();
+        Obstacles::bytes(settings)
+            + Slabs::bytes(settings)
+            + triangles as u64 * BYTES_PER_TRIANGLE
+            + (tiles * (size_of::<f32>() + size_of::<u32>())) as u64
     }
 
     pub fn body(&self, group: &Group) -> Body {

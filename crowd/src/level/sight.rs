@@ -1,7 +1,7 @@
 //! Lines through the air, and the tiles in which nothing is in anyone's way.
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Scalar, Words};
-use ae3d_core::math::{fine_inverse_sqrt, fine_reciprocal};
+use ae3d_core::math::{fine_reciprocal, sqrt};
 use ae3d_jobs::Pool;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
@@ -122,8 +122,7 @@ impl Level {
 
 /// The ends of equal parts of a line, each no longer over the ground than so many metres.
 fn stretches(from: Vec3, to: Vec3, metres: f32) -> impl Iterator<Item = [Vec3; 2]> {
-    let squared = from.xz().distance_squared(to.xz());
-    let length = squared * fine_inverse_sqrt::<Scalar>(squared);
+    let length = sqrt::<Scalar>(from.xz().distance_squared(to.xz()));
     let count = (length * fine_reciprocal::<Scalar>(metres)) as u32 + 1;
     let step = (to - from) * fine_reciprocal::<Scalar>(count as f32);
     (0..count).map(move |part| {

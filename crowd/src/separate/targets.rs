@@ -1,7 +1,7 @@
 //! Finds the nearest target of those who see none, but who could reach one that is a little further off.
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Scalar};
-use ae3d_core::math::fine_inverse_sqrt;
+use ae3d_core::math::sqrt;
 use glam::Vec3;
 
 use super::distant::gallop;
@@ -125,7 +125,7 @@ impl SeparatePass<'_> {
             return;
         }
         let squared = self.feet(other).distance_squared(search.feet);
-        let metres = squared * fine_inverse_sqrt::<Scalar>(squared) - groups.radius[group];
+        let metres = sqrt::<Scalar>(squared) - groups.radius[group];
         if metres < search.metres {
             search.metres = metres;
             search.best = Some(other);
