@@ -18,9 +18,11 @@ fn main() -> ExitCode {
         passes: "src/passes".as_ref(),
         includes: "src/shaders".as_ref(),
         prelude: &[constants(), instance_constants(), enumerations(), structures()].concat(),
+        is_exact: false,
     };
     let out_dir = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
-    if let Err(error) = shaders.compile(out_dir.as_ref()) {
+    let built = shaders.write_layout_checks(out_dir.as_ref());
+    if let Err(error) = built.and_then(|()| shaders.compile(out_dir.as_ref())) {
         eprintln!("{error}");
         return ExitCode::FAILURE;
     }

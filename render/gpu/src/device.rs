@@ -28,11 +28,15 @@ pub struct DeviceOptions {
     pub validate: bool,
 }
 
-/// An open device, with its one queue and its allocators.
+/// An open device, with the queue that it submits to and its allocators.
 #[derive(Clone)]
 pub struct Gpu {
     pub(crate) device: Arc<Device>,
     pub(crate) queue: Arc<Queue>,
+    /// One of a family that only computes, and so runs beside the drawing.
+    pub(crate) compute_queue: Option<Arc<Queue>>,
+    /// Those that share every buffer.
+    pub(crate) queue_families: Vec<u32>,
     pub(crate) surface: Option<Arc<Surface>>,
     pub(crate) memory: Arc<StandardMemoryAllocator>,
     pub(crate) command_buffers: Arc<StandardCommandBufferAllocator>,
@@ -87,11 +91,15 @@ impl Gpu {
         let rays = supported.ray_tracing_pipeline
             && supported.acceleration_structure
             && supported.buffer_device_address;
+        let queue = |queue_family_index, priority| QueueCreateInfo {
+            queue_family_index,
+            queues: vec![priority],
+            ..Default::default()
+        };
+        // The host waits for what it computes, and not for what it draws.
+        let compute = compute_family(&physical).map(|family| queue(family, 1.0));
         let info = DeviceCreateInfo {
-            queue_create_infos: vec![QueueCreateInfo {
-                queue_family_index: family,
-                ..Default::default()
-            }],
+            queue_create_infos: [queue(family, 0.5)].into_iter().chain(compute).collect(),
             enabled_extensions: DeviceExtensions {
                 khr_swapchain: surface.is_some(),
                 khr_dynamic_rendering: physical.api_version() < Version::V1_3,
@@ -112,9 +120,12 @@ impl Gpu {
             },
             ..Default::default()
         };
-        let (device, mut queues) = Device::new(physical, info).context("open the device")?;
+        let (device, queues) = Device::new(physical, info).context("open the device")?;
+        let queues: Vec<Arc<Queue>> = queues.collect();
         Ok(Self {
-            queue: queues.next().expect("one queue was asked for"),
+            queue: Arc::clone(&queues[0]),
+            compute_queue: queues.get(1).cloned(),
+            queue_families: queues.iter().map(|queue| queue.queue_family_index()).collect(),
             surface,
             memory: Arc::new(crate::memory::allocator(&device)),
             command_buffers: Arc::new(StandardCommandBufferAllocator::new(
@@ -125,6 +136,18 @@ impl Gpu {
             messenger,
             device,
         })
+    }
+
+    /// The same device, submitting to a queue that does not wait behind the drawing, if it has one. The two share
+    /// buffers, once the host has waited for whichever wrote them.
+    pub fn for_compute(&self) -> Self {
+        let queue = Arc::clone(self.compute_queue.as_ref().unwrap_or(&self.queue));
+        Self { queue, ..self.clone() }
+    }
+
+    /// Whether the device is a card with memory of its own.
+    pub fn is_discrete(&self) -> bool {
+        self.limits().device_type == PhysicalDeviceType::DiscreteGpu
     }
 
     /// The device's name.
@@ -211,6 +234,13 @@ fn choose(
         }
     }
     Err(GpuError::NoDevice(reasons.join("; ")))
+}
+
+fn compute_family(device: &PhysicalDevice) -> Option<u32> {
+    let mut families = device.queue_family_properties().iter().map(|it| it.queue_flags);
+    let only_computes =
+        |it: QueueFlags| it.contains(QueueFlags::COMPUTE) && !it.contains(QueueFlags::GRAPHICS);
+    families.position(only_computes).map(|family| family as u32)
 }
 
 /// The queue family to draw with, or what the device lacks.

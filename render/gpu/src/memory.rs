@@ -6,7 +6,6 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use vulkano::buffer::{BufferCreateInfo, BufferUsage, Subbuffer};
 use vulkano::device::Device;
-use vulkano::device::physical::PhysicalDeviceType;
 use vulkano::format::Format;
 use vulkano::image::sampler::{SamplerAddressMode, SamplerCreateInfo};
 use vulkano::image::view::{ImageView, ImageViewCreateInfo, ImageViewType};
@@ -16,6 +15,7 @@ use vulkano::memory::allocator::{
     StandardMemoryAllocator,
 };
 use vulkano::memory::{MemoryHeapFlags, MemoryPropertyFlags as Flags};
+use vulkano::sync::Sharing;
 
 use crate::Gpu;
 use crate::error::{ErrorContext, Result, check_limit};
@@ -104,7 +104,7 @@ pub(crate) fn allocator(device: &Arc<Device>) -> StandardMemoryAllocator {
 impl Gpu {
     /// Its limits on memory.
     pub fn memory_limits(&self) -> MemoryLimits {
-        let is_card = self.limits().device_type == PhysicalDeviceType::DiscreteGpu;
+        let is_card = self.is_discrete();
         let heaps = self.device.physical_device().memory_properties().memory_heaps.iter();
         let usable =
             heaps.filter(|heap| !is_card || heap.flags.contains(MemoryHeapFlags::DEVICE_LOCAL));
@@ -181,9 +181,13 @@ impl Gpu {
                 | BufferUsage::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY
                 | BufferUsage::ACCELERATION_STRUCTURE_STORAGE;
         }
+        let sharing = match &self.queue_families[..] {
+            [_] => Sharing::Exclusive,
+            families => Sharing::Concurrent(families.into()),
+        };
         let buffer = vulkano::buffer::Buffer::new(
             self.memory.clone(),
-            BufferCreateInfo { usage, ..Default::default() },
+            BufferCreateInfo { usage, sharing, ..Default::default() },
             AllocationCreateInfo { memory_type_filter, ..Default::default() },
             DeviceLayout::from_size_alignment(bytes, ALIGNMENT).expect("the size is not zero"),
         );

@@ -42,11 +42,18 @@ impl<const N: usize> GpuTimer<N> {
 
     /// Reads the stamps of a frame that has finished, on the device's clock.
     pub fn read(&self) -> Result<[Duration; N]> {
+        self.read_first(N)
+    }
+
+    /// The same for a frame that took fewer stamps. The rest repeat its last.
+    pub fn read_first(&self, count: usize) -> Result<[Duration; N]> {
         let mut ticks = [0u64; N];
         if let Some(pool) = &self.pool {
-            pool.get_results(0..N as u32, &mut ticks, QueryResultFlags::WAIT)
+            pool.get_results(0..count as u32, &mut ticks[..count], QueryResultFlags::WAIT)
                 .context("read the timestamps")?;
         }
+        let last = ticks[count - 1];
+        ticks[count..].fill(last);
         // Scaling only the differences keeps their precision, however long the device has been up.
         let scaled = |ticks: u64| Duration::from_nanos((ticks as f64 * self.nanos_per_tick) as u64);
         Ok(ticks.map(|tick| scaled(ticks[0]) + scaled(tick.saturating_sub(ticks[0]))))

@@ -7,6 +7,7 @@ use naga::back::spv;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, GlobalVariable, ImageClass, Module, TypeInner};
 
+use crate::exact::make_exact;
 use crate::{Result, WgslError, parse};
 
 /// One compiled entry point.
@@ -34,7 +35,7 @@ impl EntryPoint {
 }
 
 /// Compiles each entry point of `source`. `file` names it in an error.
-pub(crate) fn compile_all(source: &str, file: &str) -> Result<Vec<EntryPoint>> {
+pub(crate) fn compile_all(source: &str, file: &str, is_exact: bool) -> Result<Vec<EntryPoint>> {
     let module = parse(source, file)?;
     let info = Validator::new(ValidationFlags::all(), Capabilities::all())
         .validate(&module)
@@ -43,7 +44,11 @@ pub(crate) fn compile_all(source: &str, file: &str) -> Result<Vec<EntryPoint>> {
     let mut compiled = Vec::new();
     for (index, entry) in module.entry_points.iter().enumerate() {
         let failure = |why: String| WgslError::Shader(format!("{file}: `{}`: {why}", entry.name));
-        let spirv = write_spirv(&module, &info, entry).map_err(failure)?;
+        let mut words = write_spirv(&module, &info, entry).map_err(failure)?;
+        if is_exact {
+            words = make_exact(&words).map_err(failure)?;
+        }
+        let spirv = words.into_iter().flat_map(u32::to_le_bytes).collect();
 
         let uses = info.get_entry_point(index);
         let mut bindings = BTreeMap::new();
@@ -72,7 +77,7 @@ fn write_spirv(
     module: &Module,
     info: &ModuleInfo,
     entry: &naga::EntryPoint,
-) -> std::result::Result<Vec<u8>, String> {
+) -> std::result::Result<Vec<u32>, String> {
     let only = Some((entry.stage, entry.name.as_str()));
     let (module, info) = process_overrides(module, info, only, &Default::default())
         .map_err(|error| error.to_string())?;
@@ -86,9 +91,7 @@ fn write_spirv(
     };
     let pipeline =
         spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
-    let words = spv::write_vec(&module, &info, &options, Some(&pipeline))
-        .map_err(|error| error.to_string())?;
-    Ok(words.into_iter().flat_map(u32::to_le_bytes).collect())
+    spv::write_vec(&module, &info, &options, Some(&pipeline)).map_err(|error| error.to_string())
 }
 
 fn binding_kind(module: &Module, variable: &GlobalVariable) -> Option<&'static str> {

@@ -61,7 +61,7 @@ pub fn structure(name: &str, fields: &[(&str, &str)]) -> String {
     format!("struct {name} {{ {} }}\n", fields.join(", "))
 }
 
-fn upper_snake_case(camel_case: &str) -> String {
+pub(crate) fn upper_snake_case(camel_case: &str) -> String {
     let mut snake = String::new();
     for letter in camel_case.chars() {
         if letter.is_uppercase() && !snake.is_empty() {

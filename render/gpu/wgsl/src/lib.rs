@@ -6,6 +6,7 @@
 //!     passes: "src/passes".as_ref(),
 //!     includes: "src/shaders".as_ref(),
 //!     prelude: &ae3d_wgsl::constant("GROUP_THREADS", 128_u32),
+//!     is_exact: false,
 //! };
 //! let out_dir = std::env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
 //! shaders.compile(out_dir.as_ref())?;
@@ -18,7 +19,10 @@
 #![doc(hidden)]
 
 mod entry_point;
+mod exact;
 mod layout;
+mod rust_items;
+mod rust_value;
 #[cfg(test)]
 mod tests;
 
@@ -27,6 +31,7 @@ use std::{fs, io};
 
 use entry_point::EntryPoint;
 pub use layout::{constant, enumeration, structure};
+pub use rust_items::RustItems;
 
 /// A reason why shaders could not be built.
 #[derive(Debug, thiserror::Error)]
@@ -54,6 +59,9 @@ pub struct ShaderBuild<'a> {
     pub includes: &'a Path,
     /// Declarations that every shader sees, such as those that [`structures!`] generates.
     pub prelude: &'a str,
+    /// Whether they must give the same bits on every device. Then any float arithmetic but addition, subtraction and
+    /// multiplication is an error.
+    pub is_exact: bool,
 }
 
 impl ShaderBuild<'_> {
@@ -64,13 +72,9 @@ impl ShaderBuild<'_> {
     /// | `FILE.ENTRY.spv` | the SPIR-V | the next |
     /// | `FILE.ENTRY.rs` | an `ae3d_gpu::Shader`, with the bindings that it uses | `ae3d_gpu::shader!` |
     /// | `all_shaders.rs` | an array of them all | `ae3d_gpu::all_shaders!` |
-    /// | `layout_checks.rs` | assertions that each struct of the prelude is laid out as the Rust struct of its name is | an `include!` beside those structs |
     pub fn compile(&self, out_dir: &Path) -> Result<()> {
-        let prelude = parse(self.prelude, "the prelude")?;
-        write(&out_dir.join("layout_checks.rs"), layout::checks(&prelude))?;
-
         let mut all_shaders = Vec::new();
-        for path in wgsl_files(self.passes)? {
+        for path in files_in(self.passes, "wgsl")? {
             let file = path.file_stem().unwrap_or_default().to_string_lossy();
             for entry in self.compile_file(&path)? {
                 let name = format!("{file}.{}", entry.name);
@@ -82,11 +86,18 @@ impl ShaderBuild<'_> {
         write(&out_dir.join("all_shaders.rs"), format!("[{}]\n", all_shaders.join(",\n")))
     }
 
+    /// Writes `layout_checks.rs`, which asserts that each struct of the prelude is laid out as the Rust struct of its
+    /// name is. Include it beside those structs.
+    pub fn write_layout_checks(&self, out_dir: &Path) -> Result<()> {
+        let prelude = parse(self.prelude, "the prelude")?;
+        write(&out_dir.join("layout_checks.rs"), layout::checks(&prelude))
+    }
+
     fn compile_file(&self, path: &Path) -> Result<Vec<EntryPoint>> {
         let mut source = String::new();
         self.append_with_includes(path, &mut source, &mut Vec::new())?;
         source += self.prelude;
-        entry_point::compile_all(&source, &path.to_string_lossy())
+        entry_point::compile_all(&source, &path.to_string_lossy(), self.is_exact)
     }
 
     /// Appends a file, then what it uses. The pass comes first, so an error's line is its own.
@@ -112,12 +123,14 @@ impl ShaderBuild<'_> {
     }
 }
 
-/// The WGSL files of a folder, sorted so that a build repeats.
-fn wgsl_files(folder: &Path) -> Result<Vec<PathBuf>> {
+/// The files of one kind under a folder, sorted so that a build repeats.
+fn files_in(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder).map_err(file_error(folder))? {
         let path = entry.map_err(file_error(folder))?.path();
-        if path.extension().is_some_and(|extension| extension == "wgsl") {
+        if path.is_dir() {
+            files.extend(files_in(&path, extension)?);
+        } else if path.extension().is_some_and(|own| own == extension) {
             files.push(path);
         }
     }
