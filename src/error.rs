@@ -144,7 +144,7 @@ kinds! {
     ae3d_data::OutOfMemory: { _ => OutOfMemory }
     ae3d_data::output::OutputError: { _ => Output }
     ae3d_data::patch::Diagnostic: { _ => Scene }
-    ae3d_crowd::Error: { _ => Simulation }
+    ae3d_crowd::Error: { ae3d_crowd::Error::Device(_) => Device, _ => Simulation }
     ae3d_physics::Error: { _ => Simulation }
     ae3d_core::tree::TreeError: { _ => Argument }
     io::Error: { _ => System }

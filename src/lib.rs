@@ -51,6 +51,8 @@ pub use error::{Error, ErrorKind, JobResult};
 pub use glam;
 #[doc(hidden)]
 pub use loading_bar::loading_bar;
+#[cfg(feature = "render")]
+pub use sim::CrowdGpu;
 pub use sim::{
     Doors, Explosion, Impacts, Posture, Props, Ragdoll, Ragdolls, Ray, Simulation, Strike, Time,
 };

@@ -1,4 +1,4 @@
-//! Hints to the processor, which change no result.
+//! Hints to the processor and the allocator, which change no result.
 
 /// The bytes of a line of the cache.
 pub const LINE_BYTES: usize = 64;
@@ -28,4 +28,13 @@ pub fn prefetch_lines<T>(start: *const T, bytes: usize) {
 pub fn prefetch_whole<T>(value: *const T) {
     prefetch_lines(value, size_of::<T>());
     prefetch(value.wrapping_add(1).cast::<u8>().wrapping_sub(1));
+}
+
+/// Asks the allocator to give the system its free pages. glibc otherwise keeps all that lie below one in use.
+pub fn release_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the call touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
 }

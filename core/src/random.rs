@@ -19,6 +19,11 @@ impl Random {
         Self(instance::hash(self.word(label)))
     }
 
+    /// The word that stands for the whole sequence, as a shader has it.
+    pub fn key(self) -> u32 {
+        self.0
+    }
+
     /// The word at a place in the sequence.
     #[inline]
     pub fn word(self, counter: u32) -> u32 {

@@ -2,7 +2,8 @@
 
 use ae3d_core::instance::PHASE_BITS;
 use ae3d_core::lanes::{Floats, Lanes, Mask, Scalar, Words};
-use ae3d_core::random::hash;
+use ae3d_core::math::reciprocal;
+use ae3d_core::random::{hash, scale};
 
 use crate::columns::{FULL_TURN, FigureLanes, flag, has};
 use crate::context::PassContext;
@@ -18,6 +19,23 @@ const IDLE_CLOCK_SECONDS: f64 = 4096.0;
 /// A cursor drops this many bits of a phase.
 pub(crate) const PHASE_SHIFT: u32 = 16 - PHASE_BITS;
 pub(crate) const PHASE_MASK: u32 = (1 << PHASE_BITS) - 1;
+/// A phase that advanced by a whole loop would seem not to have moved.
+const MAX_LOOPS_PER_TICK: f32 = 0.99;
+
+/// How far a phase advances in a tick in which its figure goes so many metres.
+#[inline(always)]
+pub(crate) fn phase_stride<L: Lanes>(
+    context: &PassContext,
+    gait: L::U,
+    hash: L::U,
+    metres: L::F,
+) -> L::U {
+    let (lanes, gaits) = (metres.lanes(), &context.state_tables.gaits);
+    let walked = metres * reciprocal::<L>(scale::<L>(hash));
+    let loops = walked * gaits.loops_per_metre.get(lanes, gait)
+        + gaits.loops_per_second.get(lanes, gait) * context.tick_seconds;
+    (loops.at_most(MAX_LOOPS_PER_TICK) * FULL_TURN).round()
+}
 
 /// A clip and the position in it, in each lane.
 #[derive(Clone, Copy)]
@@ -69,7 +87,7 @@ pub(crate) struct ClipSampler<'a> {
     pub fraction: f32,
     /// The time since the frame before.
     pub frame_ticks: f32,
-    idle_seconds: f32,
+    pub idle_seconds: f32,
 }
 
 impl<'a> ClipSampler<'a> {

@@ -7,10 +7,10 @@ use ae3d_core::with_lanes;
 use ae3d_jobs::Pool;
 use parking_lot::Mutex;
 
-use crate::Crowd;
 use crate::columns::{CHUNK, ColumnReader};
 use crate::figures::FigureStore;
 use crate::id::FigureId;
+use crate::{Crowd, device};
 
 /// A longer move in one tick is a jump.
 pub(crate) const JUMP_METRES: f32 = 0.25;
@@ -39,8 +39,8 @@ pub(crate) struct JumpAudit {
 impl JumpAudit {
     #[cold]
     fn record(&mut self, figures: &FigureStore, slot: usize) {
-        let ColumnReader { x, y, z, tag, .. } = figures.current.reader();
-        let from = figures.before(slot);
+        let ColumnReader { x, y, z, tag, .. } = figures.host().current.reader();
+        let from = figures.host().before(slot);
         let to = [x[slot], y[slot], z[slot]];
         let jump = Jump { id: FigureId::of_tag(tag[slot]).0, tick: figures.ticks, from, to };
         self.jumps += 1;
@@ -52,10 +52,13 @@ impl JumpAudit {
 
 /// Compares every figure with where it was before the last step. A declared teleport moves both.
 pub fn audit(pool: &Pool, crowd: &mut Crowd) {
+    if crowd.is_on_device() && !device::passes::has_jumps(pool, crowd) {
+        return;
+    }
     let Crowd { context, figures, audit, .. } = crowd;
     let audit = Mutex::new(audit);
-    let before = figures.previous.reader();
-    let after = figures.current.reader();
+    let before = figures.host().previous.reader();
+    let after = figures.host().current.reader();
     // There is so little to do for a figure that a thread takes several chunks at a time.
     pool.for_each_chunk(after.x, 4 * CHUNK, |start, chunk| {
         let found = |slot| audit.lock().record(figures, slot);
@@ -99,7 +102,9 @@ mod tests {
 
     #[test]
     fn a_planted_jump_is_caught_and_named() {
-        let crowd = audited(|crowd| crowd.figures.current.change(4321, |it| it.position.z += 0.3));
+        let crowd = audited(|crowd| {
+            crowd.figures.host_mut().current.change(4321, |it| it.position.z += 0.3)
+        });
         let jump = crowd.first_jump().unwrap();
         let figure = crowd.figure_in(4321);
         assert_eq!(
@@ -110,7 +115,8 @@ mod tests {
 
     #[test]
     fn a_planted_nan_is_caught_once_in_the_last_slot() {
-        let crowd = audited(|crowd| crowd.figures.current.change(5000, |it| it.y = f32::NAN));
+        let crowd =
+            audited(|crowd| crowd.figures.host_mut().current.change(5000, |it| it.y = f32::NAN));
         let found = (crowd.counters().jumps, crowd.first_jump().unwrap().id);
         assert_eq!(found, (1, crowd.figure_in(5000).id));
     }

@@ -2,7 +2,7 @@
 //!
 //! Figures that stand together are mostly in one state. So they are taken 64 at a time, as the bits of a
 //! word, and each of that state's conditions is tested for them all in one short loop. The few to which
-//! something happens are then dealt with one by one.
+//! something happens are then dealt with one by one, in the order of their slots.
 
 use std::ops::Range;
 
@@ -25,22 +25,27 @@ use crate::neighbours::{NeighbourColumns, density};
 use crate::orders::manner;
 use crate::outbox::Outbox;
 use crate::senses::{Senses, Watcher};
-use crate::{Attack, Condition, Crowd, Event, Rect, State, Transition};
+use crate::{Attack, Condition, Crowd, Rect, State, Transition, device};
 
 /// The figures whose transitions are tested together.
-const BLOCK: usize = u64::BITS as usize;
+const BLOCK_FIGURES: usize = u64::BITS as usize;
 /// A figure looks along a line once in the first number of ticks, and along an arc once in the second.
 const LOOKING_TICKS: [u32; 2] = [8, 32];
 
 /// Notes whose attacks fall, and takes the sorted figures' transitions.
 pub fn behave(pool: &Pool, crowd: &mut Crowd) {
+    crowd.outboxes.iter_mut().for_each(|outbox| outbox.get_mut().events.clear());
+    match (crowd.context.state_tables.are_idle, crowd.is_on_device()) {
+        (true, _) => {}
+        (false, true) => device::passes::behave(pool, crowd),
+        (false, false) => behave_on_host(pool, crowd),
+    }
+    crowd.noises.clear();
+}
+
+fn behave_on_host(pool: &Pool, crowd: &mut Crowd) {
     let Crowd { context, figures, neighbours, presence, orders, values, noises, outboxes, .. } =
         crowd;
-    outboxes.iter_mut().for_each(|outbox| outbox.get_mut().events.clear());
-    if context.state_tables.are_idle {
-        noises.clear();
-        return;
-    }
     let neighbours = neighbours.get_mut();
     let pass = BehavePass {
         context,
@@ -48,15 +53,14 @@ pub fn behave(pool: &Pool, crowd: &mut Crowd) {
         senses: Senses { context, neighbours, presence, guidance: &orders.guidance },
         neighbours,
         tick: figures.ticks as u32,
-        values: &values.columns,
+        values: values.all(),
         noises,
         chance: context.random(RandomStream::Chance).fork(figures.ticks as u32),
     };
-    pool.for_each_chunk(figures.previous.slices_mut(), CHUNK, |start, mut chunk| {
+    pool.for_each_chunk(figures.host_mut().previous.slices_mut(), CHUNK, |start, mut chunk| {
         let outbox = &mut outboxes[start / CHUNK].lock();
         with_lanes!(context.isa, lanes => pass.chunk(lanes, start, &mut chunk, outbox));
     });
-    noises.clear();
 }
 
 /// What the `behave` pass reads.
@@ -72,7 +76,7 @@ struct BehavePass<'a> {
     chance: Random,
 }
 
-/// Up to [`BLOCK`] figures of a chunk, and what has been worked out for them. A set of them is a bit each.
+/// Up to [`BLOCK_FIGURES`] figures of a chunk, and what has been worked out for them. A set of them is a bit each.
 struct FigureBlock<'a, 'b> {
     chunk: &'a mut ColumnsMut<'b>,
     out: &'a mut Outbox,
@@ -81,11 +85,15 @@ struct FigureBlock<'a, 'b> {
     /// The slot of the chunk's first figure.
     start: usize,
     struck: u64,
+    /// Those whose attacks fall, and those who take a transition, with the index of each one's.
+    swinging: u64,
+    leaving: u64,
+    transitions: [usize; BLOCK_FIGURES],
     /// The group of those whose state is being run.
     group: GroupId,
     /// The goal that `distances` are to, and the group that they hold for.
     measured: Option<(GoalId, GroupId)>,
-    distances: [f32; BLOCK],
+    distances: [f32; BLOCK_FIGURES],
 }
 
 /// The set of a block's figures that pass a test of the vector at each place. A closure would be compiled
@@ -94,24 +102,18 @@ macro_rules! bits_where {
     ($block:expr, $at:ident => $test:expr) => {{
         let mut set = 0;
         for $at in $block.places.clone().step_by(L::WIDTH) {
-            set |= u64::from($test.bits()) << ($at % BLOCK);
+            set |= u64::from($test.bits()) << ($at % BLOCK_FIGURES);
         }
         set
     }};
 }
 
 impl FigureBlock<'_, '_> {
-    /// Changes one figure, and gives it as it then is.
     #[inline(never)]
-    fn change(
-        &mut self,
-        bit: usize,
-        edit: impl FnOnce(&mut FigureLanes<Scalar>),
-    ) -> FigureLanes<Scalar> {
+    fn change(&mut self, bit: usize, edit: impl FnOnce(&mut FigureLanes<Scalar>)) {
         let mut figure = ColumnReader::of(self.chunk).figure(Scalar, self.places.start + bit);
         edit(&mut figure);
         figure.store(self.chunk, self.places.start + bit);
-        figure
     }
 
     #[inline(always)]
@@ -125,19 +127,22 @@ impl BehavePass<'_> {
     #[inline(always)]
     fn chunk<L: Lanes>(self, lanes: L, start: usize, chunk: &mut ColumnsMut, out: &mut Outbox) {
         let count = chunk[0].len();
-        let mut state_rows = [0; BLOCK];
+        let mut state_rows = [0; BLOCK_FIGURES];
         let mut block = FigureBlock {
             chunk,
             out,
             places: 0..0,
             start,
             struck: 0,
+            swinging: 0,
+            leaving: 0,
+            transitions: [0; BLOCK_FIGURES],
             group: GroupId(0),
             measured: None,
-            distances: [0.0; BLOCK],
+            distances: [0.0; BLOCK_FIGURES],
         };
-        for first in (0..count).step_by(BLOCK) {
-            block.places = first..count.min(first + BLOCK);
+        for first in (0..count).step_by(BLOCK_FIGURES) {
+            block.places = first..count.min(first + BLOCK_FIGURES);
             block.measured = None;
             let figures = ColumnReader::of(block.chunk);
             for at in block.places.clone().step_by(L::WIDTH) {
@@ -152,23 +157,33 @@ impl BehavePass<'_> {
                 let state = figures.state(lanes, at);
                 lanes.store(
                     &mut state_rows,
-                    at % BLOCK,
+                    at % BLOCK_FIGURES,
                     self.context.groups.first_state_row.get(lanes, group) + state,
                 );
             }
-            let mut left = u64::MAX >> (BLOCK - block.places.len());
+            let mut left = u64::MAX >> (BLOCK_FIGURES - block.places.len());
             block.struck = left & block.flagged(lanes, flag::STRUCK);
             while left != 0 {
                 let state_row: u32 = state_rows[left.trailing_zeros() as usize];
                 let members = left
-                    & bits_where!(block, at => lanes.load(&state_rows, at % BLOCK).eq(lanes.word(state_row)));
+                    & bits_where!(block, at => lanes.load(&state_rows, at % BLOCK_FIGURES).eq(lanes.word(state_row)));
                 block.group = GroupId::of_tag(
                     ColumnReader::of(block.chunk).tag[first + left.trailing_zeros() as usize],
                 );
                 left &= !members;
                 let state = &self.context.state_tables.states[state_row as usize];
                 self.attack(lanes, state, members, &mut block);
-                self.take_transitions(lanes, state, members, &mut block);
+                self.find_transitions(lanes, state, members, &mut block);
+            }
+            let state_of = |bit: usize| &self.context.state_tables.states[state_rows[bit] as usize];
+            for bit in each_bit(std::mem::take(&mut block.swinging)) {
+                let attacker = (start + first + bit) as u32;
+                let (attack, goal) =
+                    state_of(bit).attack.zip(state_of(bit).goal_id()).expect("it swings");
+                block.out.swings.push(Swing { attacker, goal, attack });
+            }
+            for bit in each_bit(std::mem::take(&mut block.leaving)) {
+                self.take(&state_of(bit).transitions[block.transitions[bit]], &mut block, bit);
             }
             for bit in each_bit(block.struck) {
                 block.change(bit, |figure| figure.flags = figure.flags & !flag::STRUCK);
@@ -178,20 +193,15 @@ impl BehavePass<'_> {
 
     #[inline(always)]
     fn attack<L: Lanes>(&self, lanes: L, state: &State, members: u64, block: &mut FigureBlock) {
-        let (Some(attack), Some(goal)) = (state.attack, state.goal_id()) else { return };
-        // A figure is a tick old when it first behaves in a state that it has entered.
+        let (Some(attack), Some(_)) = (state.attack, state.goal) else { return };
         let figures = ColumnReader::of(block.chunk);
-        let due = self.context.ticks_in(attack.seconds).max(1);
-        let falls = members & bits_where!(block, at => figures.age(lanes, at).eq(lanes.word(due)));
-        for bit in each_bit(falls) {
-            let attacker = (block.start + block.places.start + bit) as u32;
-            block.out.swings.push(Swing { attacker, goal, attack });
-        }
+        let due = lanes.word(self.context.age_at_blow(&attack));
+        block.swinging |= members & bits_where!(block, at => figures.age(lanes, at).eq(due));
     }
 
-    /// Takes each figure's first transition that is open.
+    /// Finds each figure's first transition that is open.
     #[inline(always)]
-    fn take_transitions<L: Lanes>(
+    fn find_transitions<L: Lanes>(
         &self,
         lanes: L,
         state: &State,
@@ -215,8 +225,9 @@ impl BehavePass<'_> {
                 };
             }
             staying &= !takes;
+            block.leaving |= takes;
             for bit in each_bit(takes) {
-                self.take(transition, block, bit);
+                block.transitions[bit] = index;
             }
         }
     }
@@ -224,19 +235,12 @@ impl BehavePass<'_> {
     #[inline(never)]
     fn take(&self, transition: &Transition, block: &mut FigureBlock, bit: usize) {
         let before = ColumnReader::of(block.chunk).figure(Scalar, block.places.start + bit);
-        if transition.dies {
-            block.out.doomed.push(before.figure_id());
-            return;
+        let state = before.state.first() as usize;
+        block.out.note_transition(before.figure_id(), before.group_id(), state, transition);
+        if !transition.dies {
+            let group = transition.join.map(GroupId).unwrap_or(before.group_id());
+            block.change(bit, |figure| self.time.enter(figure, group, transition.to));
         }
-        let group = transition.join.map(GroupId).unwrap_or(before.group_id());
-        block.change(bit, |figure| self.time.enter(figure, group, transition.to));
-        block.out.events.push(Event::StateEntered {
-            id: before.figure_id().0,
-            group: group.0,
-            state: transition.to,
-            from_group: before.group_id().0,
-            from_state: before.state.first() as usize,
-        });
     }
 
     /// Those of a set of figures that see a transition's goal, or could make the attack that it leads to.
@@ -349,8 +353,7 @@ impl BehavePass<'_> {
             }
             Condition::Chance(per_second) => {
                 let random = self.chance.fork(label as u32);
-                let odds =
-                    lanes.word((per_second * self.context.tick_seconds * u32::MAX as f32) as u32);
+                let odds = lanes.word(self.context.odds_of(per_second));
                 bits_where!(block, at => random.words::<L>(figures.id(lanes, at)).lt(odds))
             }
         }
@@ -363,7 +366,7 @@ impl BehavePass<'_> {
         lanes: L,
         goal: Option<GoalId>,
         metres: f32,
-        members: u64,
+        mut members: u64,
         block: &mut FigureBlock,
     ) -> u64 {
         let Some(goal) = goal else { return 0 };
@@ -371,10 +374,8 @@ impl BehavePass<'_> {
         if target.is_some() && !self.context.has_orders {
             let bodies = self.context.groups.radius[block.group.0] + self.context.max_radius;
             let metres = metres.max(0.0) + bodies + self.senses.presence.error_metres();
-            if bits_where!(block, at => self.neighbours.is_quarry_within(lanes, block.start + at, metres))
-                & members
-                == 0
-            {
+            members &= bits_where!(block, at => self.neighbours.is_quarry_within(lanes, block.start + at, metres));
+            if members == 0 {
                 return 0;
             }
         }
@@ -382,7 +383,8 @@ impl BehavePass<'_> {
         if std::mem::replace(&mut block.measured, key) != key {
             out_of_line!(lanes, self.measure(lanes, goal, block));
         }
-        bits_where!(block, at => lanes.load(&block.distances, at % BLOCK).below(metres))
+        members
+            & bits_where!(block, at => lanes.load(&block.distances, at % BLOCK_FIGURES).below(metres))
     }
 
     /// Fills in a block's distances to a goal.
@@ -403,7 +405,7 @@ impl BehavePass<'_> {
                     )
                 }
             };
-            lanes.store(&mut block.distances, at % BLOCK, distance);
+            lanes.store(&mut block.distances, at % BLOCK_FIGURES, distance);
         }
     }
 

@@ -60,8 +60,8 @@ pub(crate) mod flag {
 }
 
 pub(crate) const COLUMN_COUNT: usize = 9;
-pub(crate) const CELL: usize = 3;
-const VELOCITY: usize = 6;
+pub(crate) const CELL_COLUMN: usize = 3;
+const VELOCITY_COLUMN: usize = 6;
 
 /// The same slots of every column, in the order of the fields of [`ColumnReader`].
 pub(crate) type ColumnsMut<'a> = [&'a mut [u32]; COLUMN_COUNT];
@@ -69,7 +69,7 @@ pub(crate) type ColumnsMut<'a> = [&'a mut [u32]; COLUMN_COUNT];
 /// Every figure's state as of one tick, in SoA columns.
 #[derive(Debug)]
 pub(crate) struct FigureColumns {
-    words: [AlignedColumn<u32>; COLUMN_COUNT],
+    pub words: [AlignedColumn<u32>; COLUMN_COUNT],
     /// The slots that are in use.
     pub len: usize,
 }
@@ -93,15 +93,15 @@ impl FigureColumns {
     }
 
     pub fn cells(&self) -> &[u32] {
-        &self.words[CELL][..self.len]
+        &self.words[CELL_COLUMN][..self.len]
     }
 
     pub fn cells_mut(&mut self) -> &mut [u32] {
-        &mut self.words[CELL][..self.len]
+        &mut self.words[CELL_COLUMN][..self.len]
     }
 
     pub fn velocities_mut(&mut self) -> &mut [u32] {
-        &mut self.words[VELOCITY][..self.len]
+        &mut self.words[VELOCITY_COLUMN][..self.len]
     }
 
     /// Borrows the columns for reading, so that a loop finds each one once.
@@ -275,6 +275,11 @@ pub(crate) struct FigureLanes<L: Lanes> {
 }
 
 impl<L: Lanes> FigureLanes<L> {
+    #[inline(always)]
+    pub fn tag(&self) -> L::U {
+        self.id | (self.group << ID_BITS)
+    }
+
     /// The yaw in turns, from -0.5 to 0.5.
     #[inline(always)]
     pub fn turns(&self) -> L::F {
@@ -295,7 +300,7 @@ impl<L: Lanes> FigureLanes<L> {
         lanes.store(x, at, self.position.x.as_words());
         lanes.store(y, at, self.y.as_words());
         lanes.store(z, at, self.position.z.as_words());
-        lanes.store(tag, at, self.id | (self.group << ID_BITS));
+        lanes.store(tag, at, self.tag());
         lanes.store(pose, at, (self.yaw & 0xffff) | (self.phase << 16));
         lanes.store(velocity, at, self.velocity.pack(VELOCITY_UNIT));
         lanes.store(state_and_age, at, self.state | (self.age << STATE_BITS));
@@ -305,7 +310,7 @@ impl<L: Lanes> FigureLanes<L> {
     #[inline(always)]
     pub fn store_in(&self, cell: L::U, columns: &mut ColumnsMut, at: usize) {
         self.store(columns, at);
-        self.y.lanes().store(columns[CELL], at, cell);
+        self.y.lanes().store(columns[CELL_COLUMN], at, cell);
     }
 }
 

@@ -1,11 +1,15 @@
 //! The context that every pass reads and none changes.
 
+use std::sync::OnceLock;
+
 use ae3d_core::lanes::{Isa, Scalar, Words};
 use ae3d_core::random::{Random, hash};
 use ae3d_jobs::Pool;
 
+use crate::Attack;
 use crate::cells::SortCells;
 use crate::columns::FigureLanes;
+use crate::device::{BehaviourRecords, Revision};
 use crate::goals::Goals;
 use crate::groups::GroupTables;
 use crate::level::Level;
@@ -29,6 +33,9 @@ pub(crate) struct PassContext {
     pub max_radius: f32,
     /// Whether any figure has an order.
     pub has_orders: bool,
+    /// The groups and their states as a device reads them, and the changes to those.
+    pub records: OnceLock<BehaviourRecords>,
+    pub revision: Revision,
 }
 
 /// A use of random numbers. Each has a sequence of its own.
@@ -63,6 +70,8 @@ impl PassContext {
             tick_seconds: 1.0 / settings.ticks_per_second,
             max_radius: settings.greatest_radius(),
             has_orders: false,
+            records: OnceLock::new(),
+            revision: Revision::default(),
             level,
         }
     }
@@ -70,6 +79,13 @@ impl PassContext {
     /// Makes the tables again, after a change to the goals or to who has which.
     pub fn refresh(&mut self) {
         self.goals = Goals::new(&self.settings, &self.level);
+        self.refresh_groups();
+    }
+
+    /// The same after a change to the groups.
+    pub fn refresh_groups(&mut self) {
+        self.records.take();
+        self.revision.advance();
         self.groups = GroupTables::new(&self.settings, &self.level, self.groups.common_radius);
         self.state_tables = StateTables::new(&self.settings);
     }
@@ -91,6 +107,16 @@ impl PassContext {
 
     pub fn random(&self, stream: RandomStream) -> Random {
         self.random.fork(stream as u32)
+    }
+
+    /// The chance in a tick of what happens so often in a second, out of `u32::MAX`.
+    pub fn odds_of(&self, per_second: f32) -> u32 {
+        (per_second * self.tick_seconds * u32::MAX as f32) as u32
+    }
+
+    /// The age at which an attack falls. A figure is a tick old when it first behaves in a state that it has entered.
+    pub fn age_at_blow(&self, attack: &Attack) -> u32 {
+        self.ticks_in(attack.seconds).max(1)
     }
 
     /// A time as the nearest number of ticks.

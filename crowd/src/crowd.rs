@@ -26,6 +26,7 @@ use crate::presence::Presence;
 use crate::senses::Senses;
 use crate::spawn::{self, Placement, SourceState};
 use crate::stranded::{self, Stranded};
+use crate::user_columns::UserColumns;
 use crate::{Error, Event, Jump, MemoryNeeds, Obstacle, Settings, validate};
 
 /// Figures on their ground, and all that it takes to move them.
@@ -66,13 +67,6 @@ pub struct Crowd {
     pub(crate) stranded: Vec<Stranded>,
 }
 
-/// The user's own columns, by id.
-#[derive(Debug)]
-pub(crate) struct UserColumns {
-    pub columns: Vec<Vec<f32>>,
-    pub initial: Vec<f32>,
-}
-
 /// Counts of what a crowd has done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -109,7 +103,7 @@ impl Crowd {
         let mut context = PassContext::new(pool, settings, isa);
         let Placement { mut columns, sources, ceilings } = spawn::place(pool, settings, &context)?;
         context.cells.ceilings = ceilings;
-        let presence = Presence::new(pool, &context, columns.reader());
+        let presence = Presence::new(pool, &context, &columns);
         let navigation = Navigation::new(pool, &context, &presence);
         spawn::start_walking(pool, &context, &navigation, &mut columns);
         let stranded = stranded::find(&context, &navigation, &mut columns, &sources);
@@ -138,7 +132,7 @@ impl Crowd {
             projectiles: Projectiles::default(),
             casualties: Casualties::default(),
             corpses: Corpses::default(),
-            values: UserColumns { columns: values, initial: settings.columns.clone() },
+            values: UserColumns::new(values),
             noises: Vec::with_capacity(CHUNK),
             outboxes: chunks
                 .map(|_| Outbox::new(context.state_tables.have_attacks).into())
@@ -168,8 +162,8 @@ impl Crowd {
 
     /// Advances every figure by one tick. It allocates only where some list grows past its greatest length so far.
     pub fn tick(&mut self, pool: &Pool) {
-        crate::sort(pool, self);
         crate::guide(pool, self);
+        crate::sort(pool, self);
         crate::survey(pool, self);
         pool.for_each(2, |pass| [crate::separate, crate::navigate][pass](pool, self));
         crate::behave(pool, self);
@@ -185,9 +179,9 @@ impl Crowd {
     #[doc(hidden)]
     pub fn declare(graph: GraphBuilder, audit: bool) -> GraphBuilder {
         let graph = graph
-            .job("sort", crate::sort)
             .job("guide", crate::guide)
             .yields_name("ae3d")
+            .job("sort", crate::sort)
             .job("survey", crate::survey)
             .yields_name("ae3d")
             .job("navigate", crate::navigate)
@@ -215,6 +209,7 @@ impl Crowd {
 
     /// What happened in the last tick, in an order that is the same on every run.
     pub fn events(&self) -> impl Iterator<Item = Event> {
+        self.collect_events();
         self.outboxes
             .iter()
             .flat_map(|chunk| (0..).map_while(move |index| chunk.lock().events.get(index).copied()))
@@ -222,7 +217,7 @@ impl Crowd {
 
     /// The most figures that there can be at once. See [`Settings::spare`].
     pub fn capacity(&self) -> usize {
-        self.figures.current.capacity()
+        self.figures.capacity
     }
 
     /// How many of a group spawned with no way to their goal. Such figures go as near as they can, and wait.
@@ -260,7 +255,7 @@ impl Crowd {
         let round = |hash: u64, word: u32| {
             (hash ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
         };
-        let values = self.values.columns.iter().map(|column| bytemuck::cast_slice(column));
+        let values = self.values.all().iter().map(|column| bytemuck::cast_slice(column));
         let columns = self.figures.latest().slices().into_iter().chain(values);
         let orders = self.orders.guidance.words().iter().filter(|&&word| word != 0);
         let words = columns.flatten().chain(self.corpses.words()).chain(orders).copied();

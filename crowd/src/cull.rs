@@ -149,25 +149,30 @@ impl VisiblePatches {
     }
 }
 
-/// Finds the patches of figures that may show in a view.
+/// Finds the patches of figures that may show in a view. A crowd that is on a device has none: it packs every figure there.
 pub fn cull(pool: &Pool, crowd: &Crowd, view: &CullView, visible: &mut VisiblePatches) {
     let VisiblePatches { masks, ends } = visible;
-    let figures = &crowd.figures;
+    if crowd.is_on_device() {
+        masks.clear();
+        ends.clear();
+        return;
+    }
+    let figures = crowd.figures.host();
     let count = figures.current.len.div_ceil(CHUNK);
     masks.resize(count, 0);
     ends.resize(count, 0);
     let chunks = (&figures.patches[..count], &mut masks[..], &mut ends[..]);
     pool.for_each_chunk(chunks, CHUNKS_PER_TASK, |_, (patches, masks, counts)| {
         with_lanes!(crowd.context.isa, lanes => {
-                for ((patches, mask), count) in patches.iter().zip(masks).zip(counts) {
-                    let patches = patches.lock();
-        *mask = patches.cull(lanes, view);
-        *count = 0;
-                    for (patch, present) in patches.present.iter().enumerate() {
-                        *count += (*mask >> patch & 1) * present.count_ones();
-                    }
+            for ((patches, mask), count) in patches.iter().zip(masks).zip(counts) {
+                let patches = patches.lock();
+                *mask = patches.cull(lanes, view);
+                *count = 0;
+                for (patch, present) in patches.present.iter().enumerate() {
+                    *count += (*mask >> patch & 1) * present.count_ones();
                 }
-            });
+            }
+        });
     });
 
     let mut kept = 0;

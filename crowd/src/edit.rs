@@ -1,7 +1,6 @@
 //! Changing a crowd between ticks.
 
 use std::f32::consts::TAU;
-use std::sync::atomic::Ordering::Relaxed;
 
 use ae3d_core::instance::{self, MAX_CLIPS, MAX_FIGURES};
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Scalar, Words};
@@ -9,7 +8,7 @@ use glam::Vec3;
 
 use crate::animation::ClipSampler;
 use crate::columns::{
-    CHUNK, FIRST_NEW_CELL, FULL_TURN, FigureLanes, GONE, ID_BITS, MAX_SPEED, flag, has,
+    CHUNK, FIRST_NEW_CELL, FULL_TURN, FigureLanes, ID_BITS, MAX_SPEED, flag, has,
 };
 use crate::context::RandomStream;
 use crate::events::Noise;
@@ -84,13 +83,11 @@ impl Crowd {
         }
         let id = match spawn.id {
             None => self.new_id(group),
-            Some(id) => {
-                match self.figures.cells_by_id.get(id as usize).map(|home| home.load(Relaxed)) {
-                    Some(GONE) => FigureId(id),
-                    Some(_) => return Err(Error::Present(id)),
-                    None => return Err(Error::Missing(Item::Figure(id))),
-                }
+            Some(id) if id as usize >= self.figures.ids => {
+                return Err(Error::Missing(Item::Figure(id)));
             }
+            Some(id) if self.figures.holds(FigureId(id)) => return Err(Error::Present(id)),
+            Some(id) => FigureId(id),
         };
 
         let mut figure = FigureLanes::new(
@@ -104,18 +101,18 @@ impl Crowd {
         }
         ClipSampler::now(&self.context, self.figures.ticks).enter(&mut figure, group, state);
         let slot = self.vacant_slot();
-        let figures = &mut self.figures;
+        let figures = self.figures.host_mut();
         figure.flags = figures.current.figure(slot).flags & flag::STRAY;
         if let Some(cursor) = spawn.fades_from {
             figure.flags = figure.flags | flag::FADES | u32::from(cursor);
         }
-        *figures.cells_by_id[id.index()].get_mut() = figures.previous.cells()[slot];
-        self.change(slot, |old| *old = figure);
+        figures.cells_by_id[id.index()] = figures.previous.cells()[slot];
+        self.figures.change(slot, |old| *old = figure);
         self.put(slot, feet);
         // A program may have taken its health while it was away.
         let health = self.context.settings.groups[group.0].health;
         self.casualties.need_checking |=
-            health.is_some_and(|it| self.values.columns[it.column][id.index()] <= 0.0);
+            health.is_some_and(|it| self.values.all()[it.column][id.index()] <= 0.0);
         Ok(id.0)
     }
 
@@ -148,7 +145,7 @@ impl Crowd {
 
     fn move_figure(&mut self, id: u32, to: [f32; 2], floor: Option<f32>) -> Result<(), Error> {
         let slot = self.slot_to_change(FigureId(id))?;
-        let group = self.figures.current.figure(slot).group_id();
+        let group = self.figures.figure(slot).group_id();
         let feet = self.find_footing(Item::Figure(id), group, to, floor)?;
         self.put(slot, feet);
         Ok(())
@@ -162,10 +159,15 @@ impl Crowd {
         let slot = self.slot_to_change(FigureId(id))?;
         let group = GroupId(group);
         self.check_state(group, state)?;
-        let mut figure = self.figures.current.figure(slot);
-        ClipSampler::now(&self.context, self.figures.ticks).enter(&mut figure, group, state);
-        self.figures.current.change(slot, |old| *old = figure);
-        self.figures.previous.change(slot, |old| old.phase = figure.phase);
+        let mut entered = self.figures.figure(slot);
+        ClipSampler::now(&self.context, self.figures.ticks).enter(&mut entered, group, state);
+        self.figures.change(slot, |old| {
+            old.group = entered.group;
+            old.state = entered.state;
+            old.age = entered.age;
+            old.phase = entered.phase;
+            old.flags = entered.flags;
+        });
         Ok(())
     }
 
@@ -176,7 +178,7 @@ impl Crowd {
     pub fn set_tint(&mut self, id: u32, colour: Option<[u8; 3]>) -> Result<(), Error> {
         let tint = u32::from(colour.map_or(0, instance::tint)) << ID_BITS;
         let slot = self.slot_to_change(FigureId(id))?;
-        self.change(slot, |figure| figure.flags = (figure.flags & !flag::TINT) | tint);
+        self.figures.change(slot, |figure| figure.flags = (figure.flags & !flag::TINT) | tint);
         Ok(())
     }
 
@@ -188,7 +190,7 @@ impl Crowd {
         validate::length(Item::Figure(id), "the yaw", radians.abs())?;
         let slot = self.slot_to_change(FigureId(id))?;
         let yaw = Floats::round((radians / TAU).fract() * FULL_TURN);
-        self.change(slot, |figure| figure.yaw = yaw);
+        self.figures.change(slot, |figure| figure.yaw = yaw);
 
         let mut record = self.orders.guidance.of(FigureId(id));
         if record.squad != 0 {
@@ -206,7 +208,7 @@ impl Crowd {
     pub fn set_velocity(&mut self, id: u32, velocity: [f32; 2]) -> Result<(), Error> {
         validate::point(Item::Figure(id), velocity)?;
         let slot = self.slot_to_change(FigureId(id))?;
-        self.change(slot, |figure| {
+        self.figures.change(slot, |figure| {
             figure.velocity = GroundVec::splat(Scalar, velocity).limit(MAX_SPEED)
         });
         Ok(())
@@ -220,7 +222,7 @@ impl Crowd {
     pub fn strike(&mut self, id: u32, push: [f32; 2]) -> Result<(), Error> {
         validate::point(Item::Figure(id), push)?;
         let slot = self.slot_to_change(FigureId(id))?;
-        self.change(slot, |figure| {
+        self.figures.change(slot, |figure| {
             figure.velocity = (figure.velocity + GroundVec::splat(Scalar, push)).limit(MAX_SPEED);
             figure.flags = figure.flags | flag::STRUCK;
         });
@@ -242,7 +244,7 @@ impl Crowd {
     pub fn column_mut(&mut self, column: usize) -> Option<&mut [f32]> {
         let mut healths = self.context.settings.groups.iter().filter_map(|group| group.health);
         self.casualties.need_checking |= healths.any(|health| health.column == column);
-        self.values.columns.get_mut(column).map(Vec::as_mut_slice)
+        (column < self.values.all().len()).then(|| &mut self.values.column_mut(column)[..])
     }
 
     pub(crate) fn between_ticks(&self) -> Result<(), Error> {
@@ -280,18 +282,20 @@ impl Crowd {
 
     /// The next id that no figure has, with its values reset.
     fn new_id(&mut self, group: GroupId) -> FigureId {
-        let cells_by_id = &mut self.figures.cells_by_id;
         let mut id = self.next_id.index() % MAX_FIGURES;
-        while cells_by_id.get(id).is_some_and(|home| home.load(Relaxed) != GONE) {
+        while self.figures.holds(FigureId(id as u32)) {
             id = (id + 1) % MAX_FIGURES;
         }
-        cells_by_id.resize_with(cells_by_id.len().max(id + 1), || GONE.into());
-        for (column, &initial) in self.values.columns.iter_mut().zip(&self.values.initial) {
-            column.resize(cells_by_id.len(), initial);
+        if id == self.figures.ids {
+            self.figures.add_id();
+        }
+        for (index, &initial) in self.context.settings.columns.iter().enumerate() {
+            let column = self.values.column_mut(index);
+            column.resize(self.figures.ids, initial);
             column[id] = initial;
         }
         if let Some(health) = self.context.settings.groups[group.0].health {
-            self.values.columns[health.column][id] = health.start;
+            self.values.column_mut(health.column)[id] = health.start;
         }
         self.next_id = FigureId(id as u32 + 1);
         FigureId(id as u32)
@@ -299,12 +303,12 @@ impl Crowd {
 
     /// The slot of a removed figure, or else a new one at the end.
     fn vacant_slot(&mut self) -> usize {
-        let figures = &mut self.figures;
-        if let Some(slot) = figures.vacant.pop() {
+        if let Some(slot) = self.figures.vacant.pop() {
             return slot as usize;
         }
 
-        let slot = figures.current.len;
+        let slot = self.figures.slots;
+        let figures = self.figures.host_mut();
         figures.previous.len = slot + 1;
         figures.current.len = slot + 1;
         figures.previous.cells_mut()[slot] = FIRST_NEW_CELL + slot as u32;
@@ -312,26 +316,22 @@ impl Crowd {
         if slot.is_multiple_of(CHUNK) {
             figures.patches[slot / CHUNK] = Default::default();
         }
+        self.figures.slots += 1;
         slot
     }
 
-    /// Changes a figure as of both ticks, so that nothing is drawn or audited between the two.
-    fn change(&mut self, slot: usize, change: impl Fn(&mut FigureLanes<Scalar>)) {
-        self.figures.previous.change(slot, &change);
-        self.figures.current.change(slot, &change);
-    }
-
     pub(crate) fn put(&mut self, slot: usize, feet: Vec3) {
-        if !has(Scalar, self.figures.current.figure(slot).flags, flag::STRAY) {
+        if !has(Scalar, self.figures.latest().figure(slot).flags, flag::STRAY) {
             self.figures.strays.push(slot as u32);
         }
         let position = GroundVec::splat(Scalar, [feet.x, feet.z]);
-        self.change(slot, |figure| {
+        self.figures.change(slot, |figure| {
             figure.position = position;
             figure.y = feet.y;
             figure.flags = (figure.flags & !flag::DISPLACED) | flag::STRAY;
         });
-        self.figures.current.cells_mut()[slot] = self.context.cells.at(position, feet.y).first();
-        self.figures.patches[slot / CHUNK].get_mut().include(slot % CHUNK, feet.into());
+        let figures = self.figures.host_mut();
+        figures.current.cells_mut()[slot] = self.context.cells.at(position, feet.y).first();
+        figures.patches[slot / CHUNK].get_mut().include(slot % CHUNK, feet.into());
     }
 }

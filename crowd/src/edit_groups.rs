@@ -4,12 +4,10 @@ use ae3d_core::instance::MAX_FIGURES;
 use glam::{DVec2, Vec2, Vec3};
 
 use crate::columns::CHUNK;
-use crate::groups::GroupTables;
 use crate::id::{FigureId, GroupId};
 use crate::neighbours::NeighbourColumns;
 use crate::outbox::Outbox;
 use crate::spawn::ranks;
-use crate::state_tables::StateTables;
 use crate::{Crowd, Error, Group, Item, Rect, Spawn, validate};
 
 /// The steps of Roberts's R2 sequence, any stretch of which spreads evenly over a square.
@@ -75,12 +73,12 @@ impl Crowd {
         validate::within(Item::Group(index), field, group.radius, 0.02..=self.max_radius())?;
         let places = self.places_for(index, &group)?;
 
+        if total > self.capacity() {
+            self.on_host(|crowd| crowd.grow((total + settings.spare).min(MAX_FIGURES)))?;
+        }
         self.removed_groups.pop();
         self.context.settings = settings;
         self.follow_groups();
-        if total > self.capacity() {
-            self.grow((total + self.context.settings.spare).min(MAX_FIGURES));
-        }
         let yaw = group.yaw.or(group.formation.map(|_| 0.0));
         for feet in places {
             let spawn = Spawn::new(index, [feet.x, feet.z]).on_floor(feet.y);
@@ -101,7 +99,9 @@ impl Crowd {
         }
 
         for slot in self.figures.slots_of(GroupId(group)) {
-            self.orders.guidance.release(FigureId::of_tag(self.figures.current.reader().tag[slot]));
+            self.orders
+                .guidance
+                .release(FigureId::of_tag(self.figures.latest().reader().tag[slot]));
             self.figures.vacate(slot);
         }
         self.corpses.remove_group(GroupId(group));
@@ -139,16 +139,14 @@ impl Crowd {
     }
 
     fn follow_groups(&mut self) {
-        let context = &mut self.context;
-        context.groups =
-            GroupTables::new(&context.settings, &context.level, context.groups.common_radius);
-        context.state_tables = StateTables::new(&context.settings);
-        self.navigation.get_mut().follow_groups(context);
+        self.context.refresh_groups();
+        self.navigation.get_mut().follow_groups(&self.context);
     }
 
     fn grow(&mut self, capacity: usize) {
         let has_targets = self.context.groups.has_targets;
         self.figures.grow(capacity);
+        self.presence.is_outdated = true;
         self.neighbours = NeighbourColumns::new(capacity, has_targets).into();
         self.outboxes.resize_with(capacity.div_ceil(CHUNK), || {
             Outbox::new(self.context.state_tables.have_attacks).into()

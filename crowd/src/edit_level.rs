@@ -251,7 +251,7 @@ impl Crowd {
         let near: Vec<usize> =
             self.slots_in(obstacle.bounds().grown(self.context.max_radius)).collect();
         for slot in near {
-            let figure @ FigureLanes { position, y, .. } = self.figures.current.figure(slot);
+            let figure @ FigureLanes { position, y, .. } = self.figures.figure(slot);
             let feet = Vec3::new(position.x, y, position.z);
             let level = &self.context.level;
             let body = self.context.groups.body(figure.group_id());

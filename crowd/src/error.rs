@@ -58,6 +58,9 @@ pub enum Error {
     /// A figure was to be put into an obstacle or off the ground.
     #[error("{0} cannot stand there: the place is inside an obstacle or a wall, or off the ground")]
     NoRoom(Item),
+    /// The GPU that was to run the crowd, or that did, has failed.
+    #[error("the crowd's GPU has failed: {0}")]
+    Device(crate::device::DeviceError),
 }
 
 /// The part of a crowd that an [`Error`] is about. The numbers are indices into the

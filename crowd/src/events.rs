@@ -78,7 +78,8 @@ pub enum Event {
 }
 
 /// Something that figures can hear.
-#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 pub(crate) struct Noise {
     pub at: [f32; 2],
     pub radius: f32,

@@ -3,6 +3,7 @@
 use ae3d_core::lanes::{Floats, GroundVec, Lanes};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use crate::device::{GoalRecord, Revision, TableWriter};
 use crate::id::GoalId;
 use crate::level::{Body, Level};
 use crate::lookup::LookupTable;
@@ -41,6 +42,7 @@ pub(crate) struct Goals {
     pub quarry_bit: LookupTable<u32>,
     /// Whether any has moved since the last step.
     pub have_moved: bool,
+    revision: Revision,
 }
 
 impl Goals {
@@ -68,6 +70,7 @@ impl Goals {
             manner: each().map(manner).collect(),
             quarry_bit: each().map(quarry_bit).collect(),
             have_moved: true,
+            revision: Revision::default(),
         };
         goals.place_all(level);
         goals
@@ -155,6 +158,7 @@ impl Goals {
             open
         };
 
+        self.revision.advance();
         for (column, value) in self.centre.iter_mut().zip(centre.to_array()) {
             column[goal.0] = value;
         }
@@ -164,6 +168,31 @@ impl Goals {
             *moves = moves.wrapping_add(1);
             self.have_moved = true;
         }
+    }
+
+    /// The addresses of a device's tables of goals, which ends with a row of zeros, and of their places.
+    pub fn tables(&self, tables: &mut TableWriter) -> [u32; 2] {
+        let records = || {
+            let mut end = 0;
+            let record = |goal: GoalId| {
+                let first = end;
+                end += self.places(goal).len() as u32;
+                GoalRecord {
+                    centre: self.centre(goal).into(),
+                    half_size: self.half_size.each_ref().map(|axis| axis[goal.0]),
+                    radius: self.radius[goal.0],
+                    manner: self.manner[goal.0],
+                    quarry_bit: self.quarry_bit[goal.0],
+                    places: [first, end],
+                }
+            };
+            self.ids().map(record).chain([bytemuck::Zeroable::zeroed()]).collect()
+        };
+        let places = || self.places.iter().flatten().map(|place| place.0 as u32).collect();
+        [
+            tables.build(self.revision, "goals", records),
+            tables.build(self.revision, "places", places),
+        ]
     }
 
     /// A point of each place, which a random word picks.

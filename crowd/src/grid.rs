@@ -5,14 +5,15 @@ use ae3d_core::lanes::{Floats, GroundVec, Lanes, Scalar, Words};
 use crate::rect::Rect;
 
 /// The geometry of a grid. A row runs along X.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 pub(crate) struct Grid {
     /// The corner of cell 0 with the least coordinates.
     pub origin: [f32; 2],
     pub cell_metres: [f32; 2],
+    cells_per_metre: [f32; 2],
     pub columns: u32,
     pub rows: u32,
-    cells_per_metre: [f32; 2],
 }
 
 impl Grid {

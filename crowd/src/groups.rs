@@ -8,7 +8,7 @@ use crate::id::GroupId;
 use crate::level::{Body, Level};
 use crate::lookup::{LookupTable, NONE};
 use crate::quarry::Quarry;
-use crate::settings::{Group, Settings};
+use crate::settings::{DEFAULT_RADIUS, Group, Settings};
 use crate::state_machine::{Condition, State};
 
 /// Figures meet if their feet are less than this part of their height apart. So two on a stair do, and two on
@@ -16,6 +16,7 @@ use crate::state_machine::{Condition, State};
 const LEVEL_HEIGHTS: f32 = 0.6;
 /// Longer distances to a quarry are taken from its presence.
 const MAX_CLOSE_METRES: f32 = 4.0;
+pub(crate) const DEFAULT_BULK: f32 = 256.0;
 
 /// The groups' settings, as lookup tables by group.
 #[derive(Debug)]
@@ -44,6 +45,8 @@ pub(crate) struct GroupTables {
     pub watched_bits: LookupTable<u32>,
     /// How far from a figure's middle the nearest body of those is known exactly.
     pub close_metres: LookupTable<f32>,
+    /// The ground that a body covers, where one of the default radius is [`DEFAULT_BULK`].
+    pub bulk: LookupTable<u32>,
     pub quarry_count: usize,
     /// Whether there is any.
     pub has_targets: bool,
@@ -119,6 +122,7 @@ impl GroupTables {
             likeness: each().enumerate().map(likeness).collect(),
             quarry_bits: (0..groups.len()).map(quarries_of).collect(),
             close_metres: each().map(|group| group.radius + closest_interest(group)).collect(),
+            bulk: each().map(bulk).collect(),
             quarry_count: quarries.len(),
             watched_bits: each().map(watched).collect(),
             has_targets: !quarries.is_empty(),
@@ -139,6 +143,11 @@ impl GroupTables {
     pub fn state_row<L: Lanes>(&self, lanes: L, figure: &FigureLanes<L>) -> L::U {
         self.first_state_row.get(lanes, figure.group) + figure.state
     }
+}
+
+fn bulk(group: &Group) -> u32 {
+    let radii = group.radius / DEFAULT_RADIUS;
+    (radii * radii * DEFAULT_BULK).ceil() as u32
 }
 
 /// The longest of the short distances that a group's states go by.

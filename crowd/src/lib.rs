@@ -63,6 +63,13 @@ mod route;
 mod spawn;
 mod state_tables;
 mod stranded;
+mod user_columns;
+
+// Its passes on a GPU.
+#[doc(hidden)]
+pub mod device;
+#[doc(hidden)]
+pub mod samples;
 
 // What a game does with it.
 mod edit;

@@ -24,6 +24,12 @@ impl<T: Element> LookupTable<T> {
     }
 }
 
+impl<T> LookupTable<T> {
+    pub fn len(&self) -> usize {
+        self.0.len() - PADDING
+    }
+}
+
 impl<T> Index<usize> for LookupTable<T> {
     type Output = T;
 

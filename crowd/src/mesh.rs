@@ -1,11 +1,13 @@
 //! The triangles of a level, in a bounding volume hierarchy (BVH).
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use ae3d_core::Aabb;
 use glam::Vec3;
 
+use crate::device::BvhRecord;
 use crate::rect::Rect;
 
 const LEAF_TRIANGLES: usize = 4;
@@ -65,6 +67,15 @@ impl LevelMesh {
         &self.0.triangles
     }
 
+    /// The nodes of its tree, as a device searches them.
+    pub(crate) fn records(&self) -> Vec<BvhRecord> {
+        let mut records = Vec::new();
+        if !self.is_empty() {
+            self.0.add_records(0, 0..self.0.triangles.len(), &mut records);
+        }
+        records
+    }
+
     /// Visits the triangles whose bounds meet an area, at any height.
     pub(crate) fn for_each_in(&self, area: Rect, mut visit: impl FnMut(&Triangle)) {
         self.any_in(area, [f32::MIN, f32::MAX], |triangle| {
@@ -87,6 +98,20 @@ impl LevelMesh {
 }
 
 impl Bvh {
+    fn add_records(&self, node: usize, under: Range<usize>, records: &mut Vec<BvhRecord>) {
+        let Aabb { min, max } = self.bounds[node];
+        let index = records.len();
+        records.push(BvhRecord { least: min.into(), most: max.into(), next: 0, triangles: [0; 2] });
+        if under.len() <= LEAF_TRIANGLES {
+            records[index].triangles = [under.start as u32, under.end as u32];
+        } else {
+            let middle = under.start + under.len() / 2;
+            self.add_records(2 * node + 1, under.start..middle, records);
+            self.add_records(2 * node + 2, middle..under.end, records);
+        }
+        records[index].next = records.len() as u32;
+    }
+
     fn search(
         &self,
         node: usize,

@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use ae3d_jobs::Pool;
 
 use crate::context::PassContext;
+use crate::device::{RouteRecord, TableWriter};
 use crate::id::GoalId;
 use crate::level::{Body, Level};
 use crate::lookup::{LookupTable, NONE};
 use crate::presence::Presence;
-use crate::route::{FieldKey, RouteInput, Routes};
+use crate::route::{FieldKey, Route, RouteInput, Routes};
 use crate::settings::{Group, Settings};
 use crate::state_machine::Steering;
 
@@ -55,6 +56,20 @@ impl Navigation {
         if !self.is_outdated {
             self.followed = needs.followed;
         }
+    }
+
+    /// The address of a device's table of the route that each of so many state rows follows.
+    pub fn table(&self, rows: usize, tables: &mut TableWriter) -> u32 {
+        let mut record_of = |route: &Route| {
+            let [roots, branches] = self.routes.graphs[route.graph].tables(tables);
+            let [aims, endings] = route.field.tables(tables);
+            RouteRecord { roots, branches, aims, endings }
+        };
+        let routes: Vec<RouteRecord> = self.routes.all.iter().map(&mut record_of).collect();
+        let none = RouteRecord { roots: NONE, branches: NONE, aims: NONE, endings: NONE };
+        let followed =
+            |row: usize| routes.get(self.followed[row] as usize).copied().unwrap_or(none);
+        tables.put("routes", &(0..rows).map(followed).collect::<Vec<_>>())
     }
 
     /// About the bytes that [`new`](Self::new) uses.

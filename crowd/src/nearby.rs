@@ -78,7 +78,7 @@ pub fn set_velocities<'a>(
         return;
     }
     // Each thread reads every edit, and takes those of the slots that it has just stepped.
-    let velocities = crowd.figures.current.velocities_mut();
+    let velocities = crowd.figures.host_mut().current.velocities_mut();
     let share = velocities.len().div_ceil(pool.threads()).max(CHUNK);
     pool.for_each_chunk(velocities, share, |start, velocities| {
         for edit in edits.clone() {
@@ -87,6 +87,9 @@ pub fn set_velocities<'a>(
             }
         }
     });
+    if crowd.is_on_device() {
+        crowd.figures.edited.extend(edits.map(|edit| edit.slot));
+    }
 }
 
 #[cfg(test)]

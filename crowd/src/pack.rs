@@ -6,9 +6,10 @@ use ae3d_core::random::hash;
 use ae3d_core::with_lanes;
 use ae3d_jobs::Pool;
 
-use crate::animation::{ClipBlend, ClipSampler, PHASE_SHIFT};
-use crate::columns::{CHUNK, ColumnReader, flag, has, prefetch_ahead};
+use crate::animation::{ClipBlend, ClipSampler, PHASE_SHIFT, phase_stride};
+use crate::columns::{CHUNK, ColumnReader, FigureLanes, flag, has, prefetch_ahead};
 use crate::cull::{PATCH, PatchBounds};
+use crate::figures::HostFigures;
 use crate::id::FigureId;
 use crate::{Crowd, CullView, VisiblePatches};
 
@@ -25,29 +26,36 @@ pub fn pack(
     visible: &VisiblePatches,
     out: &mut [Instance],
 ) -> usize {
+    if visible.count() == 0 {
+        return 0;
+    }
     let Crowd { context, figures, .. } = crowd;
+    let HostFigures { current, previous, patches, .. } = figures.host();
     let fraction = view.fraction.clamp(0.0, 1.0);
-    let pass = PackPass::new(
-        crowd,
-        ClipSampler::new(context, figures.ticks, fraction, view.frame_seconds),
-    );
+    let time = ClipSampler::new(context, figures.ticks, fraction, view.frame_seconds);
+    let pass = PackPass { time, before: previous.reader(), after: current.reader() };
     let records: &mut [[u32; 8]] = bytemuck::cast_slice_mut(out);
     pool.for_each_part(records, &visible.ends, |chunk, records| {
         if !records.is_empty() {
-    let patches = &figures.patches[chunk].lock();
-    let kept = visible.masks[chunk];
+            let patches = &patches[chunk].lock();
+            let kept = visible.masks[chunk];
             with_lanes!(context.isa, doubled lanes => pass.chunk(lanes, chunk, patches, kept, records));
         }
     });
     visible.count()
 }
 
-/// A figure's record as of the last tick, with that tick for its frame.
+/// A figure's record as of the last tick, with that tick for its frame. It is taken to have walked at its velocity.
 pub fn instance_of(crowd: &Crowd, id: u32) -> Option<Instance> {
     let Crowd { context, figures, .. } = crowd;
-    let pass =
-        PackPass::new(crowd, ClipSampler::new(context, figures.ticks, 1.0, context.tick_seconds));
-    Some(bytemuck::cast(pass.record(Scalar, figures.find(FigureId(id))?).map(Words::first)))
+    let after = figures.figure(figures.find(FigureId(id))?);
+    let step = after.velocity.scale(context.tick_seconds);
+    let gait = Scalar.word(context.gait_of(&after) as u32);
+    let stride = phase_stride::<Scalar>(context, gait, hash::<Scalar>(after.id), step.length());
+    let before =
+        FigureLanes { position: after.position - step, phase: after.phase - stride, ..after };
+    let time = ClipSampler::new(context, figures.ticks, 1.0, context.tick_seconds);
+    Some(bytemuck::cast(record(&time, &before, &after).map(Words::first)))
 }
 
 /// What the `pack` pass reads: the last two ticks, and the time between them that is drawn.
@@ -58,11 +66,7 @@ struct PackPass<'a> {
     after: ColumnReader<'a>,
 }
 
-impl<'a> PackPass<'a> {
-    fn new(Crowd { figures, .. }: &'a Crowd, time: ClipSampler<'a>) -> Self {
-        Self { time, before: figures.previous.reader(), after: figures.current.reader() }
-    }
-
+impl PackPass<'_> {
     #[inline(always)]
     fn chunk<L: Lanes>(
         self,
@@ -89,7 +93,9 @@ impl<'a> PackPass<'a> {
                 prefetch_ahead::<L>(y, slot);
                 prefetch_ahead::<L>(z, slot);
                 prefetch_ahead::<L>(pose, slot);
-                lanes.store_records(&mut all[at..], self.record(lanes, slot));
+                let [before, after] =
+                    [self.before.figure(lanes, slot), self.after.figure(lanes, slot)];
+                lanes.store_records(&mut all[at..], record(&self.time, &before, &after));
             }
             if span != count {
                 let places = (0..span).filter(|at| present >> at & 1 == 1);
@@ -100,51 +106,53 @@ impl<'a> PackPass<'a> {
             out = rest;
         }
     }
+}
 
-    /// The words of an [`Instance`].
-    #[inline(always)]
-    fn record<L: Lanes>(&self, lanes: L, slot: usize) -> [L::U; 8] {
-        let ClipSampler { context, fraction, frame_ticks, .. } = self.time;
-        let before = self.before.figure(lanes, slot);
-        let after = self.after.figure(lanes, slot);
+/// The words of an [`Instance`].
+#[inline(always)]
+fn record<L: Lanes>(
+    time: &ClipSampler,
+    before: &FigureLanes<L>,
+    after: &FigureLanes<L>,
+) -> [L::U; 8] {
+    let ClipSampler { context, fraction, frame_ticks, .. } = *time;
+    let lanes = after.y.lanes();
 
-        // Counting back from the last tick draws a figure that has stopped exactly where it is.
-        let step = after.position - before.position;
-        let rise = after.y - before.y;
-        let position = after.position - step.scale(1.0 - fraction);
-        let y = after.y - rise * (1.0 - fraction);
-        let per_frame = frame_ticks / MOVED_UNIT_METRES;
-        let (moved_x, moved_y) =
-            (signed::<L>(step.x * per_frame, 16), signed::<L>(rise * per_frame, 16));
-        let moved_z = signed::<L>(step.z * per_frame, 16);
+    // Counting back from the last tick draws a figure that has stopped exactly where it is.
+    let step = after.position - before.position;
+    let rise = after.y - before.y;
+    let position = after.position - step.scale(1.0 - fraction);
+    let y = after.y - rise * (1.0 - fraction);
+    let per_frame = frame_ticks / MOVED_UNIT_METRES;
+    let (moved_x, moved_y) =
+        (signed::<L>(step.x * per_frame, 16), signed::<L>(rise * per_frame, 16));
+    let moved_z = signed::<L>(step.z * per_frame, 16);
 
-        // Read as signed, a difference of yaws is the short way round.
-        let turn = (after.yaw - before.yaw).low_i16();
-        let yaw = before.yaw + (turn * fraction).round();
-        let turned = signed::<L>(turn * (frame_ticks / TURNED_UNIT as f32), 8);
-        let ClipBlend { first, second, weight } = self.time.mix(before.phase, &after);
-        let blend = (weight * 255.0).round();
-        let state_row = context.groups.state_row(lanes, &after);
-        let gait = context.state_tables.gait(lanes, state_row, hash::<L>(after.id));
-        let kind = context.state_tables.gaits.kind.get(lanes, gait);
-        let advanced =
-            (first.advanced * (1.0 / (1 << PHASE_SHIFT) as f32)).clamp(0.0, 255.0).round();
+    // Read as signed, a difference of yaws is the short way round.
+    let turn = (after.yaw - before.yaw).low_i16();
+    let yaw = before.yaw + (turn * fraction).round();
+    let turned = signed::<L>(turn * (frame_ticks / TURNED_UNIT as f32), 8);
+    let ClipBlend { first, second, weight } = time.mix(before.phase, after);
+    let blend = (weight * 255.0).round();
+    let state_row = context.groups.state_row(lanes, after);
+    let gait = context.state_tables.gait(lanes, state_row, hash::<L>(after.id));
+    let kind = context.state_tables.gaits.kind.get(lanes, gait);
+    let advanced = (first.advanced * (1.0 / (1 << PHASE_SHIFT) as f32)).clamp(0.0, 255.0).round();
 
-        let tinted = has(lanes, after.flags, flag::TINT);
-        let tint = tinted
-            .select_words(after.flags & flag::TINT, context.groups.tint.get(lanes, after.group));
+    let tinted = has(lanes, after.flags, flag::TINT);
+    let tint =
+        tinted.select_words(after.flags & flag::TINT, context.groups.tint.get(lanes, after.group));
 
-        [
-            position.x.as_words(),
-            y.as_words(),
-            position.z.as_words(),
-            after.id | tint,
-            moved_x | (moved_y << 16),
-            moved_z | (yaw << 16),
-            first.cursor | (second.cursor << 16),
-            turned | (advanced << 8) | (blend << 16) | (kind << 24),
-        ]
-    }
+    [
+        position.x.as_words(),
+        y.as_words(),
+        position.z.as_words(),
+        after.id | tint,
+        moved_x | (moved_y << 16),
+        moved_z | (yaw << 16),
+        first.cursor | (second.cursor << 16),
+        turned | (advanced << 8) | (blend << 16) | (kind << 24),
+    ]
 }
 
 /// Rounds and saturates into a signed field of so many bits.
@@ -196,7 +204,7 @@ mod tests {
             assert_eq!(end[slot].kind, [0, 5][figure.group]);
             let [from, half, to] =
                 [&start, &middle, &end].map(|records| Vec3::from(records[slot].position));
-            assert!(from.distance(crowd.figures.before(slot).into()) < 1e-5);
+            assert!(from.distance(crowd.figures.host().before(slot).into()) < 1e-5);
             assert!(half.distance(from.midpoint(to)) < 1e-5);
             let moved = Vec3::from(end[slot].moved.map(f32::from)) * MOVED_UNIT_METRES;
             assert!(moved.distance(to - half) < MOVED_UNIT_METRES);
@@ -207,8 +215,16 @@ mod tests {
     fn phase_wraps_forwards_and_yaw_takes_the_short_way() {
         let mut crowd = town(1, 1);
         let pose = |words: [u32; 2]| words.map(|word| Scalar.word(word));
-        crowd.figures.previous.change(0, |it| [it.phase, it.yaw] = pose([0xff00, 0x0100]));
-        crowd.figures.current.change(0, |it| [it.phase, it.yaw] = pose([0x0300, 0xfd00]));
+        crowd
+            .figures
+            .host_mut()
+            .previous
+            .change(0, |it| [it.phase, it.yaw] = pose([0xff00, 0x0100]));
+        crowd
+            .figures
+            .host_mut()
+            .current
+            .change(0, |it| [it.phase, it.yaw] = pose([0x0300, 0xfd00]));
         let record = packed(&crowd, at(0.5))[0];
         assert_eq!((record.yaw, record.turned), (0xff00, -16));
         assert_eq!(
@@ -238,7 +254,7 @@ mod tests {
     #[test]
     fn the_phase_advances_by_distance_over_the_scaled_stride() {
         let crowd = town(400, 20);
-        let figures = &crowd.figures;
+        let figures = crowd.figures.host();
         for (slot, figure) in crowd.figures().enumerate().filter(|(_, figure)| figure.group == 1) {
             let from = figures.before(slot);
             let to = figure.position;

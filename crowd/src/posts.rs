@@ -11,16 +11,22 @@ const RETURN_METRES: [f32; 2] = [0.1, 3.0];
 /// It steps back at up to the second part of its speed, and slows to the first over the last metre.
 const RETURN_PACE: [f32; 2] = [0.1, 0.5];
 
-/// Each displaced figure's post, by id. It grows only as far as it is used.
+/// Each displaced figure's post, by id: its x and then its z. It grows only as far as it is used.
 #[derive(Debug, Default)]
-pub(crate) struct Posts([Vec<f32>; 2]);
+pub(crate) struct Posts(Vec<[f32; 2]>);
 
 impl Posts {
     pub fn set(&mut self, id: FigureId, at: [f32; 2]) {
-        for (column, value) in self.0.iter_mut().zip(at) {
-            column.resize(column.len().max(id.index() + 1), 0.0);
-            column[id.index()] = value;
-        }
+        self.0.resize(self.0.len().max(id.index() + 1), [0.0; 2]);
+        self.0[id.index()] = at;
+    }
+
+    pub fn words(&self) -> &[u32] {
+        bytemuck::cast_slice(&self.0)
+    }
+
+    pub fn set_words(&mut self, words: &[u32]) {
+        self.0 = bytemuck::cast_slice(words).to_vec();
     }
 
     /// Leads displaced figures back, unless they are still giving way, and clears the flag of those who are done.
@@ -37,8 +43,8 @@ impl Posts {
             return;
         }
         let post = GroundVec {
-            x: lanes.gather(&self.0[0], 0, figure.id),
-            z: lanes.gather(&self.0[1], 0, figure.id),
+            x: lanes.gather(self.0.as_flattened(), 0, figure.id << 1),
+            z: lanes.gather(self.0.as_flattened(), 0, (figure.id << 1) + 1),
         };
         let (towards, metres) = (post - figure.position).direction_and_length();
         let is_done = metres.below(RETURN_METRES[0]) | metres.above(RETURN_METRES[1]);

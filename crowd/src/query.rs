@@ -87,7 +87,7 @@ impl Crowd {
         }
 
         let PassContext { groups, state_tables, goals, .. } = &self.context;
-        let figure = self.figures.latest().figure(slot);
+        let figure = self.figures.figure(slot);
         let state = &state_tables.states[groups.state_row(Scalar, &figure).first() as usize];
         let mut named = state.goal.into_iter().chain(state.goals());
         let bit = named.find_map(|goal| Some(goals.quarry_bit[goal]).filter(|&bit| bit != 0))?;
@@ -108,7 +108,7 @@ impl Crowd {
 
     /// One of [`Settings::columns`](crate::Settings::columns), indexed by id.
     pub fn column(&self, column: usize) -> Option<&[f32]> {
-        self.values.columns.get(column).map(Vec::as_slice)
+        self.values.all().get(column).map(Vec::as_slice)
     }
 
     /// The figures whose centres are within `radius` of a point on the ground, on any floor.
@@ -257,7 +257,7 @@ impl Crowd {
     }
 
     pub(crate) fn figure_in(&self, slot: usize) -> Figure {
-        let figure = self.figures.latest().figure(slot);
+        let figure = self.figures.figure(slot);
         let mix = ClipSampler::now(&self.context, self.figures.ticks).mix(figure.phase, &figure);
         let cursor = mix.first.cursor.first();
         let own_tint = figure.flags.first() & flag::TINT;
@@ -286,7 +286,7 @@ impl Crowd {
     pub(crate) fn slots_in(&self, area: Rect) -> impl Iterator<Item = usize> {
         let grid = self.context.cells.grid;
         let per_storey = self.context.cells.per_storey();
-        let sorted = self.figures.previous.cells();
+        let sorted = self.figures.host().previous.cells();
         let figures = self.figures.latest().reader();
         // The order is that of the places before the last step.
         let reach = area.grown(1.1 * MAX_STEP_METRES);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Words};
 use glam::Vec3;
 
+use crate::device::ReliefConstants;
 use crate::mesh::Triangle;
 use crate::rect::Rect;
 
@@ -51,6 +52,20 @@ impl Relief {
         let rise_z = x_first.select(last - along_x, along_z - first);
         let height = first + rise_x * x.fraction + rise_z * z.fraction;
         (height, GroundVec { x: rise_x * x.squares_per_metre, z: rise_z * z.squares_per_metre })
+    }
+
+    /// What a device knows of it, given the address of its heights.
+    pub(crate) fn constants(&self, heights: u32) -> ReliefConstants {
+        let (size, squares) = (self.area.size(), self.squares().map(|it| it as f32));
+        ReliefConstants {
+            origin: self.area.min,
+            size,
+            squares,
+            squares_per_metre: [0, 1].map(|axis| squares[axis] / size[axis]),
+            columns: self.columns as u32,
+            heights,
+            padding: [0; 2],
+        }
     }
 
     /// Adds the triangles that cover an area, which may reach beyond the grid.

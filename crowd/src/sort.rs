@@ -10,16 +10,17 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicUsize};
 
-use ae3d_core::lanes::{Lanes, Mask, Words};
+use ae3d_core::lanes::{Isa, Lanes, Mask, Words};
 use ae3d_core::with_lanes;
 use ae3d_jobs::Pool;
 
-use crate::Crowd;
 use crate::columns::{
-    CELL, CHUNK, COLUMN_COUNT, ColumnReader, ColumnsMut, FigureColumns, GONE, flag, prefetch_ahead,
+    CELL_COLUMN, CHUNK, COLUMN_COUNT, ColumnReader, ColumnsMut, FigureColumns, GONE, flag,
+    prefetch_ahead,
 };
-use crate::figures::FigureStore;
+use crate::figures::{FigureStore, HostFigures};
 use crate::id::FigureId;
+use crate::{Crowd, device};
 
 /// A figure's sort key: its cell, and then its slot before the sort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, bytemuck::Pod, bytemuck::Zeroable)]
@@ -105,14 +106,22 @@ pub(crate) fn sort_from_scratch(pool: &Pool, from: &FigureColumns) -> FigureColu
 
 /// Sorts the figures by cell, as the starting point of the tick. Those that were removed drop out.
 pub fn sort(pool: &Pool, crowd: &mut Crowd) {
-    let Crowd { context, figures, .. } = crowd;
-    let FigureStore {
-        current, previous, sort_scratch, cells_by_id, strays, vacant, mid_tick, ..
-    } = figures;
     // A graph may have skipped the step since the last sort.
-    if *mid_tick {
+    if crowd.figures.mid_tick {
         return;
     }
+    crowd.presence.catch_up(pool, &crowd.context, || crowd.figures.latest());
+    if crowd.is_on_device() {
+        device::passes::sort(pool, crowd);
+    } else {
+        sort_on_host(pool, crowd.context.isa, &mut crowd.figures);
+    }
+}
+
+pub(crate) fn sort_on_host(pool: &Pool, isa: Isa, figures: &mut FigureStore) {
+    let mut strays = std::mem::take(&mut figures.strays);
+    let HostFigures { current, previous, sort_scratch, cells_by_id, .. } = figures.host_mut();
+    let cells_by_id = cells_by_id.as_atomics();
     for slot in strays.drain(..) {
         current.change(slot as usize, |figure| figure.flags = figure.flags & !flag::STRAY);
     }
@@ -134,14 +143,14 @@ pub fn sort(pool: &Pool, crowd: &mut Crowd) {
         };
     }
     pool.for_each_chunk(&mut *movers, 1, |chunk, movers| {
-    let slots = slots_of(chunk, cells.len());
-    let movers = &mut movers[0];
-        with_lanes!(context.isa, lanes => find_movers(lanes, sorted, current.reader(), slots, movers));
+        let slots = slots_of(chunk, cells.len());
+        let movers = &mut movers[0];
+        with_lanes!(isa, lanes => find_movers(lanes, sorted, current.reader(), slots, movers));
         movers.sort_unstable();
         let arriving = &movers[..movers.partition_point(|mover| mover.cell() != GONE)];
         for mover in arriving {
             let id = FigureId::of_tag(tags[mover.slot() as usize]);
-cells_by_id[id.index()].store(mover.cell(), Relaxed);
+            cells_by_id[id.index()].store(mover.cell(), Relaxed);
         }
         announce(chunk, arriving, borders, incoming_by_part);
     });
@@ -158,13 +167,15 @@ cells_by_id[id.index()].store(mover.cell(), Relaxed);
     pool.for_each_part(parts, ends, |part, (to, buffer)| {
         let range = borders[part]..borders[part + 1].min(SortKey::new(GONE, 0));
         let arrivals = collect(&incoming_by_part[part], range, movers, buffer);
-    let slots = slots_of(part, cells.len());
-    let moved = MoverMask::new(&movers[part]);
-        with_lanes!(context.isa, lanes => merge(lanes, current.slices(), slots, &moved, arrivals, to));
+        let slots = slots_of(part, cells.len());
+        let moved = MoverMask::new(&movers[part]);
+        with_lanes!(isa, lanes => merge(lanes, current.slices(), slots, &moved, arrivals, to));
     });
     incoming_by_part.fill_with(IncomingMovers::default);
-    vacant.clear();
-    *mid_tick = true;
+    figures.slots = end as usize;
+    figures.strays = strays;
+    figures.vacant.clear();
+    figures.mid_tick = true;
 }
 
 fn slots_of(chunk: usize, figure_count: usize) -> Range<usize> {
@@ -290,7 +301,7 @@ fn merge<L: Lanes>(
             lanes.store(to, filled, lanes.load(from, slot));
         }
         let next = arrivals.first().copied().unwrap_or(SortKey::LAST);
-        let cells = lanes.load(from[CELL], slot);
+        let cells = lanes.load(from[CELL_COLUMN], slot);
         let next_cell = lanes.word(next.cell());
         let is_later = lanes.word(next.slot()).lt(lanes.count_from(slot));
         let follow = (next_cell.lt(cells) | (next_cell.eq(cells) & is_later)).bits();
@@ -331,14 +342,14 @@ mod tests {
                 |slot: usize| (columns.cells()[slot], columns.slices().map(|column| column[slot]));
             (0..columns.len).map(row).collect()
         };
-        let mut expected = rows(&crowd.figures.current);
+        let mut expected = rows(&crowd.figures.host().current);
         for (_, row) in expected.iter_mut() {
             row[COLUMN_COUNT - 1] &= !flag::STRAY;
         }
         expected.sort_by_key(|&(cell, _)| cell);
 
         sort(pool, crowd);
-        assert!(rows(&crowd.figures.previous) == expected);
+        assert!(rows(&crowd.figures.host().previous) == expected);
         crowd.tick(pool);
     }
 

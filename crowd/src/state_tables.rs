@@ -53,10 +53,10 @@ pub(crate) struct StateTables {
     /// Whether no two figures can be strangers who have to pass.
     pub share_destination: bool,
     pub fade_per_tick: LookupTable<f32>,
-    least_speed: LookupTable<f32>,
-    speed_range: LookupTable<f32>,
+    pub least_speed: LookupTable<f32>,
+    pub speed_range: LookupTable<f32>,
     /// The first gait in the high half, and their number in the low half.
-    gait_range: LookupTable<u32>,
+    pub gait_range: LookupTable<u32>,
     pub gaits: GaitTables,
 }
 

@@ -9,14 +9,13 @@ use ae3d_core::random::{self, Random};
 use ae3d_core::{out_of_line, with_lanes};
 use ae3d_jobs::Pool;
 
-use crate::Crowd;
+use crate::animation::phase_stride;
 use crate::columns::{
     CHUNK, ColumnReader, ColumnsMut, FULL_TURN, FigureLanes, MAX_AGE_TICKS, each_bit, flag, has,
     prefetch_ahead,
 };
 use crate::context::{PassContext, RandomStream};
-use crate::events::Event;
-use crate::figures::FigureStore;
+use crate::figures::HostFigures;
 use crate::follow::{FAR_METRES, Follower, RouteSample};
 use crate::goals::manner;
 use crate::level::{BodyHeights, Footing, NearWalls};
@@ -28,6 +27,7 @@ use crate::route::ending;
 use crate::senses::{Senses, Watcher};
 use crate::state_tables::{destination, steering};
 use crate::steer::{Steerer, pace_on_slope};
+use crate::{Crowd, device};
 
 /// In a tick a figure rises or sinks by the first, in metres, and by the second for each metre that it goes. So it
 /// keeps to any slope, and takes a stair's riser in a few ticks. With the third as the most, it never jumps.
@@ -59,25 +59,83 @@ const RIGHT_OF_WAY_SECONDS: f32 = 4.0;
 const WHIM_SECONDS: f32 = 1.0;
 /// A figure has arrived with the first distance left, and has left again with the second.
 const ARRIVAL_METRES: [f32; 2] = [0.05, 1.0];
-/// A phase that advanced by a whole loop would seem not to have moved.
-const MAX_LOOPS_PER_TICK: f32 = 0.99;
 /// The doubled vectors that go through each stage together. A step is one long chain of dependent operations, and
 /// the processor can overlap several chains only if their stages lie close together.
 const BATCH: usize = 2;
 
+/// What a step takes from the length of a tick.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+pub(crate) struct StepRates {
+    seconds: f32,
+    ticks_per_second: f32,
+    /// The part of the way that a velocity goes to the wanted one, and the furthest shove, in a tick that steers.
+    reaction: f32,
+    max_shove_metres: f32,
+    /// The part of the way that a figure turns in a tick, and the furthest, as a yaw.
+    turning: f32,
+    max_turn: f32,
+    padding: [f32; 2],
+}
+
+impl StepRates {
+    pub fn new(context: &PassContext) -> Self {
+        let seconds = context.tick_seconds;
+        let steering_seconds = seconds * context.settings.separate_every.max(1) as f32;
+        Self {
+            seconds,
+            ticks_per_second: 1.0 / seconds,
+            reaction: steering_seconds / (steering_seconds + REACTION_SECONDS),
+            max_shove_metres: MAX_SHOVE_SPEED * steering_seconds,
+            turning: seconds / (seconds + TURN_SECONDS),
+            max_turn: MAX_TURNS_PER_SECOND * FULL_TURN * seconds,
+            padding: [0.0; 2],
+        }
+    }
+}
+
+/// The random numbers of a step, each of which lasts for many ticks.
+#[derive(Clone, Copy)]
+pub(crate) struct StepRandoms {
+    pub wander: Random,
+    pub turn: Random,
+    pub whims: Random,
+}
+
+impl StepRandoms {
+    pub fn new(context: &PassContext, ticks: u64) -> Self {
+        let lasting = |stream, seconds: f32| {
+            let periods = ticks as f64 * f64::from(context.tick_seconds / seconds);
+            context.random(stream).fork(periods as u64 as u32)
+        };
+        Self {
+            wander: lasting(RandomStream::Wander, WANDER_SECONDS),
+            turn: lasting(RandomStream::RightOfWay, RIGHT_OF_WAY_SECONDS),
+            whims: lasting(RandomStream::Whims, WHIM_SECONDS),
+        }
+    }
+}
+
 /// Advances the sorted figures by one tick.
 pub fn step(pool: &Pool, crowd: &mut Crowd) {
+    crowd.casualties.take_doomed(&mut crowd.outboxes);
+    if crowd.is_on_device() {
+        device::passes::step(pool, crowd);
+    } else {
+        step_on_host(pool, crowd);
+    }
+    crowd.context.goals.have_moved &= !crowd.neighbours.get_mut().steers(&crowd.context);
+    crowd.figures.ticks += 1;
+}
+
+fn step_on_host(pool: &Pool, crowd: &mut Crowd) {
     let Crowd {
         context, figures, neighbours, navigation, presence, orders, outboxes, posts, ..
     } = crowd;
-    let FigureStore { current, previous, patches, ticks, mid_tick, .. } = figures;
+    figures.mid_tick = false;
+    let randoms = StepRandoms::new(context, figures.ticks);
+    let HostFigures { current, previous, patches, .. } = figures.host_mut();
     current.len = previous.len;
-    *mid_tick = false;
-    let lasting = |stream, seconds: f32| {
-        context
-            .random(stream)
-            .fork((*ticks as f64 * f64::from(context.tick_seconds / seconds)) as u64 as u32)
-    };
     let neighbours = neighbours.get_mut();
     let pass = StepPass {
         context,
@@ -86,11 +144,9 @@ pub fn step(pool: &Pool, crowd: &mut Crowd) {
         neighbours,
         navigation: navigation.get_mut(),
         posts,
-        wander_random: lasting(RandomStream::Wander, WANDER_SECONDS),
-        whims_random: lasting(RandomStream::Whims, WHIM_SECONDS),
-        turn_random: lasting(RandomStream::RightOfWay, RIGHT_OF_WAY_SECONDS),
+        rates: StepRates::new(context),
+        randoms,
     };
-    let steers = pass.neighbours.steers(context);
     pool.for_each_chunk(current.slices_mut(), CHUNK, |start, mut chunk| {
         let outbox = &mut outboxes[start / CHUNK].lock();
         with_lanes!(context.isa, doubled lanes => pass.chunk(lanes, start, &mut chunk, outbox));
@@ -102,8 +158,6 @@ pub fn step(pool: &Pool, crowd: &mut Crowd) {
             posts.set(id, at);
         }
     }
-    context.goals.have_moved &= !steers;
-    *ticks += 1;
 }
 
 /// What the `step` pass reads.
@@ -115,9 +169,8 @@ struct StepPass<'a> {
     neighbours: &'a NeighbourColumns,
     navigation: &'a Navigation,
     posts: &'a Posts,
-    wander_random: Random,
-    turn_random: Random,
-    whims_random: Random,
+    rates: StepRates,
+    randoms: StepRandoms,
 }
 
 /// A figure in each lane, part of the way through its step.
@@ -273,7 +326,7 @@ impl StepPass<'_> {
             from_walls: state.walls.away,
             target,
         };
-        state.route = follower.route(self.context, self.navigation, self.wander_random);
+        state.route = follower.route(self.context, self.navigation, self.randoms.wander);
     }
 
     /// Takes their own steering from those who are to follow an order.
@@ -344,21 +397,12 @@ impl StepPass<'_> {
 
     #[cold]
     fn tell(&self, first_slot: usize, lanes: u32, endings: &[u32], outbox: &mut Outbox) {
-        let PassContext { groups, state_tables, goals, .. } = self.context;
         for lane in each_bit(lanes.into()).filter(|lane| first_slot + lane < self.figures.x.len()) {
-            let figure = self.figures.figure(Scalar, first_slot + lane);
-            let id = figure.figure_id().0;
-            let row = groups.state_row(Scalar, &figure).first() as usize;
-            let goal = (state_tables.steering[row] & steering::GOAL) as usize;
-            if endings[lane] & ending::NO_ROUTE != 0 {
-                outbox.events.push(Event::NoRoute { id, goal });
-                continue;
-            }
-            let place = (endings[lane] & ending::PLACE) as usize;
-            outbox.events.push(Event::GoalReached { id, goal, place });
-            if goals.manner[place] & manner::EXIT != 0 {
-                outbox.events.push(Event::Exited { id, group: figure.group_id().0, goal: place });
-            }
+            outbox.note_arrival(
+                self.context,
+                &self.figures.figure(Scalar, first_slot + lane),
+                endings[lane],
+            );
         }
     }
 
@@ -380,7 +424,7 @@ impl StepPass<'_> {
         if !are_alike {
             let destination = lanes.load(&self.neighbours.badges[..self.figures.x.len()], slot)
                 & badge::DESTINATION;
-            has_right_of_way = has(lanes, self.turn_random.words::<L>(destination), 1 << 16);
+            has_right_of_way = has(lanes, self.randoms.turn.words::<L>(destination), 1 << 16);
             let gives_way = stands & sums.strangers.above(0.0);
             self.note_posts(figure, gives_way, slot, outbox);
             self.posts.lead_back(figure, gives_way, route);
@@ -401,7 +445,7 @@ impl StepPass<'_> {
         let whims = if route.wanders.all() {
             lanes.word(0)
         } else {
-            self.whims_random.words::<L>(figure.id)
+            self.randoms.whims.words::<L>(figure.id)
         };
         let steerer = Steerer {
             route,
@@ -423,12 +467,10 @@ impl StepPass<'_> {
             wanted = wanted * pace_on_slope::<L>(footing.grade.dot(route.direction));
         }
 
-        let seconds =
-            self.context.tick_seconds * self.context.settings.separate_every.max(1) as f32;
         let steers = !has(lanes, *steering, steering::COASTS);
-        let follows = steers.keep(skin.splat(follow(seconds, REACTION_SECONDS)));
+        let follows = steers.keep(skin.splat(self.rates.reaction));
         figure.velocity = figure.velocity + (wanted - figure.velocity) * follows;
-        *shove = shoved(&sums, skin, seconds) * (-route.firmness + 1.0);
+        *shove = shoved(&sums, skin, self.rates.max_shove_metres) * (-route.firmness + 1.0);
     }
 
     /// Remembers where those stand who are beginning to give way.
@@ -454,7 +496,7 @@ impl StepPass<'_> {
     #[inline(always)]
     fn walk<L: Lanes>(&self, state: &mut SteppingLanes<L>) {
         let SteppingLanes { figure, footing, walls, shove, step, .. } = state;
-        let wanted = figure.velocity.scale(self.context.tick_seconds) + *shove;
+        let wanted = figure.velocity.scale(self.rates.seconds) + *shove;
         *step =
             self.context.level.slide(walls, footing, figure.position, self.heights(figure), wanted);
         figure.position = figure.position + *step;
@@ -464,7 +506,7 @@ impl StepPass<'_> {
     #[inline(always)]
     fn animate<L: Lanes>(&self, state: &mut SteppingLanes<L>) {
         let SteppingLanes { figure, hash, state_row, footing, step, .. } = state;
-        let PassContext { level, state_tables, tick_seconds, .. } = self.context;
+        let PassContext { level, state_tables, .. } = self.context;
         let metres = step.length();
         let climb = (metres * CLIMB_PER_METRE + CLIMB_METRES).at_most(MAX_CLIMB_METRES);
         let floor = level.height_after(footing, *step, figure.position);
@@ -472,10 +514,7 @@ impl StepPass<'_> {
 
         let lanes = floor.lanes();
         let gait = state_tables.gait(lanes, *state_row, *hash);
-        let walked = metres * reciprocal::<L>(random::scale::<L>(*hash));
-        let loops = walked * state_tables.gaits.loops_per_metre.get(lanes, gait)
-            + state_tables.gaits.loops_per_second.get(lanes, gait) * *tick_seconds;
-        let phase = figure.phase + (loops.at_most(MAX_LOOPS_PER_TICK) * FULL_TURN).round();
+        let phase = figure.phase + phase_stride::<L>(self.context, gait, *hash, metres);
         figure.phase = phase.min(state_tables.gaits.last_phase.get(lanes, gait));
         figure.age = (figure.age + 1).min(lanes.word(MAX_AGE_TICKS));
     }
@@ -484,32 +523,25 @@ impl StepPass<'_> {
     #[inline(always)]
     fn face<L: Lanes>(&self, state: &mut SteppingLanes<L>) {
         let SteppingLanes { figure, route, shove, .. } = state;
-        let seconds = self.context.tick_seconds;
+        let StepRates { ticks_per_second, turning, max_turn, .. } = self.rates;
         let faces = route.facing.dot(route.facing).above(0.0);
         let velocity =
-            GroundVec::select(faces, route.facing, figure.velocity + shove.scale(1.0 / seconds));
+            GroundVec::select(faces, route.facing, figure.velocity + shove.scale(ticks_per_second));
         let off = ((heading(velocity) * FULL_TURN).round() - figure.yaw).low_i16();
-        let limit = MAX_TURNS_PER_SECOND * FULL_TURN * seconds;
         let [still, moving] = TURNING_SPEED;
         let readiness = velocity.dot(velocity).ramp(still * still, moving * moving);
-        let turn = (off * follow(seconds, TURN_SECONDS)).clamp(-limit, limit);
+        let turn = (off * turning).clamp(-max_turn, max_turn);
         figure.yaw =
             figure.yaw + (turn * faces.select(turn.splat(FACING_HASTE), readiness)).round();
     }
 }
 
-/// The part of a gap that closes in `seconds`, for something that lags by `lag_seconds`.
-#[inline(always)]
-fn follow(seconds: f32, lag_seconds: f32) -> f32 {
-    seconds / (seconds + lag_seconds)
-}
-
 /// How far its neighbours move a figure. A push within the skin moves nobody, so a standing crowd is
 /// still. A crush is only sampled, so its push is mostly noise, and is damped.
 #[inline(always)]
-fn shoved<L: Lanes>(sums: &NeighbourSums<L>, skin: L::F, seconds: f32) -> GroundVec<L> {
+fn shoved<L: Lanes>(sums: &NeighbourSums<L>, skin: L::F, max_metres: f32) -> GroundVec<L> {
     let push = sums.push.length();
-    let distance = ((push - skin).at_least(0.0) * YIELD).at_most(MAX_SHOVE_SPEED * seconds);
+    let distance = ((push - skin).at_least(0.0) * YIELD).at_most(max_metres);
     let overcrowding = (density(sums) * (1.0 / OVERCROWDED_DENSITY)).at_least(1.0);
     sums.push * (distance * reciprocal::<L>(push.max(skin) * overcrowding))
 }

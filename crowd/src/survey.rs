@@ -4,19 +4,25 @@ use ae3d_core::lanes::{Lanes, Mask, Words};
 use ae3d_core::with_lanes;
 use ae3d_jobs::Pool;
 
-use crate::Crowd;
 use crate::columns::{CHUNK, ColumnReader, ID_BITS, each_bit, flag, has};
 use crate::context::PassContext;
 use crate::id::ID_MASK;
 use crate::neighbours::badge;
 use crate::orders::Guidance;
 use crate::state_tables::destination;
+use crate::{Crowd, device};
 
 /// Surveys the sorted figures. A crowd whose figures are all alike needs none of it.
 pub fn survey(pool: &Pool, crowd: &mut Crowd) {
+    let work =
+        crowd.presence.begin_tick(&crowd.context, crowd.figures.count(), crowd.figures.ticks);
+    if crowd.is_on_device() {
+        crowd.presence.leave_to_device();
+        return device::passes::survey(pool, crowd, work);
+    }
     let Crowd { context, figures, neighbours, presence, orders, outboxes, .. } = crowd;
-    let sorted = figures.previous.reader();
-    presence.advance(pool, context, sorted, figures.ticks);
+    let sorted = figures.latest().reader();
+    presence.advance(pool, context, sorted, work);
 
     let neighbours = neighbours.get_mut();
     neighbours.giants.clear();

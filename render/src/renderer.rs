@@ -1,11 +1,12 @@
 //! The renderer, and its frames in flight.
 
+use std::ops::Range;
 use std::time::Instant;
 
 use ae3d_core::instance::Instance;
 use ae3d_data::Light;
 use ae3d_gpu::{
-    Commands, DeviceClock, Gpu, GpuTimer, MappedBuffer, MemoryLocation, Presenter, Result,
+    Buffer, Commands, DeviceClock, Gpu, GpuTimer, MappedBuffer, MemoryLocation, Presenter, Result,
     Submitter, Transfers,
 };
 use ae3d_jobs::Pool;
@@ -249,7 +250,18 @@ impl Renderer {
         if self.host_stream.is_some() { 0 } else { self.resources.streams[index].keep(count) }
     }
 
-    /// Takes that promise back.
+    /// The buffer of the next frame's records, of which the device itself is to write a range before the frame is drawn.
+    /// Call it after [`keep_records`](Self::keep_records).
+    ///
+    /// # Panics
+    /// If the host sorts the records.
+    pub fn lend_records(&mut self, records: Range<usize>) -> Buffer {
+        assert!(self.host_stream.is_none(), "the host sorts only the records that it writes");
+        let index = self.next_index();
+        self.resources.streams[index].lend(records)
+    }
+
+    /// Takes the promise of [`keep_records`](Self::keep_records) back.
     pub fn forget_records(&mut self) {
         for stream in &mut self.resources.streams {
             stream.kept = 0;

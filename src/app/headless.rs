@@ -6,6 +6,7 @@ use ae3d_render::Gpu;
 
 use super::engine::Engine;
 use super::file_writers;
+use super::settings::Simulate;
 use super::startup::Startup;
 use crate::{Error, Report};
 
@@ -33,7 +34,8 @@ pub(crate) fn run(mut startup: Startup) -> Result<Report, Error> {
         file_writers::check(&startup.outputs, &startup.inputs.files())?;
     }
 
-    let gpu = draws.then(|| Gpu::headless(&startup.device_options())).transpose();
+    let needs_device = draws || startup.run.simulate == Simulate::Gpu;
+    let gpu = needs_device.then(|| Gpu::headless(&startup.device_options())).transpose();
     let mut engine = Engine::new(startup, gpu)?;
     let frames = match frames {
         0 if is_attended => u64::MAX,

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
+use ae3d_crowd::device::PassSpan;
 use ae3d_jobs::{Graph, Pool};
 use ae3d_render::{FrameStats, Pass};
 
@@ -66,6 +67,15 @@ impl Metrics {
         }
         timeline.set_counter_at(frame, "figures drawn", stats.counts.drawn().into());
         timeline.set_counter_at(frame, "bytes changed", stats.changed_bytes as f64);
+    }
+
+    /// Counts what the device has done for the crowd in this frame, and puts it on the timeline.
+    pub fn add_crowd_passes(&mut self, spans: Vec<PassSpan>, pool: &Pool) {
+        for span in spans {
+            self.whole_run.add_crowd_pass(&span);
+            self.recent.add_crowd_pass(&span);
+            pool.timeline().add_gpu_span(self.frames_run(), span.name, span.time);
+        }
     }
 
     /// Whether this is the first frame in which such a thing has not fitted.

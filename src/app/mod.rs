@@ -14,6 +14,7 @@ mod input;
 mod metrics;
 mod overlay;
 mod pacer;
+mod placement;
 mod program;
 mod report;
 mod route_capture;

@@ -47,6 +47,7 @@ impl fmt::Debug for Picture {
 #[derive(Clone, Debug)]
 pub(crate) struct CrowdStats {
     pub counters: ae3d_crowd::Counters,
+    pub is_on_gpu: bool,
     /// The records of the last frame's stream.
     pub packed: usize,
     pub hash: u64,
@@ -134,7 +135,7 @@ impl Report {
             .millis("first_frame_ms", self.first_frame)
     }
 
-    /// The passes follow the stages.
+    /// The renderer's passes follow the stages, and the crowd's follow those.
     fn stages_line(&self) -> PerfLine {
         let stages = [
             ("camdepth", PassGroup::CameraDepth),
@@ -152,6 +153,9 @@ impl Report {
         }
         for pass in Pass::ALL {
             line = line.millis(&format!("pass_{}", pass.name()), self.pass(pass));
+        }
+        for (name, &total) in &self.totals.crowd_passes {
+            line = line.millis(&name.replace('/', "_"), self.mean(total));
         }
         line
     }
@@ -175,6 +179,7 @@ impl Report {
             .value("exited", crowd.counters.exited)
             .value("dead", crowd.counters.dead)
             .value("projectiles", crowd.counters.projectiles)
+            .value("simulate", if crowd.is_on_gpu { "gpu" } else { "cpu" })
     }
 
     fn jobs_line(&self) -> PerfLine {

@@ -121,6 +121,13 @@ impl Screen {
         self.device.as_ref().is_some_and(|it| it.renderer.memory_bytes() > it.budget_bytes)
     }
 
+    /// What its budget leaves of the device's memory.
+    pub fn spare_bytes(&self) -> u64 {
+        self.device
+            .as_ref()
+            .map_or(u64::MAX, |it| it.budget_bytes.saturating_sub(it.renderer.memory_bytes()))
+    }
+
     pub fn renderer(&self) -> Option<&Renderer> {
         self.device.as_ref().map(|device| &*device.renderer)
     }
@@ -221,8 +228,16 @@ impl Screen {
 
     /// Writes the crowd's records: its corpses, its figures and its projectiles. What there is no room for is left out
     /// until there is.
-    pub fn pack(&mut self, pool: &Pool, crowd: &Crowd, view: &CullView, visible: &VisiblePatches) {
-        let Some(room) = self.capacity.figures.checked_sub(visible.count()) else {
+    pub fn pack(
+        &mut self,
+        pool: &Pool,
+        crowd: &mut Crowd,
+        view: &CullView,
+        visible: &VisiblePatches,
+    ) {
+        let on_device =
+            if crowd.is_on_device() && self.device.is_some() { crowd.slots() } else { 0 };
+        let Some(room) = self.capacity.figures.checked_sub(visible.count() + on_device) else {
             self.packed = 0;
             self.keep_records(0);
             return;
@@ -236,9 +251,14 @@ impl Screen {
 
         let stream = self.stream();
         crowd.pack_corpses(pool, first..corpses, view.fraction, &mut stream[first..corpses]);
-        let figures =
-            corpses + ae3d_crowd::pack(pool, crowd, view, visible, &mut stream[corpses..]);
+        let figures = corpses
+            + ae3d_crowd::pack(pool, crowd, view, visible, &mut stream[corpses..])
+            + on_device;
         self.packed = figures + crowd.pack_projectiles(pool, view, &mut stream[figures..]);
+        if let Some(device) = self.device.as_mut().filter(|_| on_device > 0) {
+            let stream = device.renderer.lend_records(corpses..figures);
+            crowd.pack_on_device(pool, view, &stream, corpses);
+        }
     }
 
     /// Gives the renderer the meshes, the scenery and the figures that have come or gone.

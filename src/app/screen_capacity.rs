@@ -90,7 +90,7 @@ impl ScreenCapacity {
 
 /// The most records that a crowd needs as it now is.
 fn crowd_records(crowd: &Crowd) -> usize {
-    let bodies = crowd.figures().len() + crowd.corpses().len();
+    let bodies = crowd.slots() + crowd.corpses().len();
     bodies.max(crowd.capacity()) + crowd.projectile_records()
 }
 

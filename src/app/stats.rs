@@ -2,9 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use ae3d_crowd::device::PassSpan;
 use ae3d_jobs::{Graph, Pool};
 use ae3d_perf::Histogram;
 use ae3d_render::{FrameCounts, Pass};
+use indexmap::IndexMap;
 
 use crate::app::graphs::WAIT_GPU;
 
@@ -35,6 +37,8 @@ pub(crate) struct RunTotals {
     /// The frames that the device has reported, and their passes.
     pub device_frames: u32,
     pub passes: [Duration; Pass::ALL.len()],
+    /// The time of each job's work on the device, while the crowd was there.
+    pub crowd_passes: IndexMap<&'static str, Duration>,
     /// Of the last frame that the device has reported.
     pub counts: FrameCounts,
     pub draws: u32,
@@ -121,6 +125,10 @@ impl RunStats {
                 *total += report.took(pass);
             }
         }
+    }
+
+    pub fn add_crowd_pass(&mut self, span: &PassSpan) {
+        *self.totals.crowd_passes.entry(span.name).or_default() += span.time.end - span.time.start;
     }
 
     pub fn end_frame(&mut self) {

@@ -5,6 +5,8 @@
 mod bodies;
 mod camera_path;
 mod car;
+#[cfg(feature = "render")]
+mod crowd_gpu;
 mod doors;
 mod fitting;
 mod impacts;
@@ -39,6 +41,8 @@ pub(crate) use self::camera_path::{CameraKey, CameraPath};
 pub use self::car::{CarBodies, CarRoute, CarShape, Cars};
 #[cfg(feature = "render")]
 pub(crate) use self::car::{CarId, CarInput};
+#[cfg(feature = "render")]
+pub use self::crowd_gpu::CrowdGpu;
 pub(crate) use self::doors::Door;
 pub use self::doors::Doors;
 pub(crate) use self::fitting::body_radius;
@@ -265,6 +269,9 @@ impl SimulationState {
         let own = self.loans().into_iter().chain([Loan::of(&mut time)]);
         #[expect(clippy::map_identity, reason = "it shortens each loan to this call")]
         let others = others.into_iter().map(|loan| -> Loan<'_> { loan });
-        Ok(graph.run_with(pool, resources, own.chain(others))?)
+        let ran = graph.run_with(pool, resources, own.chain(others));
+        // Jobs that have gone on with no figures may have failed too, but this is the cause.
+        self.crowd.check_device()?;
+        Ok(ran?)
     }
 }

@@ -6,6 +6,8 @@ use ae3d_core::random::Random;
 use glam::{Vec3, Vec3Swizzles};
 
 use super::ballistics::Arc;
+use crate::columns::FigureLanes;
+use crate::context::PassContext;
 use crate::id::{FigureId, GoalId, GroupId, ID_MASK};
 use crate::senses::{Senses, Watcher};
 use crate::state_machine::Attack;
@@ -27,6 +29,17 @@ pub(crate) struct Attacker {
     pub id: FigureId,
     pub group: GroupId,
     pub feet: Vec3,
+}
+
+impl Attacker {
+    pub fn new(slot: usize, figure: &FigureLanes<Scalar>) -> Self {
+        let feet = Vec3::new(figure.position.x, figure.y, figure.position.z);
+        Self { slot, id: figure.figure_id(), group: figure.group_id(), feet }
+    }
+
+    pub fn eyes(&self, context: &PassContext) -> Vec3 {
+        self.feet + Vec3::Y * (EYES * context.groups.height[self.group.0])
+    }
 }
 
 /// Something to aim at.
@@ -131,17 +144,13 @@ impl Senses<'_> {
 
     /// Whether nothing of the level is between a figure's eyes and a mark. A place is seen if its edge is.
     pub fn sees(&self, attacker: Attacker, mark: &Mark) -> bool {
-        let from = self.eyes(attacker);
+        let from = attacker.eyes(self.context);
         let mut way = mark.feet + Vec3::Y * mark.chest - from;
         if matches!(mark.whom, Whom::Place) {
             let metres = sqrt::<Scalar>(way.length_squared()).max(0.01);
             way *= (metres - mark.radius).max(0.0) * fine_reciprocal::<Scalar>(metres);
         }
         self.context.level.is_in_sight(from, from + way)
-    }
-
-    pub fn eyes(&self, attacker: Attacker) -> Vec3 {
-        attacker.feet + Vec3::Y * (EYES * self.context.groups.height[attacker.group.0])
     }
 
     /// The arc of a shot at a mark that moves at a velocity.
@@ -154,7 +163,7 @@ impl Senses<'_> {
     ) -> Option<Arc> {
         Arc::clear(
             &self.context.level,
-            self.eyes(attacker),
+            attacker.eyes(self.context),
             mark.feet + Vec3::Y * mark.chest,
             moving,
             speed,

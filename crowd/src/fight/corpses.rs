@@ -227,7 +227,7 @@ impl Crowd {
         self.outboxes[0].get_mut().events.push(Event::Died { id, group, killer });
         self.orders.guidance.release(FigureId(id));
         if let Some(health) = self.context.settings.groups[group].health {
-            let value = &mut self.values.columns[health.column][id as usize];
+            let value = &mut self.values.column_mut(health.column)[id as usize];
             *value = value.min(0.0);
         }
     }

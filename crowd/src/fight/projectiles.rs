@@ -14,7 +14,9 @@ use super::strike::Swing;
 use super::wound::Wound;
 use crate::columns::{CHUNK, FULL_TURN};
 use crate::context::PassContext;
+use crate::device::{self, FlightRecord};
 use crate::id::{FigureId, GroupId};
+use crate::lookup::NONE;
 use crate::{Crowd, CullView, Event, Projectile, Rect};
 
 const FLIGHTS_PER_TASK: usize = 512;
@@ -76,6 +78,14 @@ pub(crate) struct Projectiles {
     lying: VecDeque<Lying>,
 }
 
+/// The end of a flight, as a device has found it.
+pub(crate) struct FlightEnd {
+    pub flight: usize,
+    pub position: Vec3,
+    /// The slot that it has hit, unless it has landed.
+    pub victim: Option<usize>,
+}
+
 /// A projectile that has landed.
 #[derive(Clone, Copy, Debug)]
 struct Lying {
@@ -85,16 +95,12 @@ struct Lying {
 }
 
 impl Flight {
-    pub(super) fn new(
-        context: &PassContext,
-        attacker: Attacker,
-        position: Vec3,
-        velocity: Vec3,
-        Swing { goal, attack, .. }: Swing,
-        Projectile { speed, kind, .. }: Projectile,
-    ) -> Self {
+    /// The projectile of a swing that has one.
+    pub fn new(context: &PassContext, attacker: Attacker, velocity: Vec3, swing: Swing) -> Self {
+        let Swing { goal, attack, .. } = swing;
+        let Projectile { speed, kind, .. } = attack.projectile.expect("the attack shoots");
         Self {
-            position,
+            position: attacker.eyes(context),
             velocity,
             origin: attacker.feet,
             shooter: attacker.id,
@@ -115,14 +121,23 @@ impl Flight {
         self.position + (self.velocity - Vec3::Y * (0.5 * GRAVITY * seconds)) * seconds
     }
 
+    fn move_to(&mut self, position: Vec3, seconds: f32) {
+        self.position = position;
+        self.velocity.y -= GRAVITY * seconds;
+    }
+
+    /// Whether it is still among its own side at a point.
+    fn is_leaving(&self, at: Vec3) -> bool {
+        (at - self.origin).xz().length_squared() < SPARING_METRES * SPARING_METRES
+    }
+
     /// Moves it by a tick, and says how that ends.
     fn advance(&mut self, crowd: &Crowd, giants: &[u32]) -> u32 {
         let PassContext { level, tick_seconds, .. } = &crowd.context;
         let (from, to) = (self.position, self.next(*tick_seconds));
         let (clearance, is_open) = level.clearance(from, to);
         let cut = if is_open && clearance > 0.0 { None } else { level.first_cut(from, to) };
-        self.position = cut.unwrap_or(to);
-        self.velocity.y -= GRAVITY * tick_seconds;
+        self.move_to(cut.unwrap_or(to), *tick_seconds);
         let ending = if cut.is_some() { LANDS } else { FLIES };
         self.first_figure(from, clearance, crowd, giants).map_or(ending, |slot| slot as u32)
     }
@@ -141,7 +156,7 @@ impl Flight {
             return None;
         }
 
-        let figures = crowd.figures.previous.reader();
+        let figures = crowd.figures.latest().reader();
         let line = Rect::around(&[from, to]);
         let low = (clearance <= groups.tallest_common).then(|| line.grown(groups.common_radius));
         let rows = line
@@ -154,8 +169,7 @@ impl Flight {
             let later = giants[start..].iter().map(|&it| it as usize);
             later.take_while(move |&it| figures.cell[it] <= first + rows[1])
         });
-        let is_leaving =
-            (from - self.origin).xz().length_squared() < SPARING_METRES * SPARING_METRES;
+        let is_leaving = self.is_leaving(from);
         let way = to - from;
         let squared = way.xz().length_squared().max(1e-12);
         let mut first = (f32::MAX, None);
@@ -183,8 +197,8 @@ impl Flight {
         first.1
     }
 
-    fn wound(&self, slot: usize, feet: Vec3) -> Wound {
-        let drop = self.origin.y - feet.y;
+    fn wound(&self, slot: usize, floor: f32) -> Wound {
+        let drop = self.origin.y - floor;
         let gain = if drop.abs() < LEVEL_METRES { 0.0 } else { drop * self.gain_per_metre };
         let damage = self.damage * (1.0 + gain).clamp(DAMAGE_FACTORS[0], DAMAGE_FACTORS[1]);
         let (way, _) = GroundVec::splat(Scalar, self.velocity.xz().into()).direction_and_length();
@@ -215,21 +229,16 @@ pub fn fly(pool: &Pool, crowd: &mut Crowd) {
     if !crowd.context.state_tables.have_attacks && crowd.projectiles.is_empty() {
         return;
     }
+    let ends = crowd.is_on_device().then(|| device::passes::fly(pool, crowd));
     let mut all = std::mem::take(&mut crowd.projectiles);
-    let giants = std::mem::take(&mut crowd.neighbours.get_mut().giants);
-    let Projectiles { flights, endings, lying } = &mut all;
-    endings.resize(flights.len(), FLIES);
-    pool.for_each_chunk(
-        (&mut flights[..], &mut endings[..]),
-        FLIGHTS_PER_TASK,
-        |_, (flights, endings)| {
-            for (flight, ending) in flights.iter_mut().zip(endings) {
-                *ending = flight.advance(crowd, &giants);
-            }
-        },
-    );
+    all.endings.resize(all.flights.len(), FLIES);
+    match ends {
+        Some(ends) => all.advance_to(pool, &ends, crowd.context.tick_seconds),
+        None => all.advance(pool, crowd),
+    }
 
-    let (figures, tick) = (crowd.figures.previous.reader(), crowd.figures.ticks);
+    let Projectiles { flights, endings, lying } = &mut all;
+    let tick = crowd.figures.ticks;
     for (index, &ending) in endings.iter().enumerate().rev().filter(|(_, it)| **it != FLIES) {
         let flight = flights.swap_remove(index);
         if ending == LANDS {
@@ -237,14 +246,14 @@ pub fn fly(pool: &Pool, crowd: &mut Crowd) {
             continue;
         }
         let slot = ending as usize;
-        let victim = Some(FigureId::of_tag(figures.tag[slot]).0);
+        let victim = crowd.figures.figure(slot);
         let outbox = crowd.outboxes[slot / CHUNK].get_mut();
         outbox.events.push(Event::AttackLanded {
             id: flight.shooter.0,
             goal: flight.goal as usize,
-            victim,
+            victim: Some(victim.figure_id().0),
         });
-        outbox.wounds.push(flight.wound(slot, figures.feet(slot)));
+        outbox.wounds.push(flight.wound(slot, victim.y));
     }
 
     let life = u64::from(crowd.context.ticks_in(LYING_SECONDS));
@@ -254,10 +263,48 @@ pub fn fly(pool: &Pool, crowd: &mut Crowd) {
         flights.append(&mut outbox.get_mut().launches);
     }
     crowd.projectiles = all;
-    crowd.neighbours.get_mut().giants = giants;
 }
 
 impl Projectiles {
+    fn advance(&mut self, pool: &Pool, crowd: &Crowd) {
+        let giants = &crowd.neighbours.lock().giants;
+        let columns = (&mut self.flights[..], &mut self.endings[..]);
+        pool.for_each_chunk(columns, FLIGHTS_PER_TASK, |_, (flights, endings)| {
+            for (flight, ending) in flights.iter_mut().zip(endings) {
+                *ending = flight.advance(crowd, giants);
+            }
+        });
+    }
+
+    /// Writes each flight's next tick, for a device to test.
+    pub fn write_records(&self, pool: &Pool, seconds: f32, records: &mut [FlightRecord]) {
+        pool.for_each_chunk((&self.flights[..], records), CHUNK, |_, (flights, records)| {
+            for (flight, record) in flights.iter().zip(records) {
+                *record = FlightRecord {
+                    start: flight.position.into(),
+                    end: flight.next(seconds).into(),
+                    shooter: if flight.is_spent { NONE } else { flight.shooter.0 },
+                    spared: if flight.is_leaving(flight.position) { flight.side } else { NONE },
+                };
+            }
+        });
+    }
+
+    /// Moves the flights by that tick, of which the device has found some to end.
+    fn advance_to(&mut self, pool: &Pool, ends: &[FlightEnd], seconds: f32) {
+        let columns = (&mut self.flights[..], &mut self.endings[..]);
+        pool.for_each_chunk(columns, CHUNK, |_, (flights, endings)| {
+            endings.fill(FLIES);
+            for flight in flights {
+                flight.move_to(flight.next(seconds), seconds);
+            }
+        });
+        for &FlightEnd { flight, position, victim } in ends {
+            self.flights[flight].position = position;
+            self.endings[flight] = victim.map_or(LANDS, |slot| slot as u32);
+        }
+    }
+
     fn is_empty(&self) -> bool {
         self.flights.is_empty() && self.lying.is_empty()
     }

@@ -8,14 +8,13 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::aim::{Attacker, Mark, Whom};
 use super::projectiles::Flight;
-use super::wound::Wound;
 use crate::columns::CHUNK;
 use crate::context::RandomStream;
 use crate::id::{FigureId, GoalId, GroupId};
 use crate::orders::manner;
 use crate::outbox::Outbox;
 use crate::senses::Senses;
-use crate::{Attack, Crowd, Event, Projectile, Rect};
+use crate::{Attack, Crowd, Projectile, Rect, device};
 
 /// The furthest that a blow's second choice of victim is sought from its first.
 const SEARCH_METRES: f32 = 4.0;
@@ -33,10 +32,13 @@ pub(crate) struct Swing {
 
 /// Resolves the attacks that `behave` has noted.
 pub fn strike(pool: &Pool, crowd: &mut Crowd) {
-    let chunks = crowd.figures.previous.len.div_ceil(CHUNK);
     if !crowd.context.state_tables.have_attacks {
         return;
     }
+    if crowd.is_on_device() {
+        return device::passes::strike(pool, crowd);
+    }
+    let chunks = crowd.figures.slots.div_ceil(CHUNK);
     let neighbours = crowd.neighbours.lock();
     let pass = StrikePass {
         crowd,
@@ -60,14 +62,8 @@ struct StrikePass<'a> {
 
 impl StrikePass<'_> {
     fn resolve(&self, swing: Swing, out: &mut Outbox) {
-        let (figures, slot) = (self.crowd.figures.previous.reader(), swing.attacker as usize);
-        let tag = figures.tag[slot];
-        let attacker = Attacker {
-            slot,
-            id: FigureId::of_tag(tag),
-            group: GroupId::of_tag(tag),
-            feet: figures.feet(slot),
-        };
+        let slot = swing.attacker as usize;
+        let attacker = Attacker::new(slot, &self.crowd.figures.figure(slot));
         match swing.attack.projectile {
             Some(projectile) => out.launches.extend(self.shoot(attacker, swing, projectile)),
             None => self.land(attacker, swing, out),
@@ -75,7 +71,7 @@ impl StrikePass<'_> {
     }
 
     fn mark_in(&self, slot: usize) -> Mark {
-        let figures = self.crowd.figures.previous.reader();
+        let figures = self.crowd.figures.latest().reader();
         self.senses.mark(Whom::Slot(slot), GroupId::of_tag(figures.tag[slot]), figures.feet(slot))
     }
 
@@ -108,7 +104,7 @@ impl StrikePass<'_> {
     fn quarry_about(&self, goal: GoalId, point: Vec3, metres: f32) -> impl Iterator<Item = usize> {
         let context = self.senses.context;
         let bit = context.goals.quarry_bit[goal.0];
-        let tags = self.crowd.figures.previous.reader().tag;
+        let tags = self.crowd.figures.latest().reader().tag;
         let slots = self.crowd.slots_in(Rect::point(point.xz().into()).grown(metres));
         slots.filter(move |&slot| {
             context.groups.quarry_bits[GroupId::of_tag(tags[slot]).0] & bit != 0
@@ -153,8 +149,7 @@ impl StrikePass<'_> {
             .find(|it| self.senses.could_hit(attacker, it, &attack));
         let Some(mark) = first.or_else(|| self.second_choice(attacker, swing)) else { return };
         let Whom::Slot(victim) = mark.whom else {
-            out.events.push(Event::AttackLanded { id: attacker.id.0, goal: goal.0, victim: None });
-            return;
+            return out.note_blow(attacker.id, swing, None);
         };
 
         let is_swept = |&slot: &usize| {
@@ -164,14 +159,16 @@ impl StrikePass<'_> {
         };
         let swept = (attack.sweep > 0.0)
             .then(|| self.quarry_about(goal, mark.feet, attack.sweep).filter(is_swept));
-        let figures = self.crowd.figures.previous.reader();
+        let figures = self.crowd.figures.latest().reader();
         for slot in [victim].into_iter().chain(swept.into_iter().flatten()) {
             let away = (figures.feet(slot) - attacker.feet).xz();
             let push =
                 away * (attack.knockback * fine_inverse_sqrt::<Scalar>(away.length_squared()));
-            let victim = Some(FigureId::of_tag(figures.tag[slot]).0);
-            out.events.push(Event::AttackLanded { id: attacker.id.0, goal: goal.0, victim });
-            out.wounds.push(Wound::new(slot, attacker.id, attack.column, attack.damage, push));
+            out.note_blow(
+                attacker.id,
+                swing,
+                Some((slot, FigureId::of_tag(figures.tag[slot]), push)),
+            );
         }
     }
 
@@ -180,7 +177,7 @@ impl StrikePass<'_> {
         let random = self.random.fork(attacker.id.0);
         let arc_to = |mark: Mark| {
             let moving = match mark.whom {
-                Whom::Slot(slot) => self.crowd.figures.previous.figure(slot).velocity,
+                Whom::Slot(slot) => self.crowd.figures.figure(slot).velocity,
                 Whom::Id(_) | Whom::Place => ae3d_core::lanes::GroundVec::zero(Scalar),
             };
             let is_in_reach = self.senses.gap_to(attacker, &mark) < attack.reach;
@@ -201,13 +198,6 @@ impl StrikePass<'_> {
         let speed = sqrt::<Scalar>(velocity.length_squared());
         let velocity = (velocity + across)
             * (speed * fine_inverse_sqrt::<Scalar>((velocity + across).length_squared()));
-        Some(Flight::new(
-            self.senses.context,
-            attacker,
-            self.senses.eyes(attacker),
-            velocity,
-            swing,
-            projectile,
-        ))
+        Some(Flight::new(self.senses.context, attacker, velocity, swing))
     }
 }

@@ -12,6 +12,7 @@ use super::point_index::{NOTHING, PointIndex};
 use super::tiles::{PieceColumns, Visit};
 use super::tiling::{SQUARE, SQUARES_PER_TILE, Tiling};
 use super::walls::{TileTriangles, Wall};
+use crate::device::{LevelConstants, Revision, TableWriter};
 use crate::surfaces::{Mobility, Surfaces};
 
 /// The height of a leaf that is of the base.
@@ -139,6 +140,15 @@ impl Floors {
             self.wall_starts.push((self.walls.len() + leaf.walls_end) as u32);
         }
         walls.into_iter().for_each(|wall| self.walls.push(wall.edge()));
+    }
+
+    /// Fills in its part of a device's constants.
+    pub fn describe(&self, level: &mut LevelConstants, owner: Revision, tables: &mut TableWriter) {
+        [level.floor_roots, level.floor_branches] = self.index.tables(owner, tables);
+        level.floor_heights = tables.follow(owner, "heights", &self.heights);
+        level.floor_slopes = tables.follow(owner, "slopes", &self.slopes);
+        level.floor_grades = tables.follow(owner, "grades", &self.grades);
+        level.walls[0] = self.walls.table(owner, &self.wall_starts, tables);
     }
 
     /// The floor that is nearest to each point.

@@ -2,6 +2,7 @@
 //!
 //! The floors come from the [`Surfaces`], and never change. Obstacles may. Nothing here knows of figures or goals.
 
+mod device;
 mod facet;
 mod floor_tree;
 mod floors;
@@ -32,6 +33,7 @@ pub(crate) use self::pieces::{Edge, Piece};
 pub(crate) use self::point_index::{Branches, NOTHING, PointIndex, TABLE_CELLS, widest_gap};
 use self::slabs::Slabs;
 pub(crate) use self::tiling::{CELL, Quad, SAMPLE_METRES, SQUARE, SQUARES_PER_TILE, TILE, Tiling};
+use crate::device::Revision;
 use crate::rect::Rect;
 use crate::settings::{Group, Settings};
 use crate::surfaces::{Mobility, Surfaces};
@@ -72,6 +74,9 @@ pub(crate) struct Level {
     /// Flat ground has none.
     floors: Option<Floors>,
     slabs: Slabs,
+    /// That of all that never changes, and that of the open tiles.
+    fixed: Revision,
+    openness: Revision,
 }
 
 impl Level {
@@ -93,6 +98,8 @@ impl Level {
             surfaces,
             mobilities,
             margin,
+            fixed: Revision::default(),
+            openness: Revision::default(),
         };
         level.find_open_tiles(ground);
         level

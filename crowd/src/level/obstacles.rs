@@ -12,6 +12,8 @@ use super::near_walls::NearWalls;
 use super::outline::Outline;
 use super::pieces::{Edge, Piece};
 use super::tiles::{self, Found, MAX_TILES, Tiles, tiling};
+use crate::device::{LevelConstants, Revision, TableWriter};
+use crate::lookup::NONE;
 use crate::rect::Rect;
 use crate::settings::{EVERY_FLOOR, Obstacle, Settings};
 
@@ -51,6 +53,7 @@ pub(crate) struct Obstacles {
     outlines: Tiles<Rect>,
     /// The indices of the loose obstacles.
     loose: Vec<u32>,
+    revision: Revision,
 }
 
 /// The heights of a body's feet and of its head, in each lane.
@@ -86,6 +89,7 @@ impl Obstacles {
             edges: [Tiles::new(fine, margin, &edges), Tiles::new(coarse, margin, &[])],
             outlines: Tiles::new(fine, margin, &outlines),
             loose: Vec::new(),
+            revision: Revision::default(),
         };
         for (index, obstacle) in obstacles.iter().enumerate() {
             all.set_heights(index, obstacle.heights());
@@ -104,12 +108,14 @@ impl Obstacles {
     }
 
     fn set_heights(&mut self, index: usize, [bottom, top]: [f32; 2]) {
+        self.revision.advance();
         self.bottoms[index] = bottom;
         self.tops[index] = (top - OVER_METRES[0]).max(bottom + OVER_METRES[1]);
         self.have_heights |= [bottom, top] != EVERY_FLOOR;
     }
 
     pub fn set_sight_top(&mut self, index: usize, top: f32) {
+        self.revision.advance();
         self.sight_tops.resize(self.sight_tops.len().max(index + 1), f32::INFINITY);
         self.sight_tops[index] = top;
     }
@@ -147,6 +153,40 @@ impl Obstacles {
             }
         }
         loose_edges.refile(&edges);
+    }
+
+    /// Fills in what a device's figures feel of them.
+    pub(super) fn describe(&self, level: &mut LevelConstants, tables: &mut TableWriter) {
+        level.walls[1] = self.edges[0].table(tables);
+        level.walls[2] = self.edges[1].table(tables);
+        level.walls[3] = self.boxes.table(tables);
+        level.have_heights = self.have_heights.into();
+        level.bottoms = tables.follow(self.revision, "bottoms", &self.bottoms);
+        level.tops = tables.follow(self.revision, "tops", &self.tops);
+        level.fence_row = self.filed.len() as u32;
+    }
+
+    /// The same for what its lines through the air meet.
+    pub(super) fn describe_sight(&self, level: &mut LevelConstants, tables: &mut TableWriter) {
+        level.outline_tiles = self.outlines.table(tables);
+        level.sight_tops = tables.follow(self.revision, "sight tops", &self.sight_tops);
+        level.sight_top_count = self.sight_tops.len() as u32;
+        level.loose = tables.follow(self.revision, "loose", &self.loose);
+        level.loose_count = self.loose.len() as u32;
+        level.outlines = tables.build(self.revision, "outlines", || {
+            let mut words = vec![NONE; self.filed.len()];
+            for (index, filed) in self.filed.iter().enumerate() {
+                if let Filed::Fixed(outline) | Filed::Loose(outline) = filed {
+                    words[index] = words.len() as u32;
+                    outline.write(&mut words);
+                }
+            }
+            words
+        });
+    }
+
+    pub(super) fn table_bytes(&self) -> usize {
+        self.boxes.table_bytes() + self.edges[0].table_bytes() + self.outlines.table_bytes()
     }
 
     /// Whether each obstacle is in the way of a body. The fence's label reads the last row.

@@ -1,6 +1,7 @@
 //! An obstacle as its edges, which tell its inside from its outside.
 
 use super::pieces::{Edge, Piece};
+use crate::device::OutlineRecord;
 use crate::rect::Rect;
 use crate::settings::Obstacle;
 
@@ -13,6 +14,7 @@ pub(crate) struct Outline {
     pub edges: Vec<Edge>,
     /// For each of some equal bands along X, the edges that reach into it.
     bands: Vec<Vec<Edge>>,
+    bands_per_metre: f32,
 }
 
 impl Outline {
@@ -26,7 +28,8 @@ impl Outline {
         let bounds = edges.iter().map(|edge| edge.bounds()).reduce(Rect::union);
         let bounds = bounds.unwrap_or(Rect::point([0.0; 2]));
         let bands = vec![Vec::new(); edges.len() / EDGES_PER_BAND + 1];
-        let mut outline = Self { bounds, edges, bands };
+        let bands_per_metre = bands.len() as f32 / bounds.size()[1].max(1e-6);
+        let mut outline = Self { bounds, edges, bands, bands_per_metre };
         for &edge in &outline.edges {
             let Rect { min, max } = edge.bounds();
             for band in outline.band(min[1])..=outline.band(max[1]) {
@@ -37,8 +40,22 @@ impl Outline {
     }
 
     fn band(&self, z: f32) -> usize {
-        let along = (z - self.bounds.min[1]) / self.bounds.size()[1];
-        ((along * self.bands.len() as f32) as usize).min(self.bands.len() - 1)
+        (((z - self.bounds.min[1]) * self.bands_per_metre) as usize).min(self.bands.len() - 1)
+    }
+
+    /// Appends its record to a device's table.
+    pub fn write(&self, words: &mut Vec<u32>) {
+        let Self { bounds, ref bands, bands_per_metre, .. } = *self;
+        let record =
+            OutlineRecord { bounds: bounds.numbers(), bands_per_metre, bands: bands.len() as u32 };
+        words.extend(bytemuck::cast_slice(&[record]));
+        let mut end = 0;
+        words.push(end);
+        for band in bands {
+            end += band.len() as u32;
+            words.push(end);
+        }
+        words.extend(bands.iter().flatten().flat_map(|edge| edge.numbers().map(f32::to_bits)));
     }
 
     /// Whether a ray from the point crosses an odd number of edges.

@@ -7,6 +7,7 @@ use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Scalar, Words};
 use glam::{Vec2, Vec3};
 
 use super::tiling::{CELL, SAMPLE_METRES, SQUARE};
+use crate::device::{Revision, TableWriter};
 use crate::grid::Grid;
 
 /// The kinds of branch, in an entry's highest bits. A table has an entry for each cell of the square. The
@@ -75,6 +76,14 @@ pub(crate) struct PointIndex {
 impl PointIndex {
     pub fn new(squares: Grid, sets: usize) -> Self {
         Self { squares, roots: vec![NOTHING; sets * squares.cell_count()], branches: Vec::new() }
+    }
+
+    /// The addresses of a device's copies of the roots and the branches.
+    pub fn tables(&self, owner: Revision, tables: &mut TableWriter) -> [u32; 2] {
+        [
+            tables.follow(owner, "roots", &self.roots),
+            tables.follow(owner, "branches", &self.branches),
+        ]
     }
 
     /// Each point, measured from the least corner of its square.

@@ -56,6 +56,7 @@ impl Level {
 
     /// Finds again which tiles of an area are *open*: of one floor, with no wall and no obstacle.
     pub fn find_open_tiles(&mut self, area: Rect) {
+        self.openness.advance();
         for tile in self.tiling.tiles.indices_in(area.grown(self.margin)) {
             let mut floors =
                 self.floors.iter().flat_map(|floors| &floors.tiles).map(|it| &it[tile]);

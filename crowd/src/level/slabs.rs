@@ -4,6 +4,7 @@ use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Words};
 use ae3d_core::out_of_line;
 
 use super::tiles::{self, MAX_TILES, Tiles, tiling};
+use crate::device::{LevelConstants, Revision, TableWriter};
 use crate::rect::Rect;
 use crate::settings::Settings;
 
@@ -47,6 +48,14 @@ impl Slabs {
             tiling(settings.ground, MAX_TILES),
             settings.slabs.iter().map(|slab| slab.area),
         )
+    }
+
+    /// Fills in its part of a device's constants.
+    pub fn describe(&self, level: &mut LevelConstants, owner: Revision, tables: &mut TableWriter) {
+        level.ground_slabs = self.on_the_ground.table(tables);
+        level.floor_slabs = self.on_floors.table(tables);
+        level.slab_floors = tables.follow(owner, "slab floors", &self.floors);
+        level.slab_tops = tables.follow(owner, "slab tops", &self.tops);
     }
 
     /// The heights of some floors with the slabs on them, which are continuous over a kerb.

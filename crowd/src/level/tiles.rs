@@ -6,6 +6,7 @@ use std::ops::Range;
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Words};
 
 use super::pieces::Piece;
+use crate::device::{Revision, TableWriter, TileTable};
 use crate::grid::Grid;
 use crate::rect::Rect;
 
@@ -49,6 +50,17 @@ impl<P: Piece> PieceColumns<P> {
         self.numbers.iter_mut().zip(numbers).for_each(|(to, from)| to[at] = from);
     }
 
+    /// A device's table of lists of them.
+    pub fn table(&self, owner: Revision, starts: &[u32], tables: &mut TableWriter) -> TileTable {
+        let names = ["first numbers", "second numbers", "third numbers", "fourth numbers"];
+        TileTable {
+            numbers: std::array::from_fn(|at| tables.follow(owner, names[at], &self.numbers[at])),
+            starts: tables.follow(owner, "starts", starts),
+            has_any: 1,
+            ..bytemuck::Zeroable::zeroed()
+        }
+    }
+
     /// Visits a list of pieces in each lane. `starts` has where each list starts, and last where they end.
     #[inline(always)]
     pub fn visit<L: Lanes>(
@@ -79,19 +91,21 @@ pub(crate) struct Tiles<P> {
     starts: Vec<u32>,
     copies: PieceColumns<P>,
     labels: Vec<u32>,
+    revision: Revision,
 }
 
 impl<P: Piece> Tiles<P> {
     pub fn new(grid: Grid, margin: f32, pieces: &[(P, u32)]) -> Self {
-        let (starts, copies, labels) = Default::default();
-        let mut tiles = Self { grid, margin, starts, copies, labels };
+        let (starts, copies, labels, revision) = Default::default();
+        let mut tiles = Self { grid, margin, starts, copies, labels, revision };
         tiles.refile(pieces);
         tiles
     }
 
     /// Replaces every piece.
     pub fn refile(&mut self, pieces: &[(P, u32)]) {
-        let Self { grid, margin, starts, copies, labels } = self;
+        let Self { grid, margin, starts, copies, labels, revision } = self;
+        revision.advance();
         starts.clear();
         starts.resize(if pieces.is_empty() { 0 } else { grid.cell_count() + 1 }, 0);
 
@@ -118,11 +132,26 @@ impl<P: Piece> Tiles<P> {
 
     /// Takes out the pieces that have a label, which lie within `bounds`.
     pub fn strike_out(&mut self, bounds: Rect, label: u32) {
+        self.revision.advance();
         for tile in self.grid.indices_in(bounds.grown(self.margin)) {
             for copy in self.copies_in(tile).filter(|&copy| self.labels[copy] == label) {
                 self.copies.set(copy, NOWHERE);
             }
         }
+    }
+
+    /// A device's copy.
+    pub fn table(&self, tables: &mut TableWriter) -> TileTable {
+        TileTable {
+            grid: self.grid,
+            labels: tables.follow(self.revision, "labels", &self.labels),
+            has_any: (!self.is_empty()).into(),
+            ..self.copies.table(self.revision, &self.starts, tables)
+        }
+    }
+
+    pub fn table_bytes(&self) -> usize {
+        (self.starts.len() + 5 * self.labels.len()) * size_of::<u32>()
     }
 
     #[inline(always)]

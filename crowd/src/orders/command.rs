@@ -118,7 +118,7 @@ impl Crowd {
             return Ok(None);
         }
 
-        let figures = self.figures.current.reader();
+        let figures = self.figures.latest().reader();
         let ids_in = |slots: Vec<usize>| {
             slots.into_iter().map(|slot| FigureId::of_tag(figures.tag[slot])).collect()
         };
@@ -176,8 +176,8 @@ impl Crowd {
 
         let mut members = Vec::with_capacity(slots.len());
         for (member, &slot) in slots.iter().enumerate() {
-            let figure = self.figures.current.figure(slot);
-            let feet = self.figures.current.reader().feet(slot);
+            let figure = self.figures.figure(slot);
+            let feet = self.figures.latest().reader().feet(slot);
             let end = match &task {
                 Task::Stand(slots) => slots.place_of(member),
                 Task::Attack(_) => feet,
@@ -205,7 +205,7 @@ impl Crowd {
     /// The slots of a march, and the yaw of those in them.
     fn form_up(&self, march: March, slots: &[usize]) -> Result<(Slots, u32), Error> {
         let (figures, groups, level) =
-            (self.figures.current.reader(), &self.context.groups, &self.context.level);
+            (self.figures.latest().reader(), &self.context.groups, &self.context.level);
         let bodies = slots.iter().map(|&slot| groups.body(GroupId::of_tag(figures.tag[slot])));
         let body =
             bodies.max_by(|a, b| a.radius.total_cmp(&b.radius)).expect("a squad has a member");

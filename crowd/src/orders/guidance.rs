@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use crate::columns::{FULL_TURN, FigureLanes, has};
+use crate::device::{Revision, TableWriter};
 use crate::follow::{RouteSample, braking};
 use crate::id::FigureId;
 use crate::presence::PresentFigure;
@@ -44,11 +45,14 @@ pub(crate) struct GuidanceRecord {
 
 /// The records, by id. They reach one past the last figure that has had an order, so any further id reads zero.
 #[derive(Debug)]
-pub(crate) struct Guidance(Vec<GuidanceRecord>);
+pub(crate) struct Guidance {
+    records: Vec<GuidanceRecord>,
+    revision: Revision,
+}
 
 impl Default for Guidance {
     fn default() -> Self {
-        Self(vec![GuidanceRecord::default()])
+        Self { records: vec![GuidanceRecord::default()], revision: Revision::default() }
     }
 }
 
@@ -60,22 +64,31 @@ impl GuidanceRecord {
 
 impl Guidance {
     pub fn of(&self, id: FigureId) -> GuidanceRecord {
-        self.0.get(id.index()).copied().unwrap_or_default()
+        self.records.get(id.index()).copied().unwrap_or_default()
     }
 
     pub fn set(&mut self, id: FigureId, record: GuidanceRecord) {
-        self.0.resize(self.0.len().max(id.index() + 2), GuidanceRecord::default());
-        self.0[id.index()] = record;
+        self.records.resize(self.records.len().max(id.index() + 2), GuidanceRecord::default());
+        self.records[id.index()] = record;
+        self.revision.advance();
     }
 
     pub fn release(&mut self, id: FigureId) {
-        if let Some(record) = self.0.get_mut(id.index()) {
+        if let Some(record) =
+            self.records.get_mut(id.index()).filter(|it| **it != GuidanceRecord::default())
+        {
+            self.revision.advance();
             *record = GuidanceRecord::default();
         }
     }
 
+    /// The address of a device's copy, and its records.
+    pub fn table(&self, tables: &mut TableWriter) -> [u32; 2] {
+        [tables.follow(self.revision, "guidance", &self.records), self.records.len() as u32]
+    }
+
     pub fn words(&self) -> &[u32] {
-        bytemuck::cast_slice(&self.0)
+        bytemuck::cast_slice(&self.records)
     }
 
     #[inline(always)]

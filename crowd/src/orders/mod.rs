@@ -60,6 +60,8 @@ pub fn guide(pool: &Pool, crowd: &mut Crowd) {
         }
     }
 
+    // Fetched here, a mirror keeps no thread of the loop waiting.
+    figures.host();
     let input = SquadInput { context, figures, routes, guidance: &orders.guidance };
     pool.for_each_chunk(&mut orders.squads[..], SQUADS_PER_TASK, |_, squads| {
         squads.iter_mut().flatten().for_each(|squad| squad.renew(pool, input));

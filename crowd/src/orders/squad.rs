@@ -208,8 +208,8 @@ impl Member {
             return;
         };
 
-        let sorted = figures.previous.reader();
-        let moved = std::mem::replace(&mut self.feet, sorted.feet(slot)).distance(self.feet);
+        let columns = figures.latest().reader();
+        let moved = std::mem::replace(&mut self.feet, columns.feet(slot)).distance(self.feet);
         self.held_turns = if moved < HELD_METRES { self.held_turns.saturating_add(1) } else { 0 };
         self.absent_turns = 0;
         // A program may have turned it since.
@@ -223,7 +223,7 @@ impl Member {
         let (level, feet, end) = (&context.level, self.feet, self.record.end());
         let mut aim = (end, arriving);
         if feet.distance(end) > graph.key.body.radius && !graph.walks_straight(level, feet, end) {
-            let unhindered = context.settings.groups[GroupId::of_tag(sorted.tag[slot]).0].speed
+            let unhindered = context.settings.groups[GroupId::of_tag(columns.tag[slot]).0].speed
                 * context.tick_seconds
                 * PERIOD_TICKS as f32;
             let hindered = (moved < HINDERED_PACE * unhindered)
@@ -259,7 +259,7 @@ impl Member {
         random: Random,
         figures: &FigureStore,
     ) -> u32 {
-        let sorted = figures.previous.reader();
+        let columns = figures.latest().reader();
         let own = (self.record.victim != u32::MAX)
             .then(|| figures.find(FigureId::of_tag(self.record.victim)))
             .flatten();
@@ -268,11 +268,11 @@ impl Member {
         let slots = own
             .into_iter()
             .chain(others.filter(|&it| it != self.id).filter_map(|it| figures.find(it)));
-        let away = |&slot: &usize| sorted.feet(slot).distance_squared(self.feet);
+        let away = |&slot: &usize| columns.feet(slot).distance_squared(self.feet);
         match slots.min_by(|a, b| away(a).total_cmp(&away(b))) {
             Some(slot) => {
-                self.record.end = sorted.feet(slot).into();
-                self.record.victim = sorted.tag[slot];
+                self.record.end = columns.feet(slot).into();
+                self.record.victim = columns.tag[slot];
                 self.record.manner |= manner::ATTACKS;
             }
             None => self.record.end = self.feet.into(),

@@ -4,30 +4,34 @@
 //! middle, and jump flooding (Rong and Tan, 2006) then tells every cell its nearest seed. That takes a few ticks,
 //! so a map is read while the next is made.
 
+mod device;
 mod renewal;
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
+use ae3d_core::column::AlignedColumn;
 use ae3d_core::hint::prefetch;
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Words};
 use glam::Vec3;
 
+pub(crate) use self::renewal::PresenceWork;
 use crate::grid::Grid;
+use crate::rect::Rect;
 
 /// A seed's place is two halves of a word, in so many steps to a cell.
-const STEPS: u32 = 16;
+const CELL_STEPS: u32 = 16;
 /// The place of no seed, which is further from every cell than any real one.
 const NO_SEED: u32 = 0x7fff_7fff;
 const PREFETCHED_CELLS: usize = 64;
 
 /// One quarry, by cell.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct QuarryMap {
     /// The place of the nearest seed.
-    nearest: Vec<u32>,
-    /// In a cell that is seeded, the figure's x, y, z and tag.
-    seeds: Vec<[u32; 4]>,
+    nearest: AlignedColumn<u32>,
+    /// In a cell that is seeded, four words: the figure's x, y, z and tag.
+    seeds: AlignedColumn<u32>,
 }
 
 /// The figure of a quarry that is about the nearest to a point, where it was some ticks ago.
@@ -46,13 +50,24 @@ pub(crate) struct Presence {
     maps: Vec<QuarryMap>,
     next_grid: Grid,
     next_maps: Vec<QuarryMap>,
+    /// The cells that a map has room for.
+    capacity: usize,
+    /// Flips whenever the next maps become those that are read.
+    side: usize,
+    /// What the next grid is to cover: where the figures were in the tick before its seeding, and a margin.
+    next_bounds: Rect,
     /// For each quarry and cell, how far its best figure is from the middle, and then that figure's slot.
     keys: Vec<AtomicU32>,
-    scratch: Vec<Vec<u32>>,
+    scratch: Vec<AlignedColumn<u32>>,
     /// The flooding's passes that remain. Each jumps half as far as the one before, but for the last.
     passes_left: u32,
-    /// For each state row, whether a figure was in it at the last seeding.
+    /// For each state row, whether a figure was in it at the last seeding. The tick after a seeding hears of it.
     occupied: Vec<AtomicBool>,
+    next_occupied: Vec<AtomicBool>,
+    /// The tick in which the next maps are first read, if they are being made. It is the same wherever they are made.
+    ready_tick: Option<u64>,
+    /// Whether a device lacks the maps that the host has made.
+    pub is_unsent: bool,
     /// Whether the quarries have changed.
     pub is_outdated: bool,
 }
@@ -76,8 +91,8 @@ impl Presence {
     pub fn seed_of(&self, quarry: usize, cell: usize) -> Option<Vec3> {
         let map = self.maps.get(quarry)?;
         let place = map.nearest[cell];
-        let home = [(place & 0xffff) / STEPS, (place >> 16) / STEPS];
-        let [x, y, z, _] = map.seeds[cell].map(f32::from_bits);
+        let home = [(place & 0xffff) / CELL_STEPS, (place >> 16) / CELL_STEPS];
+        let [x, y, z] = [0, 1, 2].map(|axis| f32::from_bits(map.seeds[4 * cell + axis]));
         (place != NO_SEED && self.grid.index(home) == cell).then_some(Vec3::new(x, y, z))
     }
 
@@ -98,13 +113,13 @@ impl Presence {
     pub fn squared_distance<L: Lanes>(&self, quarry: usize, points: GroundVec<L>) -> L::F {
         let lanes = points.x.lanes();
         let places = self.places(quarry, points);
-        let seeds = GroundVec::unpack(places, self.cell_metres() * (1.0 / STEPS as f32));
+        let seeds = GroundVec::unpack(places, self.cell_metres() * (1.0 / CELL_STEPS as f32));
         let offset = seeds + GroundVec::splat(lanes, self.grid.origin) - points;
         places.eq(lanes.word(NO_SEED)).select(lanes.float(f32::MAX), offset.dot(offset))
     }
 
     pub fn error_metres(&self) -> f32 {
-        self.cell_metres() * (2.0 / STEPS as f32)
+        self.cell_metres() * (2.0 / CELL_STEPS as f32)
     }
 
     #[inline(always)]
@@ -112,10 +127,11 @@ impl Presence {
         let lanes = points.x.lanes();
         let places = self.places(quarry, points);
         let exists = !places.eq(lanes.word(NO_SEED));
-        let [column, row] = [(places & 0xffff) >> STEPS.ilog2(), places >> (16 + STEPS.ilog2())];
+        let [column, row] =
+            [(places & 0xffff) >> CELL_STEPS.ilog2(), places >> (16 + CELL_STEPS.ilog2())];
         let first = exists.select_words((row * self.grid.columns + column) << 2, lanes.word(0));
         let near = first.least() as usize;
-        let words: &[u32] = self.maps[quarry].seeds.as_flattened();
+        let words: &[u32] = &self.maps[quarry].seeds;
         PresentFigure {
             exists,
             position: GroundVec {

@@ -1,6 +1,7 @@
 //! How jammed the floors are, as a cost that routes pay to cross them.
 //!
-//! Each tick counts the figures of one band of tiles. A tile's density follows its counts slowly, so
+//! Each tick counts the figures of one band of tiles, and the next takes that in, so a device has time to send it.
+//! The counts are whole numbers, which no order of adding changes. A tile's density follows its counts slowly, so
 //! that routes do not swing from one street to another and back. Its cost is that of the densest tile
 //! beside it: a gap in a jam, or a tile that is half wall, would otherwise draw the whole jam into it.
 
@@ -13,9 +14,10 @@ use glam::Vec3;
 
 use crate::cells::SortCells;
 use crate::columns::{ColumnReader, ID_BITS};
+use crate::device::CongestionConstants;
 use crate::grid::Grid;
+use crate::groups::DEFAULT_BULK;
 use crate::lookup::LookupTable;
-use crate::settings::DEFAULT_RADIUS;
 
 /// A tile is at least this many times as wide as a figure sees. A smaller one holds too few to count.
 const TILE_SIGHTS: f32 = 2.0;
@@ -45,6 +47,9 @@ pub(super) struct Congestion {
     jams: Vec<f32>,
     /// For each row, whether it or one beside it has ever had figures. The others are passed over.
     is_in_use: Vec<bool>,
+    /// The bulk in each tile of a band, and the tick in which that was counted, until it is taken in.
+    counts: Vec<u32>,
+    counted: Option<u64>,
     changed: AtomicBool,
     /// Counts the surveys that found a change. Until the first, nothing costs anything.
     pub version: u32,
@@ -64,56 +69,106 @@ impl Congestion {
             densities: vec![0.0; count],
             jams: vec![0.0; count],
             is_in_use: vec![false; count / tiles.columns as usize],
+            counts: Vec::with_capacity(count / SURVEY_TICKS as usize + tiles.columns as usize),
+            counted: None,
             changed: false.into(),
             version: 0,
         }
     }
 
-    /// Counts this tick's band. `figures` are sorted, and `radii` are by group.
-    pub fn survey(
+    /// The rows that are counted in a tick.
+    fn band(&self, tick: u64) -> [usize; 2] {
+        let turn = tick % SURVEY_TICKS;
+        [turn, turn + 1].map(|turn| (turn * self.is_in_use.len() as u64 / SURVEY_TICKS) as usize)
+    }
+
+    /// The first of the sorted cells that a row of tiles has.
+    fn first_cell(&self, row: usize) -> u32 {
+        let Self { cells, tiles, rows_per_tile, .. } = self;
+        let (storey, row) = (row as u32 / tiles.rows, row as u32 % tiles.rows);
+        storey * cells.per_storey()
+            + (row * rows_per_tile).min(cells.grid.rows) * cells.grid.columns
+    }
+
+    /// Counts a tick's band. `figures` are sorted, and `bulks` are by group.
+    pub fn count(
         &mut self,
         pool: &Pool,
         figures: ColumnReader,
-        radii: &LookupTable<f32>,
+        bulks: &LookupTable<u32>,
         tick: u64,
-        tick_seconds: f32,
     ) {
-        let Self { cells, tiles, rows_per_tile, densities, jams, is_in_use, changed, version } =
-            self;
-        let turn = tick % SURVEY_TICKS;
+        let [first_row, end_row] = self.band(tick);
+        let columns = self.tiles.columns as usize;
+        let mut counts = std::mem::take(&mut self.counts);
+        counts.clear();
+        counts.resize((end_row - first_row) * columns, 0);
+
+        let first_slot = |row: usize| {
+            let first_cell = self.first_cell(row);
+            figures.cell.partition_point(|&cell| cell < first_cell)
+        };
+        pool.for_each_chunk(&mut counts[..], columns, |start, counts| {
+            let row = first_row + start / columns;
+            for slot in first_slot(row)..first_slot(row + 1) {
+                let count = &mut counts[self.tiles.cell_at([figures.x[slot], 0.0])[0] as usize];
+                *count = count.wrapping_add(bulks[(figures.tag[slot] >> ID_BITS) as usize]);
+            }
+        });
+        self.counts = counts;
+        self.counted = Some(tick);
+    }
+
+    pub fn constants(&self, tick: u64, counts: u32) -> CongestionConstants {
+        let rows = self.band(tick);
+        CongestionConstants {
+            tiles: self.tiles,
+            cells: rows.map(|row| self.first_cell(row)),
+            first_row: rows[0] as u32,
+            end_row: rows[1] as u32,
+            rows_per_tile: self.rows_per_tile,
+            counts,
+            padding: [0; 2],
+        }
+    }
+
+    pub fn take_counts(&mut self, counts: &[u32], tick: u64) {
+        let [first_row, end_row] = self.band(tick);
+        self.counts.clear();
+        self.counts.extend(&counts[..(end_row - first_row) * self.tiles.columns as usize]);
+        self.counted = Some(tick);
+    }
+
+    /// Takes in the band that was last counted.
+    pub fn follow_counts(&mut self, pool: &Pool, tick_seconds: f32) {
+        let Some(tick) = self.counted.take() else { return };
+        let [first_row, end_row] = self.band(tick);
+        let Self { tiles, densities, jams, is_in_use, counts, changed, version, .. } = self;
         let columns = tiles.columns as usize;
         let rows = is_in_use.len();
-        let [first_row, end_row] =
-            [turn, turn + 1].map(|turn| (turn * rows as u64 / SURVEY_TICKS) as usize);
         let band = first_row * columns..end_row * columns;
         let seconds = SURVEY_TICKS as f32 * tick_seconds;
         let follows = seconds / (seconds + MEMORY_SECONDS);
-        let body_to_tile = 1.0 / (DEFAULT_RADIUS * tiles.cell_metres[0]);
+        let density_of_bulk = 1.0 / (DEFAULT_BULK * tiles.cell_metres[0] * tiles.cell_metres[1]);
 
-        let first_slot = |row: usize| {
-            let (storey, row) = (row as u32 / tiles.rows, row as u32 % tiles.rows);
-            let first_cell = storey * cells.per_storey()
-                + (row * *rows_per_tile).min(cells.grid.rows) * cells.grid.columns;
-            figures.cell.partition_point(|&cell| cell < first_cell)
-        };
-        for (row, is_in_use) in is_in_use.iter_mut().enumerate().take(end_row).skip(first_row) {
-            *is_in_use =
-                *is_in_use || first_slot(row.saturating_sub(1)) < first_slot((row + 2).min(rows));
+        for (row, counts) in (first_row..).zip(counts.chunks(columns)) {
+            if counts.iter().any(|&count| count > 0) {
+                is_in_use[row.saturating_sub(1)..rows.min(row + 2)].fill(true);
+            }
         }
-        pool.for_each_chunk(&mut densities[band.clone()], columns, |start, densities| {
-            let row = first_row + start / columns;
-            if !is_in_use[row] {
-                return;
-            }
-            densities
-                .iter_mut()
-                .for_each(|density| *density = (*density * (1.0 - follows)).max(1e-6));
-            for slot in first_slot(row)..first_slot(row + 1) {
-                let column = (figures.x[slot] - tiles.origin[0]) / tiles.cell_metres[0];
-                let share = radii[(figures.tag[slot] >> ID_BITS) as usize] * body_to_tile;
-                densities[(column as usize).min(columns - 1)] += follows * share * share;
-            }
-        });
+        pool.for_each_chunk(
+            (&mut densities[band.clone()], &counts[..]),
+            columns,
+            |start, (densities, counts)| {
+                if !is_in_use[first_row + start / columns] {
+                    return;
+                }
+                for (density, &count) in densities.iter_mut().zip(counts) {
+                    *density = (*density * (1.0 - follows)).max(1e-6)
+                        + follows * density_of_bulk * count as f32;
+                }
+            },
+        );
         pool.for_each_chunk(&mut jams[band], columns, |start, jams| {
             let row = first_row + start / columns;
             if !is_in_use[row] {
@@ -135,7 +190,7 @@ impl Congestion {
                 }
             }
         });
-        if turn == SURVEY_TICKS - 1 && std::mem::take(changed.get_mut()) {
+        if tick % SURVEY_TICKS == SURVEY_TICKS - 1 && std::mem::take(changed.get_mut()) {
             *version = version.wrapping_add(1).max(1);
         }
     }

@@ -4,6 +4,7 @@ use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Scalar, Words};
 use glam::{Vec2, Vec3Swizzles};
 
 use super::succession::{Succession, zeroed_table};
+use crate::device::{Revision, TableWriter};
 use crate::id::GoalId;
 
 /// The unit of an aim, and the furthest that it reaches.
@@ -92,6 +93,7 @@ pub(crate) struct FlowField {
     /// The flood that wrote each. Floods write as they go, and none overwrites a later one. Along any way
     /// these therefore never fall, which keeps old and new from leading round in a circle.
     floods: Vec<u32>,
+    revision: Revision,
 }
 
 impl FlowField {
@@ -99,7 +101,15 @@ impl FlowField {
 
     pub(super) fn new(nodes: usize) -> Self {
         let [aims, endings, floods] = [(); 3].map(|()| zeroed_table(nodes));
-        Self { aims, endings, floods }
+        Self { aims, endings, floods, revision: Revision::default() }
+    }
+
+    /// The addresses of a device's copies of the aims and the endings.
+    pub fn tables(&self, tables: &mut TableWriter) -> [u32; 2] {
+        [
+            tables.follow(self.revision, "aims", &self.aims),
+            tables.follow(self.revision, "endings", &self.endings),
+        ]
     }
 
     #[inline]
@@ -107,6 +117,7 @@ impl FlowField {
         if self.floods[node] > flood {
             return;
         }
+        self.revision.advance();
         self.floods[node] = flood;
         self.aims[node] = way.aim;
         self.endings[node] = way.ending;
@@ -114,6 +125,7 @@ impl FlowField {
 
     /// Gives a remade tile's nodes the ways of the old ones. `corner` is the tile's.
     pub(super) fn inherit(&mut self, succession: &Succession, nodes: usize, corner: Vec2) {
+        self.revision.advance();
         // A point that lay beyond the old node may lie inside the new one, where figures would stop.
         succession.inherit(&mut self.aims, nodes, |word, forebear| {
             if forebear.is_the_same || word & aim::POINT == 0 {

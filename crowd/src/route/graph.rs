@@ -14,6 +14,7 @@ use super::succession::{Succession, room_to_grow};
 use super::tile_index::TileIndex;
 use super::tile_links::{LinkInput, TileLinks, neighbours};
 use super::tile_nodes::{GraphKey, TileNodes, floor_between};
+use crate::device::{Revision, TableWriter};
 use crate::level::{Level, NOTHING, PointIndex, SQUARE};
 use crate::rect::Rect;
 
@@ -97,6 +98,8 @@ pub(crate) struct RouteGraph {
     stale: [VecDeque<u32>; 2],
     /// By urgency: counts the tiles that have been remade.
     pub(super) versions: [u32; 2],
+    /// That of the index.
+    revision: Revision,
 }
 
 impl RouteGraph {
@@ -110,6 +113,7 @@ impl RouteGraph {
             tiles: vec![TileSlots::default(); count],
             stale: [(); 2].map(|()| VecDeque::with_capacity(count)),
             versions: [0; 2],
+            revision: Revision::default(),
         };
         let mut scratches: Vec<TileScratch> =
             (0..count.min(TILES_AT_ONCE)).map(|_| TileScratch::default()).collect();
@@ -133,7 +137,13 @@ impl RouteGraph {
         graph
     }
 
+    /// The addresses of a device's copies of the index's roots and branches.
+    pub fn tables(&self, tables: &mut TableWriter) -> [u32; 2] {
+        self.index.tables(self.revision, tables)
+    }
+
     fn set_nodes(&mut self, level: &Level, tile: usize, scratch: &mut TileScratch) {
+        self.revision.advance();
         let TileSlots { nodes, branches, .. } = &mut self.tiles[tile];
         nodes.resize(scratch.nodes.nodes.len(), &mut self.nodes);
         self.nodes[nodes.range()].copy_from_slice(&scratch.nodes.nodes);

@@ -34,6 +34,7 @@ pub(crate) use self::search::{FoundWay, WaySearch};
 pub(crate) use self::tile_nodes::GraphKey;
 use crate::cells::SortCells;
 use crate::columns::ColumnReader;
+use crate::device::CongestionConstants;
 use crate::goals::Goals;
 use crate::id::GoalId;
 use crate::level::{Body, Level, SAMPLE_METRES, TILE};
@@ -254,18 +255,41 @@ impl Routes {
         self.graphs.iter_mut().for_each(|graph| graph.mark_stale(level, area, urgency));
     }
 
-    /// Measures a further band of the congestion. `radii` are by group, and the figures are sorted.
-    pub fn survey(
+    /// Counts the sorted figures in a tick's band of the congestion. `bulks` are by group.
+    pub fn count_figures(
         &mut self,
         pool: &Pool,
         figures: ColumnReader,
-        radii: &LookupTable<f32>,
+        bulks: &LookupTable<u32>,
         tick: u64,
-        tick_seconds: f32,
     ) {
         if !self.all.is_empty() {
-            self.congestion.survey(pool, figures, radii, tick, tick_seconds);
+            self.congestion.count(pool, figures, bulks, tick);
         }
+    }
+
+    /// The band that a device is to count instead, into its counters from `first` on.
+    pub fn band(&self, tick: u64, first: u32) -> Option<CongestionConstants> {
+        (!self.all.is_empty()).then(|| self.congestion.constants(tick, first))
+    }
+
+    /// Takes what it has counted.
+    pub fn take_counts(&mut self, counts: &[u32], tick: u64) {
+        if !self.all.is_empty() {
+            self.congestion.take_counts(counts, tick);
+        }
+    }
+
+    /// Has the congestion follow the last tick's counts.
+    pub fn take_in_congestion(&mut self, pool: &Pool, tick_seconds: f32) {
+        self.congestion.follow_counts(pool, tick_seconds);
+    }
+
+    /// About the bytes of a device's copy of them.
+    pub fn table_bytes(&self) -> u64 {
+        let indices = self.graphs.iter().map(|it| it.index.roots.len() + it.index.branches.len());
+        let fields = self.all.iter().map(|route| 2 * route.field.aims.len());
+        (indices.chain(fields).sum::<usize>() * size_of::<u32>()) as u64
     }
 
     /// Does one tick's share of catching up with the obstacles, the goals and the congestion.

@@ -21,12 +21,13 @@ use ae3d_jobs::Pool;
 use self::accumulator::{NeighbourAccumulator, NeighbourOffset, PairRanges};
 use self::distant::DistantCursors;
 use self::runs::{NeighbourRun, RunFinder};
-use crate::Crowd;
+pub(crate) use self::targets::target_slack;
 use crate::columns::{CHUNK, ColumnReader, ID_BITS, has, prefetch_ahead, unpack_velocity};
 use crate::context::{PassContext, RandomStream};
 use crate::id::ID_MASK;
 use crate::neighbours::{NearestTarget, NeighbourColumns, NeighbourSums, badge};
 use crate::presence::Presence;
+use crate::{Crowd, device};
 
 /// A run of up to this many of the widest bodies is read whole. A standing jam has about 14.
 const WHOLE_RUN: u32 = 24;
@@ -47,31 +48,33 @@ type OutputColumns<'a> = ([&'a mut [u32]; 3], [&'a mut [u32]; 3]);
 pub fn separate(pool: &Pool, crowd: &Crowd) {
     let Crowd { context, figures, neighbours, presence, separated, pairs, .. } = crowd;
     let NeighbourColumns { columns, targets, badges, giants, fresh, .. } = &mut *neighbours.lock();
-    for counter in [separated, pairs].iter() {
-        counter.store(0, Relaxed);
-    }
     *fresh = figures.ticks.checked_rem(context.settings.separate_every.into()) == Some(0);
     // A chase cannot wait for the next tick that separates.
-    if !*fresh && !context.groups.has_targets {
+    let is_due = *fresh || context.groups.has_targets;
+    separated.store(if *fresh { figures.count() as u64 } else { 0 }, Relaxed);
+    if crowd.is_on_device() {
+        return device::passes::separate(crowd, is_due);
+    }
+    pairs.store(0, Relaxed);
+    if !is_due {
         return;
     }
-    let floors = if context.level.has_mesh() { FLOORS_PER_RUN } else { 1.0 };
+
+    let sorted = figures.latest();
     let pass = SeparatePass {
         context,
-        whole_run: ((WHOLE_RUN as f32 * context.groups.area_ratio * floors) as u32)
-            .min(MAX_WHOLE_RUN),
-        figures: figures.previous.reader(),
-        badges: &badges[..figures.previous.len],
+        whole_run: whole_run(context),
+        figures: sorted.reader(),
+        badges: &badges[..sorted.len],
         giants,
         presence,
-        runs: RunFinder::new(&context.cells.grid, figures.previous.cells()),
+        runs: RunFinder::new(&context.cells.grid, sorted.cells()),
         random: context.random(RandomStream::Sample).fork(figures.ticks as u32),
     };
-    let columns = columns.each_mut().map(|column| &mut column[..figures.previous.len]);
-    let targets = targets.each_mut().map(|column| &mut column[..figures.previous.len]);
+    let columns = columns.each_mut().map(|column| &mut column[..sorted.len]);
+    let targets = targets.each_mut().map(|column| &mut column[..sorted.len]);
     pool.for_each_chunk((columns, targets), CHUNK, |start, mut chunk| {
         let chunk = &mut chunk;
-        let count = if *fresh { chunk.0[0].len() } else { 0 };
         let tested = if matches!(context.isa, Isa::Scalar) && context.are_alike() {
             pass.one_by_one::<true>(start, chunk)
         } else if matches!(context.isa, Isa::Scalar) {
@@ -85,9 +88,14 @@ pub fn separate(pool: &Pool, crowd: &Crowd) {
         if context.groups.has_targets {
             with_lanes!(context.isa, lanes => pass.seek_targets(lanes, start, chunk));
         }
-        separated.fetch_add(count as u64, Relaxed);
         pairs.fetch_add(tested.into(), Relaxed);
     });
+}
+
+/// The longest run that is read whole.
+pub(crate) fn whole_run(context: &PassContext) -> u32 {
+    let floors = if context.level.has_mesh() { FLOORS_PER_RUN } else { 1.0 };
+    ((WHOLE_RUN as f32 * context.groups.area_ratio * floors) as u32).min(MAX_WHOLE_RUN)
 }
 
 /// The neighbour that each lane has reached in its run.
@@ -389,7 +397,7 @@ mod tests {
 
     /// The weight and the push that a search of every other figure finds.
     fn brute_force(figures: &FigureStore, settings: &Settings, slot: usize) -> (f32, [f32; 2]) {
-        let ColumnReader { x, z, tag, .. } = figures.previous.reader();
+        let ColumnReader { x, z, tag, .. } = figures.latest().reader();
         let radius = |slot: usize| settings.groups[(tag[slot] >> ID_BITS) as usize].radius;
         let mut weight = 0.0;
         let mut push = [0.0; 2];

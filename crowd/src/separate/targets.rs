@@ -7,8 +7,10 @@ use glam::Vec3;
 use super::distant::gallop;
 use super::{OutputColumns, SeparatePass};
 use crate::columns::{ID_BITS, each_bit, has};
+use crate::context::PassContext;
 use crate::id::ID_MASK;
 use crate::neighbours::NearestTarget;
+use crate::presence::Presence;
 
 /// The rows whose searches start from where the last figure's ended. Any further ones start from the first slot.
 const CURSORS: usize = 32;
@@ -25,12 +27,16 @@ struct TargetSearch {
     metres: f32,
 }
 
+/// How much nearer a body may be than the presence says, which has one figure of each cell, as that was some ticks ago.
+pub(crate) fn target_slack(context: &PassContext, presence: &Presence) -> f32 {
+    (1.5 * presence.cell_metres() - 1.0) + context.max_radius
+}
+
 impl SeparatePass<'_> {
     #[inline(always)]
     pub(super) fn seek_targets<L: Lanes>(&self, lanes: L, start: usize, out: &mut OutputColumns) {
         let groups = &self.context.groups;
-        // The presence has one figure of each cell, as that was some ticks ago.
-        let slack = (1.5 * self.presence.cell_metres() - 1.0) + self.context.max_radius;
+        let slack = target_slack(self.context, self.presence);
         let end = start + out.0[0].len();
         let mut cursors = [[0; 2]; CURSORS];
         for slot in (start..end).step_by(L::WIDTH) {

@@ -1,5 +1,7 @@
 //! Gives back the memory that a heap of bodies took, once the heap has cleared.
 
+use ae3d_core::hint::release_free_memory;
+
 use super::World;
 use crate::narrow_phase::NarrowPhase;
 use crate::solver::Solver;
@@ -31,5 +33,6 @@ impl World {
         self.broad.shrink();
         self.narrow = NarrowPhase::default();
         self.solver = Solver::new(self.isa);
+        release_free_memory();
     }
 }

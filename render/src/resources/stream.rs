@@ -1,5 +1,7 @@
 //! One frame's part of the instance ring.
 
+use std::ops::Range;
+
 use ae3d_core::instance::Instance;
 use ae3d_gpu::{Buffer, Commands, Gpu, MappedBuffer, MemoryLocation, Result, check_limit};
 
@@ -19,6 +21,8 @@ pub(crate) struct InstanceStream {
     /// The first records, which stay from frame to frame; and those of them that this frame has found there.
     pub(crate) kept: usize,
     unchanged: usize,
+    /// Those that the device writes in this frame.
+    lent: Range<usize>,
     pub(crate) page_bits: u32,
 }
 
@@ -54,6 +58,7 @@ impl InstanceStream {
             capacity,
             kept: 0,
             unchanged: 0,
+            lent: 0..0,
             page_bits,
         })
     }
@@ -65,7 +70,18 @@ impl InstanceStream {
     /// Keeps the first records from now on, and gives how many of them it has kept already.
     pub(crate) fn keep(&mut self, count: usize) -> usize {
         self.unchanged = std::mem::replace(&mut self.kept, count).min(count);
+        self.lent = 0..0;
         self.unchanged
+    }
+
+    /// Leaves some records to the device, and gives the buffer that it is to write them in.
+    pub(crate) fn lend(&mut self, records: Range<usize>) -> Buffer {
+        self.lent = records;
+        self.read_buffer().clone()
+    }
+
+    fn read_buffer(&self) -> &Buffer {
+        self.device_copy.as_ref().unwrap_or(&self.written.buffer)
     }
 
     pub(crate) fn capacity(&self) -> usize {
@@ -78,7 +94,7 @@ impl InstanceStream {
 
     /// The range that one of the page bindings covers. A page past the end repeats the first.
     pub(crate) fn page(&self, index: u64) -> Buffer {
-        let whole = self.device_copy.as_ref().unwrap_or(&self.written.buffer);
+        let whole = self.read_buffer();
         let page_bytes = RECORD_BYTES << self.page_bits;
         let start = if index * page_bytes < whole.size() { index * page_bytes } else { 0 };
         whole.clone().slice(start..whole.size().min(start + page_bytes))
@@ -86,12 +102,11 @@ impl InstanceStream {
 
     /// Gets the first `count` records to where the device reads them.
     pub(crate) fn upload(&self, commands: &mut Commands, count: u32) {
-        if let Some(copy) = &self.device_copy {
-            commands.copy(
-                &self.written.buffer,
-                copy,
-                self.unchanged as u64 * RECORD_BYTES..u64::from(count) * RECORD_BYTES,
-            );
+        let Some(copy) = &self.device_copy else { return };
+        let Range { start, end } = self.lent;
+        for records in [self.unchanged..start, end.max(self.unchanged)..count as usize] {
+            let bytes = records.start as u64 * RECORD_BYTES..records.end as u64 * RECORD_BYTES;
+            commands.copy(&self.written.buffer, copy, bytes);
         }
     }
 }

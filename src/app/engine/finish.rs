@@ -23,6 +23,7 @@ impl Engine {
         self.screen.renew_routes(Renewal::Now, &self.running, &self.pool);
         self.wait_for_device()?;
         let mut report = self.hashed_report();
+        self.running.simulation.crowd().check_device()?;
         if let Some(jump) = self.running.simulation.crowd().first_jump() {
             (self.notices)(&format!(
                 "figure {} jumped from {:?} to {:?} in tick {}",
@@ -107,6 +108,7 @@ impl Engine {
             threads: self.pool.threads(),
             crowd: CrowdStats {
                 counters: simulation.crowd().counters(),
+                is_on_gpu: simulation.is_on_gpu(),
                 packed: self.screen.packed(),
                 hash: 0,
             },

@@ -16,11 +16,12 @@ use super::content_loader::ContentLoader;
 use super::metrics::Metrics;
 use super::overlay::{Overlay, RecentStats};
 use super::pacer::{FramePacer, FrameTiming};
+use super::placement::CrowdPlacement;
 use super::program::{Notices, Program};
 use super::route_capture::Renewal;
 use super::running_scene::RunningScene;
 use super::screen::Screen;
-use super::settings::{LiveSettings, OutputSettings};
+use super::settings::{LiveSettings, OutputSettings, Simulate};
 use super::signals::ExitRequest;
 use super::startup::Startup;
 use super::stats::GraphKind;
@@ -39,6 +40,7 @@ pub(crate) struct Engine {
     program: Program,
     notices: Notices,
     running: RunningScene,
+    placement: CrowdPlacement,
     screen: Screen,
     loader: ContentLoader,
     ui: UserInterface,
@@ -84,9 +86,18 @@ impl Engine {
         } = startup;
         let picture = settings.picture;
         let build = |gpu| Pipelines::new(gpu, picture.raster, &picture.effects(), &cache, &pool);
-        let pipelines = gpu.and_then(|gpu| gpu.map(build).transpose());
+        let simulate = if picture.gpu_crowd || run.simulate == Simulate::Gpu {
+            run.simulate
+        } else {
+            Simulate::Cpu
+        };
+        let device = gpu.map_err(Error::from).and_then(|gpu| {
+            let pipelines =
+                gpu.clone().filter(|_| settings.display.render).map(build).transpose()?;
+            Ok((pipelines, CrowdPlacement::new(simulate, gpu.as_ref(), &cache, &pool)?))
+        });
         let running = building.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        let pipelines = pipelines?;
+        let (pipelines, placement) = device?;
         let is_read_back = agent.is_some() || settings.display.hidden && !program.is_main;
         let repeats_pictures =
             is_read_back || outputs.snapshot.is_some() || outputs.record.is_some();
@@ -109,6 +120,7 @@ impl Engine {
             program,
             notices,
             running,
+            placement,
             outputs,
             agent,
         };
@@ -118,6 +130,7 @@ impl Engine {
             file_writers::make_folder(folder)?;
         }
         engine.make_first_screen(pipelines)?;
+        engine.place_crowd()?;
         engine.tracks = engine.outputs.tracks.as_deref().map(TrackWriter::open).transpose()?;
         engine.start_tracks()?;
         Ok(engine)
@@ -163,10 +176,12 @@ impl Engine {
         let is_recorded = self.outputs.trace.is_some() || self.ui.settings.display.shows_overlay();
         self.pool.timeline().set_recording(is_recorded);
         self.metrics.whole_run.begin_frame(&self.pool);
+        self.placement.begin_frame();
 
         self.serve_agent()?;
         let wants_screenshot = self.handle_keys()?;
         let timing = self.pacer.next_frame(&self.ui.settings);
+        let has_ticked = timing.advance.ticks > 0;
         for _ in 0..timing.advance.ticks {
             self.tick()?;
         }
@@ -180,6 +195,7 @@ impl Engine {
         if let Some(stats) = self.screen.stats.take() {
             self.count_device_frame(&stats);
         }
+        self.follow_crowd(has_ticked)?;
         self.report_interpolation()?;
         if let Some(folder) = &self.outputs.record {
             self.save_picture(&folder.join(format!("{:06}.png", self.frames_run())))?;
@@ -202,6 +218,7 @@ impl Engine {
         let loans = self.ui.loans().into_iter().chain([Loan::of(&mut self.screen)]);
         self.running.tick(graph, &self.pool, resources, loans)?;
         self.metrics.add_graph(GraphKind::Tick, graph, began);
+        self.placement.add_graph(graph);
         self.ui.input.clear_events(GraphKind::Tick);
         self.ui.input.phase = GraphKind::Frame;
         if let Some(tracks) = &mut self.tracks {
@@ -227,7 +244,24 @@ impl Engine {
             self.running.loans().chain(self.ui.loans()).chain(own),
         )?;
         self.metrics.add_graph(GraphKind::Frame, graph, began);
+        if timing.advance.ticks > 0 {
+            self.placement.add_graph(graph);
+        }
         self.ui.input.clear_events(GraphKind::Frame);
+        Ok(())
+    }
+
+    /// Counts what the GPU has done for the crowd in a frame, and moves the crowd if it would be quicker elsewhere.
+    fn follow_crowd(&mut self, has_ticked: bool) -> Result<(), Error> {
+        let simulation = &mut self.running.simulation;
+        simulation.crowd().check_device()?;
+        self.metrics.add_crowd_passes(simulation.crowd_mut().take_device_spans(), &self.pool);
+        if has_ticked
+            && let Some(notice) =
+                self.placement.end_frame(simulation, self.screen.spare_bytes(), &self.pool)?
+        {
+            (self.notices)(&notice);
+        }
         Ok(())
     }
 

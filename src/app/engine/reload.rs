@@ -30,6 +30,17 @@ impl Engine {
         Ok(())
     }
 
+    /// Puts the crowd of a scene that is new where it is to be simulated, once its screen has taken what it needs.
+    pub(super) fn place_crowd(&mut self) -> Result<(), Error> {
+        let spare_bytes = self.screen.spare_bytes();
+        if let Some(notice) =
+            self.placement.start(&mut self.running.simulation, spare_bytes, &self.pool)?
+        {
+            (self.notices)(&notice);
+        }
+        Ok(())
+    }
+
     /// Starts the tracks of a scene that is new, once it is sure to run.
     pub(super) fn start_tracks(&mut self) -> Result<(), Error> {
         let Some(tracks) = &mut self.tracks else { return Ok(()) };
@@ -61,11 +72,15 @@ impl Engine {
         for warning in new.presentation.scene.warnings() {
             (self.notices)(warning);
         }
+        // Two crowds may not fit on the device.
+        self.running.simulation.move_to_cpu(&self.pool)?;
         let old = self.swap_scene(new)?;
-        let Err(refusal) = self.make_screen(pipelines.clone()) else {
+        let Err(refusal) = self.make_screen(pipelines.clone()).and_then(|()| self.place_crowd())
+        else {
             self.start_tracks()?;
             return Ok(format!("reloaded {}", self.running.presentation.scene.file.name));
         };
+        self.screen.take_pipelines();
         self.running = old;
         self.reset_crowd_slider();
 
@@ -83,6 +98,7 @@ impl Engine {
             self.start_tracks()?;
         }
         self.make_screen(pipelines)?;
+        self.place_crowd()?;
         Ok(format!("{refusal}; {}", if starts_again { STARTS_AGAIN } else { RUNS_ON }))
     }
 

@@ -15,7 +15,7 @@ pub use ae3d_render::{Capture, Quality, Raster};
 pub(crate) use self::command_line::CommandLineAction;
 pub(crate) use self::picture::CAPTURES;
 pub use self::picture::PictureSettings;
-use self::values::{OnOff, count, interpolation, on_off};
+use self::values::{OnOff, count, interpolation, on_off, word};
 use crate::error::check_setting;
 pub use crate::scene::sky::{TimeOfDay, Weather};
 pub use crate::stage::Interpolation;
@@ -61,6 +61,21 @@ pub struct Settings {
     pub outputs: OutputSettings,
 }
 
+/// Where the crowd's passes run. Each gives the same bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Simulate {
+    /// Wherever the frames are quicker. With nothing drawn, that is the CPU.
+    Auto,
+    /// On the pool's threads.
+    Cpu,
+    /// On the device. A run that cannot fails.
+    Gpu,
+}
+
+const PLACES: &[(&str, Simulate)] =
+    &[("auto", Simulate::Auto), ("cpu", Simulate::Cpu), ("gpu", Simulate::Gpu)];
+
 /// The threads and the frame loop.
 #[derive(Clone, Debug, PartialEq, clap::Args)]
 #[command(about = None, next_help_heading = "Run")]
@@ -75,6 +90,9 @@ pub struct RunSettings {
     /// Hold each worker to one core
     #[arg(long, default_value = "0", value_parser = on_off)]
     pub pin: OnOff,
+    /// Where the crowd is simulated: auto, cpu or gpu
+    #[arg(long, value_name = "WHERE", default_value = "auto", value_parser = word(PLACES))]
+    pub simulate: Simulate,
     /// Stop after this many frames; 0 is until closed
     #[arg(long, value_name = "COUNT", default_value = "0", value_parser = count(FRAMES))]
     pub frames: u64,
@@ -179,6 +197,10 @@ impl Settings {
         check_setting("`height`", display.height, PIXELS)?;
         check_setting("`gpu_memory_mb`", display.gpu_memory_mb, MEGABYTES)?;
 
+        if run.simulate == Simulate::Gpu && display.render && !picture.gpu_crowd {
+            let message = "AE3D_GPU_CROWD=0 sorts the figures on the CPU, and AE3D_SIMULATE=gpu keeps them on the GPU";
+            return Err(Error::new(ErrorKind::Usage, message));
+        }
         for (variable, path) in
             [("AE3D_SNAPSHOT", &outputs.snapshot), ("AE3D_RECORD", &outputs.record)]
         {

@@ -123,16 +123,19 @@ impl ShaderBuild<'_> {
     }
 }
 
-/// The files of one kind under a folder, sorted so that a build repeats.
-fn files_in(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+/// The files of one kind at or under a path, sorted so that a build repeats.
+fn files_in(path: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    if path.is_file() {
+        return Ok(path
+            .extension()
+            .filter(|&own| own == extension)
+            .map(|_| path.to_owned())
+            .into_iter()
+            .collect());
+    }
     let mut files = Vec::new();
-    for entry in fs::read_dir(folder).map_err(file_error(folder))? {
-        let path = entry.map_err(file_error(folder))?.path();
-        if path.is_dir() {
-            files.extend(files_in(&path, extension)?);
-        } else if path.extension().is_some_and(|own| own == extension) {
-            files.push(path);
-        }
+    for entry in fs::read_dir(path).map_err(file_error(path))? {
+        files.extend(files_in(&entry.map_err(file_error(path))?.path(), extension)?);
     }
     files.sort();
     Ok(files)

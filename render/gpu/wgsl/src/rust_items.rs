@@ -41,11 +41,11 @@ enum Field {
 }
 
 impl RustItems {
-    /// Reads every Rust file under some folders.
-    pub fn read(folders: &[&Path]) -> Result<Self> {
+    /// Reads some Rust files, and all those under some folders.
+    pub fn read(places: &[&Path]) -> Result<Self> {
         let mut items = Self::default();
-        for folder in folders {
-            for path in files_in(folder, "rs")? {
+        for place in places {
+            for path in files_in(place, "rs")? {
                 let text = std::fs::read_to_string(&path).map_err(file_error(&path))?;
                 let file = syn::parse_file(&text)
                     .map_err(|error| WgslError::Shader(format!("{}: {error}", path.display())))?;

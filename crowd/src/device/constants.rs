@@ -1,0 +1,282 @@
+//! The uniform buffer of every pass. WGSL starts each struct and each array of it on 16 bytes, so those come first.
+//! An *address* is a word of [`Store::Tables`](super::Store::Tables).
+
+use ae3d_core::random::Random;
+use bytemuck::{Pod, Zeroable};
+
+use super::interface::{BLOCK, Counter, PAIR_COUNTERS};
+use super::{BehaviourRecords, TableWriter};
+use crate::Crowd;
+use crate::animation::ClipSampler;
+use crate::context::{PassContext, RandomStream};
+use crate::grid::Grid;
+use crate::separate::{target_slack, whole_run};
+use crate::step::{StepRandoms, StepRates};
+
+/// The cell index has no more entries than this for each figure, or than the second number.
+const ENTRIES_PER_FIGURE: usize = 4;
+const MIN_ENTRIES: usize = 1 << 16;
+
+/// All that a pass knows besides its stores. A `u32` that is named as a question is 0 or 1.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct TickConstants {
+    cells: Grid,
+    level: LevelConstants,
+    pub(crate) presence: PresenceConstants,
+    pub(crate) congestion: CongestionConstants,
+    rates: StepRates,
+
+    /// The slots that are in use.
+    pub slots: u32,
+    /// The words from one column to the next.
+    pub stride: u32,
+    /// The slots that the cell index covers. Any later ones are new.
+    pub(super) sorted_slots: u32,
+    /// The entries of the cell index, but for its last. Each is for a power of two of cells.
+    pub index_entries: u32,
+    index_shift: u32,
+    pub(super) mid_tick: u32,
+    pub(super) has_vacant: u32,
+    pub(super) report_capacity: u32,
+    cells_per_storey: u32,
+    ceilings: u32,
+    ceiling_count: u32,
+
+    groups: u32,
+    states: u32,
+    transitions: u32,
+    conditions: u32,
+    gaits: u32,
+    goals: u32,
+    goal_count: u32,
+    places: u32,
+    pub(super) routes: u32,
+    /// A table of the addresses of the user's columns that conditions read.
+    columns: u32,
+    guidance: u32,
+    guidance_count: u32,
+    noises: u32,
+    noise_count: u32,
+
+    /// Whether it never matters to a figure who its neighbours are.
+    pub are_alike: u32,
+    /// Whether any group is of giants.
+    pub has_giants: u32,
+    has_targets: u32,
+    has_orders: u32,
+    have_attacks: u32,
+    bodies_differ: u32,
+    goals_have_moved: u32,
+    /// Whether the neighbours have been summed in this tick, and whether figures steer in it.
+    is_fresh: u32,
+    steers: u32,
+    whole_run: u32,
+    target_slack: f32,
+    common_radius: f32,
+    max_radius: f32,
+    tallest: f32,
+    tallest_common: f32,
+
+    ticks: u32,
+    sample_random: u32,
+    chance_random: u32,
+    aim_random: u32,
+    wander_random: u32,
+    turn_random: u32,
+    whims_random: u32,
+    /// Those of a [`ClipSampler`].
+    fraction: f32,
+    frame_ticks: f32,
+    idle_seconds: f32,
+    padding: [u32; 2],
+}
+
+/// The [`Level`](crate::level::Level).
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct LevelConstants {
+    pub tiles: Grid,
+    pub squares: Grid,
+    pub ground: [f32; 4],
+    pub relief: ReliefConstants,
+    /// The walls of the floors, by leaf and not by tile; the fixed edges; the loose edges; and the boxes.
+    pub walls: [TileTable; 4],
+    pub outline_tiles: TileTable,
+    pub ground_slabs: TileTable,
+    pub floor_slabs: TileTable,
+
+    pub slab_floors: u32,
+    pub slab_tops: u32,
+    pub is_flat: u32,
+    pub has_mesh: u32,
+    pub floor_roots: u32,
+    pub floor_branches: u32,
+    pub floor_heights: u32,
+    pub floor_slopes: u32,
+    pub floor_grades: u32,
+    pub have_heights: u32,
+    pub bottoms: u32,
+    pub tops: u32,
+    /// The row of those two for the fence.
+    pub fence_row: u32,
+    pub open_tiles: u32,
+    // The rest is there only if some figure looks or strikes.
+    pub tile_tops: u32,
+    pub sight_tops: u32,
+    pub sight_top_count: u32,
+    /// For each obstacle, where in the same table its outline is, or none.
+    pub outlines: u32,
+    pub loose: u32,
+    pub loose_count: u32,
+    pub bvh: u32,
+    pub triangles: u32,
+    pub padding: [u32; 2],
+}
+
+/// The [`Relief`](crate::Relief). It has no columns if there is none.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct ReliefConstants {
+    pub origin: [f32; 2],
+    pub size: [f32; 2],
+    pub squares: [f32; 2],
+    pub squares_per_metre: [f32; 2],
+    pub columns: u32,
+    pub heights: u32,
+    pub padding: [u32; 2],
+}
+
+/// Pieces that are filed by tile.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct TileTable {
+    pub grid: Grid,
+    pub numbers: [u32; 4],
+    pub starts: u32,
+    pub labels: u32,
+    pub has_any: u32,
+    pub padding: u32,
+}
+
+/// The [`Presence`](crate::presence::Presence). Each quarry has two maps and a scratch column in its store.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct PresenceConstants {
+    pub grid: Grid,
+    pub next_grid: Grid,
+    /// The cells that a map has room for.
+    pub capacity: u32,
+    pub quarries: u32,
+    /// Which of the two maps is read.
+    pub side: u32,
+    /// Where in the counters each state row's word is.
+    pub occupied: u32,
+}
+
+/// The band of the congestion's tiles that is counted in this tick.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct CongestionConstants {
+    pub tiles: Grid,
+    /// Its range of cells.
+    pub cells: [u32; 2],
+    pub first_row: u32,
+    pub end_row: u32,
+    pub rows_per_tile: u32,
+    /// Where in the counters its tiles are.
+    pub counts: u32,
+    pub padding: [u32; 2],
+}
+
+impl TickConstants {
+    /// Those that depend only on the cells and on the crowd's capacity.
+    pub(super) fn new(context: &PassContext, capacity: usize) -> Self {
+        let cells = &context.cells;
+        let last_cell = cells.per_storey() * cells.storeys() - 1;
+        let most = (ENTRIES_PER_FIGURE * capacity).max(MIN_ENTRIES);
+        let index_shift = (last_cell as usize / most + 1).next_power_of_two().ilog2();
+        Self {
+            cells: cells.grid,
+            cells_per_storey: cells.per_storey(),
+            index_entries: (last_cell >> index_shift) + 1,
+            index_shift,
+            stride: (capacity as u32).next_multiple_of(BLOCK) + BLOCK,
+            ..Self::zeroed()
+        }
+    }
+
+    /// The cells of the maps that are being made, and their number.
+    pub fn next_presence(&self) -> [u32; 2] {
+        [self.presence.next_grid.cell_count() as u32, self.presence.quarries]
+    }
+
+    /// Brings all up to date but the routes and the congestion, which `navigate` may be changing.
+    pub(super) fn describe(
+        &mut self,
+        crowd: &Crowd,
+        records: &BehaviourRecords,
+        tables: &mut TableWriter,
+    ) {
+        let Crowd { context, figures, .. } = crowd;
+        let PassContext { groups, state_tables, cells, .. } = context;
+        self.level =
+            context.level.tables(tables, records.needs_sight || crowd.projectiles.in_flight() > 0);
+        self.presence = crowd.presence.constants(Counter::Pairs as u32 + PAIR_COUNTERS);
+        self.congestion.counts = self.presence.occupied + state_tables.states.len() as u32;
+        self.ceilings = tables.put("ceilings", &cells.ceilings);
+        self.ceiling_count = cells.ceilings.len() as u32;
+
+        self.groups = tables.follow(context.revision, "groups", &records.groups);
+        self.states = tables.follow(context.revision, "states", &records.states);
+        self.transitions = tables.follow(context.revision, "transitions", &records.transitions);
+        self.conditions = tables.follow(context.revision, "conditions", &records.conditions);
+        self.gaits = tables.follow(context.revision, "gaits", &records.gaits);
+        [self.goals, self.places] = context.goals.tables(tables);
+        self.goal_count = context.settings.goals.len() as u32;
+        let columns: Vec<u32> =
+            records.columns.iter().map(|&it| crowd.values.table(it, tables)).collect();
+        self.columns = tables.put("columns", &columns);
+        [self.guidance, self.guidance_count] = crowd.orders.guidance.table(tables);
+        self.noises = tables.put("noises", &crowd.noises);
+        self.noise_count = crowd.noises.len() as u32;
+
+        self.are_alike = context.are_alike().into();
+        self.has_giants = groups.has_giants.into();
+        self.has_targets = groups.has_targets.into();
+        self.has_orders = context.has_orders.into();
+        self.have_attacks = state_tables.have_attacks.into();
+        self.bodies_differ = groups.bodies_differ.into();
+        self.goals_have_moved = context.goals.have_moved.into();
+        self.whole_run = whole_run(context);
+        self.target_slack = target_slack(context, &crowd.presence);
+        self.common_radius = groups.common_radius;
+        self.max_radius = context.max_radius;
+        self.tallest = groups.tallest;
+        self.tallest_common = groups.tallest_common;
+
+        let neighbours = crowd.neighbours.lock();
+        self.is_fresh = neighbours.fresh.into();
+        self.steers = neighbours.steers(context).into();
+        self.set_time(context, figures.ticks);
+    }
+
+    fn set_time(&mut self, context: &PassContext, ticks: u64) {
+        let of_tick = |stream| context.random(stream).fork(ticks as u32).key();
+        let StepRandoms { wander, turn, whims } = StepRandoms::new(context, ticks);
+        self.ticks = ticks as u32;
+        self.rates = StepRates::new(context);
+        self.sample_random = of_tick(RandomStream::Sample);
+        self.chance_random = of_tick(RandomStream::Chance);
+        self.aim_random = of_tick(RandomStream::Aim);
+        [self.wander_random, self.turn_random, self.whims_random] =
+            [wander, turn, whims].map(Random::key);
+        self.set_moment(ClipSampler::now(context, ticks));
+    }
+
+    pub(super) fn set_moment(&mut self, time: ClipSampler) {
+        self.fraction = time.fraction;
+        self.frame_ticks = time.frame_ticks;
+        self.idle_seconds = time.idle_seconds;
+    }
+}

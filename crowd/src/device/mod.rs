@@ -1,0 +1,33 @@
+//! The host's side of a crowd whose passes run on a GPU. It knows no graphics API: `ae3d-crowd-gpu` is the [`Device`],
+//! and has a WGSL twin of each pass.
+//!
+//! The device has the figures, and a copy of every table that a pass reads. The host keeps all that is sparse or slow
+//! to change: routes, orders, projectiles, health and corpses. What happens to single figures comes back as
+//! [reports](reports), and what a program changes goes up as rows.
+
+mod changeover;
+mod constants;
+mod interface;
+mod link;
+pub(crate) mod passes;
+mod records;
+mod reports;
+mod rows;
+mod tables;
+mod twins;
+
+pub use self::changeover::DeviceNeeds;
+pub use self::constants::TickConstants;
+pub(crate) use self::constants::{
+    CongestionConstants, LevelConstants, PresenceConstants, ReliefConstants, TileTable,
+};
+pub use self::interface::{
+    BLOCK, Counter, Device, DeviceError, DeviceResults, Pass, PassSpan, SCAN_BLOCK, ScratchColumn,
+    Store, Transfer,
+};
+pub(crate) use self::link::DeviceLink;
+pub(crate) use self::records::*;
+pub(crate) use self::rows::FetchedRows;
+pub use self::tables::PATCH_WORDS;
+pub(crate) use self::tables::{Revision, TableWriter};
+pub use self::twins::{Mismatch, Twins};
