@@ -9,12 +9,13 @@ use ae3d_jobs::Pool;
 use crate::Attack;
 use crate::cells::SortCells;
 use crate::columns::FigureLanes;
-use crate::device::{BehaviourRecords, Revision};
+use crate::device::BehaviourRecords;
 use crate::goals::Goals;
 use crate::groups::GroupTables;
 use crate::level::Level;
 use crate::settings::Settings;
 use crate::state_tables::StateTables;
+use crate::table_image::Revision;
 
 /// The settings and the level, in the form that the passes use.
 #[derive(Debug)]

@@ -1,14 +1,15 @@
 //! The goals where they now are, as tables that lanes can read.
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes};
+use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use crate::device::{GoalRecord, Revision, TableWriter};
 use crate::id::GoalId;
 use crate::level::{Body, Level};
 use crate::lookup::LookupTable;
 use crate::rect::Rect;
 use crate::settings::{DEFAULT_RADIUS, Goal, Settings};
+use crate::table_image::{Revision, TableWriter};
 
 /// A goal is put at least this far from a wall, so that it is clearly on one side.
 const CLEARANCE_METRES: f32 = 0.01;
@@ -43,6 +44,19 @@ pub(crate) struct Goals {
     /// Whether any has moved since the last step.
     pub have_moved: bool,
     revision: Revision,
+}
+
+/// One row of [`Goals`], as a device reads it.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct GoalRecord {
+    pub centre: [f32; 3],
+    pub half_size: [f32; 2],
+    pub radius: f32,
+    pub manner: u32,
+    pub quarry_bit: u32,
+    /// A range of the table of places.
+    pub places: [u32; 2],
 }
 
 impl Goals {
@@ -186,7 +200,7 @@ impl Goals {
                     places: [first, end],
                 }
             };
-            self.ids().map(record).chain([bytemuck::Zeroable::zeroed()]).collect()
+            self.ids().map(record).chain([Zeroable::zeroed()]).collect()
         };
         let places = || self.places.iter().flatten().map(|place| place.0 as u32).collect();
         [

@@ -8,7 +8,7 @@ use crate::id::GroupId;
 use crate::level::{Body, Level};
 use crate::lookup::{LookupTable, NONE};
 use crate::quarry::Quarry;
-use crate::settings::{DEFAULT_RADIUS, Group, Settings};
+use crate::settings::{DEFAULT_BULK, DEFAULT_RADIUS, Group, Settings};
 use crate::state_machine::{Condition, State};
 
 /// Figures meet if their feet are less than this part of their height apart. So two on a stair do, and two on
@@ -16,7 +16,6 @@ use crate::state_machine::{Condition, State};
 const LEVEL_HEIGHTS: f32 = 0.6;
 /// Longer distances to a quarry are taken from its presence.
 const MAX_CLOSE_METRES: f32 = 4.0;
-pub(crate) const DEFAULT_BULK: f32 = 256.0;
 
 /// The groups' settings, as lookup tables by group.
 #[derive(Debug)]

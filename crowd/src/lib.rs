@@ -40,6 +40,7 @@ mod relief;
 mod settings;
 mod state_machine;
 mod surfaces;
+mod table_image;
 mod validate;
 
 // What it holds.

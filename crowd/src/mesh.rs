@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ae3d_core::Aabb;
+use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use crate::device::BvhRecord;
 use crate::rect::Rect;
 
 const LEAF_TRIANGLES: usize = 4;
@@ -38,6 +38,18 @@ struct Bvh {
     triangles: Vec<Triangle>,
     /// The children of node n are 2n + 1 and 2n + 2.
     bounds: Vec<Aabb>,
+}
+
+/// A node of the BVH, as a device reads it. They are in depth-first order, so a search needs no stack.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct BvhRecord {
+    pub least: [f32; 3],
+    pub most: [f32; 3],
+    /// The first node that is not under it.
+    pub next: u32,
+    /// A leaf's range of them.
+    pub triangles: [u32; 2],
 }
 
 impl LevelMesh {

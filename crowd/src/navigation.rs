@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use ae3d_jobs::Pool;
+use bytemuck::{Pod, Zeroable};
 
 use crate::context::PassContext;
-use crate::device::{RouteRecord, TableWriter};
 use crate::id::GoalId;
 use crate::level::{Body, Level};
 use crate::lookup::{LookupTable, NONE};
@@ -13,6 +13,7 @@ use crate::presence::Presence;
 use crate::route::{FieldKey, Route, RouteInput, Routes};
 use crate::settings::{Group, Settings};
 use crate::state_machine::Steering;
+use crate::table_image::TableWriter;
 
 /// The routes, and for each state row those that it uses.
 #[derive(Debug)]
@@ -22,6 +23,17 @@ pub(crate) struct Navigation {
     pub followed: LookupTable<u32>,
     /// Whether the goals, or who has which, have changed since the routes were chosen.
     pub is_outdated: bool,
+}
+
+/// The addresses of a device's tables of the route that a state row follows.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct RouteRecord {
+    /// It is [`NONE`] if there is no route.
+    pub roots: u32,
+    pub branches: u32,
+    pub aims: u32,
+    pub endings: u32,
 }
 
 impl Navigation {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Words};
+use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use crate::device::ReliefConstants;
 use crate::mesh::Triangle;
 use crate::rect::Rect;
 
@@ -16,6 +16,19 @@ pub struct Relief {
     pub(crate) area: Rect,
     pub(crate) columns: usize,
     pub(crate) heights: Arc<Vec<f32>>,
+}
+
+/// The [`Relief`], in a device's uniforms. It has no columns if there is none.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct ReliefConstants {
+    pub origin: [f32; 2],
+    pub size: [f32; 2],
+    pub squares: [f32; 2],
+    pub squares_per_metre: [f32; 2],
+    pub columns: u32,
+    pub heights: u32,
+    pub padding: [u32; 2],
 }
 
 impl Relief {

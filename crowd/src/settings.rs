@@ -334,6 +334,8 @@ impl Source {
 
 /// A person.
 pub(crate) const DEFAULT_RADIUS: f32 = 0.2;
+/// The ground that a body of that radius covers, in the whole numbers that congestion is counted in.
+pub(crate) const DEFAULT_BULK: f32 = 256.0;
 const HEIGHT: f32 = 1.8;
 const KILOGRAMS: f32 = 75.0;
 const MAX_SLOPE_DEGREES: f32 = 45.0;

@@ -1,6 +1,6 @@
 //! The user's own columns.
 
-use crate::device::{Revision, TableWriter};
+use crate::table_image::{Revision, TableWriter};
 
 /// The user's columns, by id.
 #[derive(Debug)]

@@ -10,7 +10,7 @@ const COMMON: [&str; 5] = ["ae3d_core", "ae3d_jobs", "error", "Error", "ErrorKin
 const LAYOUT: [(&str, &[&str]); 5] = [
     ("error", &["ae3d_crowd", "ae3d_data", "ae3d_impostor", "ae3d_physics", "ae3d_render"]),
     ("scene", &["ae3d_data"]),
-    ("sim", &["ae3d_crowd", "ae3d_physics", "ae3d_data"]),
+    ("sim", &["ae3d_crowd", "ae3d_crowd_gpu", "ae3d_gpu", "ae3d_physics", "ae3d_data"]),
     ("build", &["scene", "sim", "ae3d_data", "ae3d_procgen", "ae3d_impostor"]),
     ("stage", &["scene", "sim", "build", "ae3d_render"]),
 ];
@@ -77,8 +77,20 @@ fn each_module_uses_only_what_its_row_names() {
 #[test]
 fn the_crowds_routes_read_its_level_and_neither_knows_of_the_passes() {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("crowd/src");
-    let level = ["ae3d_core", "ae3d_jobs", "grid", "level", "mesh", "rect", "settings", "surfaces"];
-    let route = ["cells", "columns", "goals", "id", "lookup", "presence", "route"];
+    let level = [
+        "ae3d_core",
+        "ae3d_jobs",
+        "grid",
+        "level",
+        "lookup",
+        "mesh",
+        "rect",
+        "relief",
+        "settings",
+        "surfaces",
+        "table_image",
+    ];
+    let route = ["cells", "columns", "goals", "id", "presence", "route"];
     assert!(check(&source.join("level"), 1, &level) > 0);
     assert!(check(&source.join("route"), 1, &[&level[..], &route].concat()) > 0);
 }

@@ -4,14 +4,18 @@
 use ae3d_core::random::Random;
 use bytemuck::{Pod, Zeroable};
 
+use super::BehaviourRecords;
 use super::interface::{BLOCK, Counter, PAIR_COUNTERS};
-use super::{BehaviourRecords, TableWriter};
 use crate::Crowd;
 use crate::animation::ClipSampler;
 use crate::context::{PassContext, RandomStream};
 use crate::grid::Grid;
+use crate::level::LevelConstants;
+use crate::presence::PresenceConstants;
+use crate::route::CongestionConstants;
 use crate::separate::{target_slack, whole_run};
 use crate::step::{StepRandoms, StepRates};
+use crate::table_image::TableWriter;
 
 /// The cell index has no more entries than this for each figure, or than the second number.
 const ENTRIES_PER_FIGURE: usize = 4;
@@ -90,103 +94,6 @@ pub struct TickConstants {
     frame_ticks: f32,
     idle_seconds: f32,
     padding: [u32; 2],
-}
-
-/// The [`Level`](crate::level::Level).
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub(crate) struct LevelConstants {
-    pub tiles: Grid,
-    pub squares: Grid,
-    pub ground: [f32; 4],
-    pub relief: ReliefConstants,
-    /// The walls of the floors, by leaf and not by tile; the fixed edges; the loose edges; and the boxes.
-    pub walls: [TileTable; 4],
-    pub outline_tiles: TileTable,
-    pub ground_slabs: TileTable,
-    pub floor_slabs: TileTable,
-
-    pub slab_floors: u32,
-    pub slab_tops: u32,
-    pub is_flat: u32,
-    pub has_mesh: u32,
-    pub floor_roots: u32,
-    pub floor_branches: u32,
-    pub floor_heights: u32,
-    pub floor_slopes: u32,
-    pub floor_grades: u32,
-    pub have_heights: u32,
-    pub bottoms: u32,
-    pub tops: u32,
-    /// The row of those two for the fence.
-    pub fence_row: u32,
-    pub open_tiles: u32,
-    // The rest is there only if some figure looks or strikes.
-    pub tile_tops: u32,
-    pub sight_tops: u32,
-    pub sight_top_count: u32,
-    /// For each obstacle, where in the same table its outline is, or none.
-    pub outlines: u32,
-    pub loose: u32,
-    pub loose_count: u32,
-    pub bvh: u32,
-    pub triangles: u32,
-    pub padding: [u32; 2],
-}
-
-/// The [`Relief`](crate::Relief). It has no columns if there is none.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub(crate) struct ReliefConstants {
-    pub origin: [f32; 2],
-    pub size: [f32; 2],
-    pub squares: [f32; 2],
-    pub squares_per_metre: [f32; 2],
-    pub columns: u32,
-    pub heights: u32,
-    pub padding: [u32; 2],
-}
-
-/// Pieces that are filed by tile.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub(crate) struct TileTable {
-    pub grid: Grid,
-    pub numbers: [u32; 4],
-    pub starts: u32,
-    pub labels: u32,
-    pub has_any: u32,
-    pub padding: u32,
-}
-
-/// The [`Presence`](crate::presence::Presence). Each quarry has two maps and a scratch column in its store.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub(crate) struct PresenceConstants {
-    pub grid: Grid,
-    pub next_grid: Grid,
-    /// The cells that a map has room for.
-    pub capacity: u32,
-    pub quarries: u32,
-    /// Which of the two maps is read.
-    pub side: u32,
-    /// Where in the counters each state row's word is.
-    pub occupied: u32,
-}
-
-/// The band of the congestion's tiles that is counted in this tick.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub(crate) struct CongestionConstants {
-    pub tiles: Grid,
-    /// Its range of cells.
-    pub cells: [u32; 2],
-    pub first_row: u32,
-    pub end_row: u32,
-    pub rows_per_tile: u32,
-    /// Where in the counters its tiles are.
-    pub counts: u32,
-    pub padding: [u32; 2],
 }
 
 impl TickConstants {

@@ -10,12 +10,14 @@ use super::interface::{
 };
 use super::reports::Unreported;
 use super::rows::{FetchedRows, figure_of};
-use super::tables::TableImage;
-use super::{BehaviourRecords, TableWriter, TickConstants};
+use super::{BehaviourRecords, TickConstants};
 use crate::Crowd;
 use crate::columns::{CELL_COLUMN, CHUNK, COLUMN_COUNT, FigureColumns, GONE};
 use crate::figures::{FigureStore, HostFigures};
+use crate::table_image::{PATCH_WORDS, TableImage, TableWriter};
 
+/// The most blocks of the tables that are staged at once.
+const BLOCKS_PER_PASS: usize = 1 << 14;
 /// An edit is a slot and its row.
 const EDIT_WORDS: usize = 1 + COLUMN_COUNT;
 
@@ -102,8 +104,25 @@ impl DeviceLink {
         self.constants = constants;
 
         self.device.reserve(Store::Counters, self.constants.congestion.counts as usize)?;
-        self.image.send(&mut *self.device, &self.constants)?;
+        self.send_tables()?;
         self.send_edits(pool, &crowd.figures)
+    }
+
+    /// Sends each block of the tables that has changed, after its number.
+    pub(super) fn send_tables(&mut self) -> Result<()> {
+        let Self { device, image, constants, .. } = self;
+        let (blocks, unsent) = image.take_changes();
+        device
+            .reserve(Store::Tables, blocks.len().next_multiple_of(BLOCKS_PER_PASS) * PATCH_WORDS)?;
+        for numbers in unsent.as_slice().chunks(BLOCKS_PER_PASS) {
+            let staged = device.stage(numbers.len() * (1 + PATCH_WORDS))?;
+            for (patch, &number) in staged.chunks_mut(1 + PATCH_WORDS).zip(numbers) {
+                patch[0] = number;
+                patch[1..].copy_from_slice(&blocks[number as usize]);
+            }
+            device.run(Pass::PatchTables(numbers.len() as u32), constants)?;
+        }
+        Ok(())
     }
 
     fn follow_counts(&mut self, figures: &FigureStore) -> Result<()> {

@@ -13,21 +13,16 @@ pub(crate) mod passes;
 mod records;
 mod reports;
 mod rows;
-mod tables;
 mod twins;
 
 pub use self::changeover::DeviceNeeds;
 pub use self::constants::TickConstants;
-pub(crate) use self::constants::{
-    CongestionConstants, LevelConstants, PresenceConstants, ReliefConstants, TileTable,
-};
 pub use self::interface::{
     BLOCK, Counter, Device, DeviceError, DeviceResults, Pass, PassSpan, SCAN_BLOCK, ScratchColumn,
     Store, Transfer,
 };
 pub(crate) use self::link::DeviceLink;
-pub(crate) use self::records::*;
+pub(crate) use self::records::BehaviourRecords;
 pub(crate) use self::rows::FetchedRows;
-pub use self::tables::PATCH_WORDS;
-pub(crate) use self::tables::{Revision, TableWriter};
 pub use self::twins::{Mismatch, Twins};
+pub use crate::table_image::PATCH_WORDS;

@@ -8,13 +8,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use ae3d_jobs::Pool;
 
-use super::TableWriter;
 use super::interface::{Counter, PAIR_COUNTERS, Pass, Result, Store};
 use super::link::DeviceLink;
 use crate::animation::ClipSampler;
 use crate::fight::projectiles::FlightEnd;
 use crate::presence::PresenceWork;
 use crate::sort::sort_on_host;
+use crate::table_image::TableWriter;
 use crate::{Crowd, CullView};
 
 /// The device ranks the figures that arrive between two slots by comparing every pair. So with more strays than this,
@@ -194,7 +194,7 @@ fn send_routes(pool: &Pool, link: &mut DeviceLink, crowd: &Crowd) -> Result<()> 
     let navigation = crowd.navigation.lock();
     let tables = &mut TableWriter { image: &mut link.image, pool };
     link.constants.routes = navigation.table(crowd.context.state_tables.states.len(), tables);
-    link.image.send(&mut *link.device, &link.constants)?;
+    link.send_tables()?;
 
     let first = link.constants.congestion.counts;
     let Some(band) = navigation.routes.band(crowd.figures.ticks, first) else { return Ok(()) };

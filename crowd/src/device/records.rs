@@ -1,4 +1,4 @@
-//! The rows of the device's tables. The shaders read each with a `load_` function that the build makes from this text.
+//! The rows of the device's tables of groups and states. The shaders read each with a `load_` function that the build makes from this text.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -108,64 +108,6 @@ pub(crate) struct GaitRecord {
     last_phase: u32,
     idle_clip: u32,
     idle_loops_per_second: f32,
-}
-
-/// One row of [`Goals`](crate::goals::Goals).
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct GoalRecord {
-    pub centre: [f32; 3],
-    pub half_size: [f32; 2],
-    pub radius: f32,
-    pub manner: u32,
-    pub quarry_bit: u32,
-    /// A range of the table of places.
-    pub places: [u32; 2],
-}
-
-/// The addresses of the tables of the route that a state row follows.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct RouteRecord {
-    /// It is [`NONE`] if there is no route.
-    pub roots: u32,
-    pub branches: u32,
-    pub aims: u32,
-    pub endings: u32,
-}
-
-/// An obstacle as its edges.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct OutlineRecord {
-    pub bounds: [f32; 4],
-    pub bands_per_metre: f32,
-    /// Where each band's edges start follows this record, then where they end, and then the edges.
-    pub bands: u32,
-}
-
-/// A node of the level's BVH. They are in depth-first order, so a search needs no stack.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct BvhRecord {
-    pub least: [f32; 3],
-    pub most: [f32; 3],
-    /// The first node that is not under it.
-    pub next: u32,
-    /// A leaf's range of them.
-    pub triangles: [u32; 2],
-}
-
-/// One tick's part of a projectile's flight.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct FlightRecord {
-    pub start: [f32; 3],
-    pub end: [f32; 3],
-    /// It is [`NONE`] for one that harms nobody.
-    pub shooter: u32,
-    /// The side that it passes, or [`NONE`].
-    pub spared: u32,
 }
 
 /// The tables that follow from the groups and their states.

@@ -13,7 +13,7 @@ use super::link::DeviceLink;
 use super::rows::{FetchedRows, Row, figure_of};
 use crate::columns::CHUNK;
 use crate::fight::aim::Attacker;
-use crate::fight::projectiles::{Flight, FlightEnd};
+use crate::fight::projectiles::{Flight, FlightEnd, FlightRecord};
 use crate::fight::strike::Swing;
 use crate::id::{FigureId, GoalId, GroupId};
 use crate::lookup::NONE;
@@ -123,8 +123,7 @@ impl DeviceLink {
         }
         if let Some(pool) = pool.filter(|_| flights) {
             let count = crowd.projectiles.in_flight();
-            let staged =
-                self.device.stage(count * size_of::<super::FlightRecord>() / size_of::<u32>())?;
+            let staged = self.device.stage(count * size_of::<FlightRecord>() / size_of::<u32>())?;
             crowd.projectiles.write_records(
                 pool,
                 crowd.context.tick_seconds,

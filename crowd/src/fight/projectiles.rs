@@ -6,6 +6,7 @@ use ae3d_core::instance::{self, Instance, MOVED_UNIT_METRES};
 use ae3d_core::lanes::{Floats, GroundVec, Scalar, Words};
 use ae3d_core::math::{fine_reciprocal, heading, sqrt};
 use ae3d_jobs::Pool;
+use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::aim::Attacker;
@@ -14,7 +15,7 @@ use super::strike::Swing;
 use super::wound::Wound;
 use crate::columns::{CHUNK, FULL_TURN};
 use crate::context::PassContext;
-use crate::device::{self, FlightRecord};
+use crate::device;
 use crate::id::{FigureId, GroupId};
 use crate::lookup::NONE;
 use crate::{Crowd, CullView, Event, Projectile, Rect};
@@ -76,6 +77,18 @@ pub(crate) struct Projectiles {
     endings: Vec<u32>,
     /// The oldest first.
     lying: VecDeque<Lying>,
+}
+
+/// One tick's part of a projectile's flight, as a device reads it.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct FlightRecord {
+    pub start: [f32; 3],
+    pub end: [f32; 3],
+    /// It is [`NONE`] for one that harms nobody.
+    pub shooter: u32,
+    /// The side that it passes, or [`NONE`].
+    pub spared: u32,
 }
 
 /// The end of a flight, as a device has found it.

@@ -1,9 +1,54 @@
 //! The level as a device's tables.
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 
 use super::Level;
-use crate::device::{LevelConstants, TableWriter};
+use super::tiles::TileTable;
+use crate::grid::Grid;
+use crate::relief::ReliefConstants;
+use crate::table_image::TableWriter;
+
+/// The [`Level`], in a device's uniforms.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct LevelConstants {
+    pub tiles: Grid,
+    pub squares: Grid,
+    pub ground: [f32; 4],
+    pub relief: ReliefConstants,
+    /// The walls of the floors, by leaf and not by tile; the fixed edges; the loose edges; and the boxes.
+    pub walls: [TileTable; 4],
+    pub outline_tiles: TileTable,
+    pub ground_slabs: TileTable,
+    pub floor_slabs: TileTable,
+
+    pub slab_floors: u32,
+    pub slab_tops: u32,
+    pub is_flat: u32,
+    pub has_mesh: u32,
+    pub floor_roots: u32,
+    pub floor_branches: u32,
+    pub floor_heights: u32,
+    pub floor_slopes: u32,
+    pub floor_grades: u32,
+    pub have_heights: u32,
+    pub bottoms: u32,
+    pub tops: u32,
+    /// The row of those two for the fence.
+    pub fence_row: u32,
+    pub open_tiles: u32,
+    // The rest is there only if some figure looks or strikes.
+    pub tile_tops: u32,
+    pub sight_tops: u32,
+    pub sight_top_count: u32,
+    /// For each obstacle, where in the same table its outline is, or none.
+    pub outlines: u32,
+    pub loose: u32,
+    pub loose_count: u32,
+    pub bvh: u32,
+    pub triangles: u32,
+    pub padding: [u32; 2],
+}
 
 impl Level {
     /// Without `needs_sight`, it leaves out what only lines through the air are tested against.

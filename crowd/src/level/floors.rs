@@ -4,6 +4,7 @@ use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Scalar, Words};
 use ae3d_jobs::Pool;
 use glam::Vec2;
 
+use super::LevelConstants;
 use super::facet::Facet;
 use super::floor_tree::{FloorTree, TileTrees};
 use super::layers::{Layer, LayerFinder};
@@ -12,8 +13,8 @@ use super::point_index::{NOTHING, PointIndex};
 use super::tiles::{PieceColumns, Visit};
 use super::tiling::{SQUARE, SQUARES_PER_TILE, Tiling};
 use super::walls::{TileTriangles, Wall};
-use crate::device::{LevelConstants, Revision, TableWriter};
 use crate::surfaces::{Mobility, Surfaces};
+use crate::table_image::{Revision, TableWriter};
 
 /// The height of a leaf that is of the base.
 const BASE: f32 = f32::MAX;

@@ -23,6 +23,7 @@ use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask};
 use ae3d_core::out_of_line;
 use ae3d_jobs::Pool;
 
+pub(crate) use self::device::LevelConstants;
 pub(crate) use self::floors::Footing;
 use self::floors::{Floors, TileFloors};
 pub(crate) use self::layers::Layer;
@@ -33,10 +34,10 @@ pub(crate) use self::pieces::{Edge, Piece};
 pub(crate) use self::point_index::{Branches, NOTHING, PointIndex, TABLE_CELLS, widest_gap};
 use self::slabs::Slabs;
 pub(crate) use self::tiling::{CELL, Quad, SAMPLE_METRES, SQUARE, SQUARES_PER_TILE, TILE, Tiling};
-use crate::device::Revision;
 use crate::rect::Rect;
 use crate::settings::{Group, Settings};
 use crate::surfaces::{Mobility, Surfaces};
+use crate::table_image::Revision;
 
 /// About what a triangle of the mesh takes for each mobility, as leaves and branches.
 const BYTES_PER_TRIANGLE: u64 = 80;

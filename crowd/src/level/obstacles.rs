@@ -8,14 +8,15 @@ use ae3d_core::math::fine_reciprocal;
 use ae3d_core::out_of_line;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use super::LevelConstants;
 use super::near_walls::NearWalls;
 use super::outline::Outline;
 use super::pieces::{Edge, Piece};
 use super::tiles::{self, Found, MAX_TILES, Tiles, tiling};
-use crate::device::{LevelConstants, Revision, TableWriter};
 use crate::lookup::NONE;
 use crate::rect::Rect;
 use crate::settings::{EVERY_FLOOR, Obstacle, Settings};
+use crate::table_image::{Revision, TableWriter};
 
 /// The ground is fenced by four boxes. They are thicker than a tile.
 const FENCE_METRES: f32 = 100.0;

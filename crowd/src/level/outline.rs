@@ -1,7 +1,8 @@
 //! An obstacle as its edges, which tell its inside from its outside.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::pieces::{Edge, Piece};
-use crate::device::OutlineRecord;
 use crate::rect::Rect;
 use crate::settings::Obstacle;
 
@@ -15,6 +16,16 @@ pub(crate) struct Outline {
     /// For each of some equal bands along X, the edges that reach into it.
     bands: Vec<Vec<Edge>>,
     bands_per_metre: f32,
+}
+
+/// An [`Outline`], as a device reads it.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct OutlineRecord {
+    pub bounds: [f32; 4],
+    pub bands_per_metre: f32,
+    /// Where each band's edges start follows this record, then where they end, and then the edges.
+    pub bands: u32,
 }
 
 impl Outline {

@@ -7,8 +7,8 @@ use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Scalar, Words};
 use glam::{Vec2, Vec3};
 
 use super::tiling::{CELL, SAMPLE_METRES, SQUARE};
-use crate::device::{Revision, TableWriter};
 use crate::grid::Grid;
+use crate::table_image::{Revision, TableWriter};
 
 /// The kinds of branch, in an entry's highest bits. A table has an entry for each cell of the square. The
 /// other two have a limit, the entries under and over it, and for a line its normal.

@@ -3,10 +3,11 @@
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Words};
 use ae3d_core::out_of_line;
 
+use super::LevelConstants;
 use super::tiles::{self, MAX_TILES, Tiles, tiling};
-use crate::device::{LevelConstants, Revision, TableWriter};
 use crate::rect::Rect;
 use crate::settings::Settings;
+use crate::table_image::{Revision, TableWriter};
 
 /// A figure rises onto a slab over this distance before its edge: the length of the foot that is on it.
 const KERB_METRES: f32 = 0.15;

@@ -4,11 +4,12 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Words};
+use bytemuck::{Pod, Zeroable};
 
 use super::pieces::Piece;
-use crate::device::{Revision, TableWriter, TileTable};
 use crate::grid::Grid;
 use crate::rect::Rect;
+use crate::table_image::{Revision, TableWriter};
 
 /// A tile of this side seldom holds more than two of a street's boxes, and a vector of figures spans
 /// few enough tiles to read them by shuffle.
@@ -57,7 +58,7 @@ impl<P: Piece> PieceColumns<P> {
             numbers: std::array::from_fn(|at| tables.follow(owner, names[at], &self.numbers[at])),
             starts: tables.follow(owner, "starts", starts),
             has_any: 1,
-            ..bytemuck::Zeroable::zeroed()
+            ..Zeroable::zeroed()
         }
     }
 
@@ -92,6 +93,18 @@ pub(crate) struct Tiles<P> {
     copies: PieceColumns<P>,
     labels: Vec<u32>,
     revision: Revision,
+}
+
+/// [`Tiles`], in a device's uniforms.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct TileTable {
+    pub grid: Grid,
+    pub numbers: [u32; 4],
+    pub starts: u32,
+    pub labels: u32,
+    pub has_any: u32,
+    pub padding: u32,
 }
 
 impl<P: Piece> Tiles<P> {

@@ -6,10 +6,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use crate::columns::{FULL_TURN, FigureLanes, has};
-use crate::device::{Revision, TableWriter};
 use crate::follow::{RouteSample, braking};
 use crate::id::FigureId;
 use crate::presence::PresentFigure;
+use crate::table_image::{Revision, TableWriter};
 
 /// A figure within the first distance of its slot stands still, and within the second it faces as it was told.
 const SLOT_METRES: [f32; 2] = [0.08, 0.4];

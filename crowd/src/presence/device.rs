@@ -1,14 +1,31 @@
 //! The maps' way to a device and back. It makes the next maps in one tick, and the host's routes read them too.
 
 use ae3d_core::column::AlignedColumn;
+use bytemuck::{Pod, Zeroable};
 
 use super::renewal::{PresenceWork, bounds_between};
 use super::{Presence, QuarryMap};
-use crate::device::{Counter, Device, DeviceError, PresenceConstants, Store, Transfer};
+use crate::device::{Counter, Device, DeviceError, Store, Transfer};
+use crate::grid::Grid;
 
 /// The words of a map for each cell: its nearest seed, and then its own. A quarry has two maps and a scratch column.
 const MAP_WORDS: usize = 5;
 const QUARRY_WORDS: usize = 2 * MAP_WORDS + 1;
+
+/// The [`Presence`], in a device's uniforms. Each quarry has two maps and a scratch column in its store.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct PresenceConstants {
+    pub grid: Grid,
+    pub next_grid: Grid,
+    /// The cells that a map has room for.
+    pub capacity: u32,
+    pub quarries: u32,
+    /// Which of the two maps is read.
+    pub side: u32,
+    /// Where in the counters each state row's word is.
+    pub occupied: u32,
+}
 
 impl Presence {
     pub fn constants(&self, occupied: u32) -> PresenceConstants {

@@ -15,6 +15,7 @@ use ae3d_core::hint::prefetch;
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Words};
 use glam::Vec3;
 
+pub(crate) use self::device::PresenceConstants;
 pub(crate) use self::renewal::PresenceWork;
 use crate::grid::Grid;
 use crate::rect::Rect;

@@ -10,14 +10,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use ae3d_core::lanes::{Floats, Scalar, Words};
 use ae3d_jobs::Pool;
+use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use crate::cells::SortCells;
 use crate::columns::{ColumnReader, ID_BITS};
-use crate::device::CongestionConstants;
 use crate::grid::Grid;
-use crate::groups::DEFAULT_BULK;
 use crate::lookup::LookupTable;
+use crate::settings::DEFAULT_BULK;
 
 /// A tile is at least this many times as wide as a figure sees. A smaller one holds too few to count.
 const TILE_SIGHTS: f32 = 2.0;
@@ -53,6 +53,21 @@ pub(super) struct Congestion {
     changed: AtomicBool,
     /// Counts the surveys that found a change. Until the first, nothing costs anything.
     pub version: u32,
+}
+
+/// The band of the congestion's tiles that a device counts in this tick, in its uniforms.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct CongestionConstants {
+    pub tiles: Grid,
+    /// Its range of cells.
+    pub cells: [u32; 2],
+    pub first_row: u32,
+    pub end_row: u32,
+    pub rows_per_tile: u32,
+    /// Where in the counters its tiles are.
+    pub counts: u32,
+    pub padding: [u32; 2],
 }
 
 impl Congestion {

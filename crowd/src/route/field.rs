@@ -4,8 +4,8 @@ use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Scalar, Words};
 use glam::{Vec2, Vec3Swizzles};
 
 use super::succession::{Succession, zeroed_table};
-use crate::device::{Revision, TableWriter};
 use crate::id::GoalId;
+use crate::table_image::{Revision, TableWriter};
 
 /// The unit of an aim, and the furthest that it reaches.
 const AIM_UNIT_METRES: f32 = 1.0 / 256.0;

@@ -14,9 +14,9 @@ use super::succession::{Succession, room_to_grow};
 use super::tile_index::TileIndex;
 use super::tile_links::{LinkInput, TileLinks, neighbours};
 use super::tile_nodes::{GraphKey, TileNodes, floor_between};
-use crate::device::{Revision, TableWriter};
 use crate::level::{Level, NOTHING, PointIndex, SQUARE};
 use crate::rect::Rect;
+use crate::table_image::{Revision, TableWriter};
 
 /// The tiles that are built before they are copied into the graph.
 const TILES_AT_ONCE: usize = 1024;

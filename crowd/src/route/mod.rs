@@ -25,6 +25,7 @@ use ae3d_jobs::Pool;
 use glam::Vec3;
 
 use self::congestion::Congestion;
+pub(crate) use self::congestion::CongestionConstants;
 pub(crate) use self::field::{FlowField, aim, aimed, ending, metres_left};
 use self::flood::{Flood, FloodInput, FloodPlan};
 pub(crate) use self::graph::{RouteGraph, Urgency};
@@ -34,7 +35,6 @@ pub(crate) use self::search::{FoundWay, WaySearch};
 pub(crate) use self::tile_nodes::GraphKey;
 use crate::cells::SortCells;
 use crate::columns::ColumnReader;
-use crate::device::CongestionConstants;
 use crate::goals::Goals;
 use crate::id::GoalId;
 use crate::level::{Body, Level, SAMPLE_METRES, TILE};

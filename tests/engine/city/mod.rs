@@ -17,6 +17,7 @@ mod rimea;
 mod roster;
 mod routes;
 mod scenes;
+mod simulate;
 mod switches;
 mod tracks;
 #[cfg(target_os = "linux")]

@@ -1,23 +1,19 @@
-//! Keeps the device's copy of the tables up to date.
+//! Keeps a device's copy of the tables up to date.
 //!
 //! They lie in one buffer, of which the host keeps an image. A table whose owner has changed is compared with
 //! that, and only the blocks that differ are sent. So an owner says when it changes, and never where.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::vec::Drain;
 
 use ae3d_jobs::Pool;
 use bytemuck::{Pod, cast_slice};
 use rustc_hash::FxHashMap;
 
-use super::TickConstants;
-use super::interface::{Device, Pass, Result, Store};
-
 /// The words that are compared, and sent, together.
 pub const PATCH_WORDS: usize = 64;
 const BLOCKS_PER_TASK: usize = 512;
-/// The most blocks that are staged at once.
-const BLOCKS_PER_PASS: usize = 1 << 14;
 /// The image starts again once this much of it, and more than is in use, belongs to tables that are gone.
 const WASTED_BLOCKS: usize = 1 << 14;
 
@@ -57,7 +53,7 @@ struct Region {
 
 /// The image of the device's tables.
 #[derive(Debug, Default)]
-pub(super) struct TableImage {
+pub(crate) struct TableImage {
     blocks: Vec<Block>,
     /// By owner and name.
     regions: FxHashMap<(u64, &'static str), Region>,
@@ -69,8 +65,8 @@ pub(super) struct TableImage {
 
 /// Puts tables in the image, and gives the address of each.
 pub(crate) struct TableWriter<'a> {
-    pub(super) image: &'a mut TableImage,
-    pub(super) pool: &'a Pool,
+    pub image: &'a mut TableImage,
+    pub pool: &'a Pool,
 }
 
 impl TableWriter<'_> {
@@ -147,22 +143,11 @@ impl TableImage {
         !self.unsent.is_empty()
     }
 
-    /// Sends each block that has changed, after its number.
-    pub fn send(&mut self, device: &mut dyn Device, constants: &TickConstants) -> Result<()> {
+    /// Every block, and the numbers of those that have changed since the last call.
+    pub fn take_changes(&mut self) -> (&[Block], Drain<'_, u32>) {
         self.unsent.sort();
         self.unsent.dedup();
-        let blocks = self.blocks.len().next_multiple_of(BLOCKS_PER_PASS);
-        device.reserve(Store::Tables, blocks * PATCH_WORDS)?;
-        for numbers in self.unsent.chunks(BLOCKS_PER_PASS) {
-            let staged = device.stage(numbers.len() * (1 + PATCH_WORDS))?;
-            for (patch, &number) in staged.chunks_mut(1 + PATCH_WORDS).zip(numbers) {
-                patch[0] = number;
-                patch[1..].copy_from_slice(&self.blocks[number as usize]);
-            }
-            device.run(Pass::PatchTables(numbers.len() as u32), constants)?;
-        }
-        self.unsent.clear();
-        Ok(())
+        (&self.blocks, self.unsent.drain(..))
     }
 }
 
