@@ -138,7 +138,7 @@ fn show(input: &Input, crowd: &mut Crowd, hud: &mut Hud, game: &mut Game) -> Res
         [0.02, 0.02],
         0.05,
         WHITE,
-        format!("wave {}    {left} left    score {}", game.wave, game.spawned - left),
+        format!("wave {}    {left} left    score {}", game.wave, game.spawned.saturating_sub(left)),
     );
     hud.bar([0.02, 0.97], [0.5, 0.03], [220, 40, 40], 1.0 - game.wounds);
     hud.bar(

@@ -7,9 +7,7 @@ use ae3d_core::lanes::{Floats, GroundVec, Lanes, Scalar, Words};
 use glam::Vec3;
 
 use crate::animation::ClipSampler;
-use crate::columns::{
-    CHUNK, FIRST_NEW_CELL, FULL_TURN, FigureLanes, ID_BITS, MAX_SPEED, flag, has,
-};
+use crate::columns::{FULL_TURN, FigureLanes, ID_BITS, MAX_SPEED, flag, has};
 use crate::context::RandomStream;
 use crate::events::Noise;
 use crate::id::{FigureId, GroupId};
@@ -100,14 +98,9 @@ impl Crowd {
             figure.yaw = Floats::round((radians / TAU).fract() * FULL_TURN);
         }
         ClipSampler::now(&self.context, self.figures.ticks).enter(&mut figure, group, state);
-        let slot = self.vacant_slot();
-        let figures = self.figures.host_mut();
-        figure.flags = figures.current.figure(slot).flags & flag::STRAY;
-        if let Some(cursor) = spawn.fades_from {
-            figure.flags = figure.flags | flag::FADES | u32::from(cursor);
-        }
-        figures.cells_by_id[id.index()] = figures.previous.cells()[slot];
-        self.figures.change(slot, |old| *old = figure);
+        figure.flags =
+            Scalar.word(spawn.fades_from.map_or(0, |cursor| flag::FADES | u32::from(cursor)));
+        let slot = self.figures.insert(figure);
         self.put(slot, feet);
         // A program may have taken its health while it was away.
         let health = self.context.settings.groups[group.0].health;
@@ -301,27 +294,8 @@ impl Crowd {
         FigureId(id as u32)
     }
 
-    /// The slot of a removed figure, or else a new one at the end.
-    fn vacant_slot(&mut self) -> usize {
-        if let Some(slot) = self.figures.vacant.pop() {
-            return slot as usize;
-        }
-
-        let slot = self.figures.slots;
-        let figures = self.figures.host_mut();
-        figures.previous.len = slot + 1;
-        figures.current.len = slot + 1;
-        figures.previous.cells_mut()[slot] = FIRST_NEW_CELL + slot as u32;
-        figures.current.change(slot, |stale| stale.flags = Scalar.word(0));
-        if slot.is_multiple_of(CHUNK) {
-            figures.patches[slot / CHUNK] = Default::default();
-        }
-        self.figures.slots += 1;
-        slot
-    }
-
     pub(crate) fn put(&mut self, slot: usize, feet: Vec3) {
-        if !has(Scalar, self.figures.latest().figure(slot).flags, flag::STRAY) {
+        if !has(Scalar, self.figures.figure(slot).flags, flag::STRAY) {
             self.figures.strays.push(slot as u32);
         }
         let position = GroundVec::splat(Scalar, [feet.x, feet.z]);
@@ -330,8 +304,6 @@ impl Crowd {
             figure.y = feet.y;
             figure.flags = (figure.flags & !flag::DISPLACED) | flag::STRAY;
         });
-        let figures = self.figures.host_mut();
-        figures.current.cells_mut()[slot] = self.context.cells.at(position, feet.y).first();
-        figures.patches[slot / CHUNK].get_mut().include(slot % CHUNK, feet.into());
+        self.figures.set_cell(slot, self.context.cells.at(position, feet.y).first(), feet);
     }
 }

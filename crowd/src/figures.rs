@@ -4,27 +4,31 @@ use std::sync::OnceLock;
 
 use ae3d_core::column::AlignedColumn;
 use ae3d_core::instance::MAX_FIGURES;
-use ae3d_core::lanes::{Isa, Scalar};
+use ae3d_core::lanes::{Isa, Lanes, Scalar};
 use ae3d_core::with_lanes;
 use ae3d_jobs::Pool;
-use parking_lot::Mutex;
+use glam::Vec3;
+use parking_lot::{Mutex, MutexGuard};
 
-use crate::columns::{CHUNK, COLUMN_COUNT, ColumnReader, FigureColumns, FigureLanes, GONE};
+use crate::Rect;
+use crate::columns::{
+    CHUNK, COLUMN_COUNT, ColumnReader, FIRST_NEW_CELL, FigureColumns, FigureLanes, GONE, flag,
+};
 use crate::cull::PatchBounds;
-use crate::device::{DeviceLink, FetchedRows};
+use crate::device::{DeviceLink, FetchedRows, QuestionLog};
 use crate::id::{FigureId, GroupId};
 use crate::sort::{SortScratch, sort_from_scratch};
 
 /// Every figure, wherever the passes run.
 ///
 /// While they run on a device, the host's columns are a *mirror*: each pass outdates it, and the first read after that
-/// fetches it. The methods that take one id or one slot do without it where the device has sent that figure's row.
+/// fetches it. The methods that take one id, one slot or one area do without it where they can.
 #[derive(Debug)]
 pub(crate) struct FigureStore {
     host: OnceLock<HostFigures>,
     pub device: Option<Mutex<DeviceLink>>,
-    /// The slots that have been changed since the device last heard.
-    pub edited: Vec<u32>,
+    /// What has been asked of a device since the last step.
+    pub questions: QuestionLog,
     /// The slots that are in use, and the most that can be.
     pub slots: usize,
     pub capacity: usize,
@@ -77,6 +81,17 @@ impl HostFigures {
         }
     }
 
+    fn add_slot(&mut self) {
+        let slot = self.current.len;
+        self.previous.len = slot + 1;
+        self.current.len = slot + 1;
+        self.previous.cells_mut()[slot] = FIRST_NEW_CELL + slot as u32;
+        self.current.change(slot, |stale| stale.flags = Scalar.word(0));
+        if slot.is_multiple_of(CHUNK) {
+            self.patches[slot / CHUNK] = Default::default();
+        }
+    }
+
     /// Where the figure in a slot was before the last step.
     pub fn before(&self, slot: usize) -> [f32; 3] {
         self.previous.reader().feet(slot).into()
@@ -105,7 +120,7 @@ impl FigureStore {
         Self {
             host: host.into(),
             device: None,
-            edited: Vec::new(),
+            questions: QuestionLog::default(),
             slots: count,
             capacity,
             ids: count,
@@ -148,9 +163,25 @@ impl FigureStore {
         if self.host.get().is_some() { None } else { ask(&mut self.link().lock().rows) }
     }
 
+    /// The device, if it is to be asked about single figures: between ticks, while the host has no mirror.
+    #[inline]
+    pub fn searcher(&self) -> Option<MutexGuard<'_, DeviceLink>> {
+        let is_due = || self.host.get().is_none() && !self.mid_tick;
+        // Another thread may have had the lock to fetch the mirror.
+        is_due().then(|| self.link().lock()).filter(|link| !link.has_lent_mirror)
+    }
+
+    /// The slots of an area's figures, if the device has them and the host can do without a mirror.
+    #[inline]
+    pub fn fetch_area(&self, area: Rect) -> Option<Vec<usize>> {
+        self.device.as_ref().filter(|_| !self.mid_tick)?;
+        self.questions.note_area(area);
+        self.searcher()?.fetch_area(self, area)
+    }
+
     pub fn note_edit(&mut self, slot: usize) {
-        if self.device.is_some() {
-            self.edited.push(slot as u32);
+        if let Some(link) = &mut self.device {
+            link.get_mut().edited.push(slot as u32);
         }
     }
 
@@ -173,14 +204,50 @@ impl FigureStore {
     /// Gives out the next id, which no figure has yet.
     pub fn add_id(&mut self) {
         let id = self.ids;
-        let cells_by_id = &mut self.host_mut().cells_by_id;
+        self.ids += 1;
+        let Some(HostFigures { cells_by_id, .. }) = self.host.get_mut() else {
+            return self.link().lock().rows.note_absent(FigureId(id as u32));
+        };
         if id == cells_by_id.len() {
             let mut grown = AlignedColumn::zeroed((2 * id).clamp(CHUNK, MAX_FIGURES));
             grown[..id].copy_from_slice(cells_by_id);
             *cells_by_id = grown;
         }
         cells_by_id[id] = GONE;
-        self.ids += 1;
+    }
+
+    /// Gives a figure the slot of a removed one, or else a new one at the end. It is in no cell yet.
+    pub fn insert(&mut self, mut figure: FigureLanes<Scalar>) -> usize {
+        let vacant = self.vacant.pop();
+        let slot = vacant.map_or(self.slots, |slot| slot as usize);
+        self.slots = self.slots.max(slot + 1);
+        match self.host.get_mut() {
+            None => self.link().lock().rows.occupy(slot, figure.figure_id()),
+            Some(host) => {
+                if vacant.is_none() {
+                    host.add_slot();
+                }
+                host.cells_by_id[figure.figure_id().index()] = host.previous.cells()[slot];
+            }
+        }
+        // The slot may be on the list of strays already.
+        figure.flags = figure.flags | (self.figure(slot).flags & flag::STRAY);
+        self.change(slot, |old| *old = figure);
+        slot
+    }
+
+    /// Files a figure that has been put somewhere under its new cell.
+    pub fn set_cell(&mut self, slot: usize, cell: u32, feet: Vec3) {
+        if self.fetched(|rows| rows.set_cell(slot, cell)).is_none() {
+            let host = self.host_mut();
+            host.current.cells_mut()[slot] = cell;
+            host.patches[slot / CHUNK].get_mut().include(slot % CHUNK, feet.into());
+        }
+    }
+
+    #[inline(always)]
+    pub fn feet(&self, slot: usize) -> Vec3 {
+        self.fetched(|rows| rows.feet(slot)).unwrap_or_else(|| self.latest().reader().feet(slot))
     }
 
     /// The figure in a slot, as it now is.
@@ -228,21 +295,37 @@ impl FigureStore {
     }
 
     pub fn holds(&self, id: FigureId) -> bool {
-        id.index() < self.ids && self.host().cells_by_id[id.index()] != GONE
+        match self.host.get() {
+            Some(host) => id.index() < self.ids && host.cells_by_id[id.index()] != GONE,
+            None => self.find(id).is_some(),
+        }
     }
 
     /// The slot of a figure.
     pub fn find(&self, id: FigureId) -> Option<usize> {
-        if let Some(known) = self.fetched(|rows| rows.find(id)) {
+        if id.index() >= self.ids {
+            return None;
+        }
+        if self.device.is_some()
+            && let Some(known) = self.fetch_figure(id)
+        {
             return known;
         }
         let host = self.host();
-        let home = *host.cells_by_id[..self.ids].get(id.index())?;
+        let home = host.cells_by_id[id.index()];
         let sorted = host.previous.cells();
         let latest = self.latest().reader();
         (sorted.partition_point(|&cell| cell < home)..sorted.len())
             .take_while(|&slot| sorted[slot] == home)
             .find(|&slot| FigureId::of_tag(latest.tag[slot]) == id && latest.cell[slot] != GONE)
+    }
+
+    fn fetch_figure(&self, id: FigureId) -> Option<Option<usize>> {
+        if self.mid_tick {
+            return self.fetched(|rows| rows.find(id));
+        }
+        self.questions.note_id(id);
+        self.searcher()?.fetch_figure(self, id)
     }
 
     /// The slots of a group's figures.

@@ -10,7 +10,7 @@ use crate::state_machine::{State, Transition};
 pub(crate) const ID_MASK: u32 = MAX_FIGURES as u32 - 1;
 
 /// A figure's id, which never changes. Its slot does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FigureId(pub u32);
 
 /// An index into [`Settings::groups`](crate::Settings::groups).

@@ -128,7 +128,9 @@ pub use {
     fight::corpses::Death,
     fight::{projectiles::fly, strike::strike, wound::wound},
     navigate::navigate,
-    nearby::{FigureMotion, NearbyFigure, VelocityEdit, figures_in, set_velocities},
+    nearby::{
+        FigureMotion, NearbyFigure, Neighbourhoods, VelocityEdit, prefetch_figures, set_velocities,
+    },
     orders::guide,
     pack::{instance_of, pack},
     separate::separate,

@@ -3,9 +3,12 @@
 use ae3d_core::lanes::{GroundVec, Scalar, Words};
 use ae3d_core::math::direction;
 use ae3d_jobs::Pool;
+use either::Either;
 use glam::{Vec2, Vec3};
 
 use crate::columns::{CHUNK, MAX_SPEED, VELOCITY_UNIT};
+use crate::device::{Found, Row, feet_of, figure_of};
+use crate::id::FigureId;
 use crate::{Crowd, Rect};
 
 /// What a body meets of a figure.
@@ -13,7 +16,9 @@ use crate::{Crowd, Rect};
 pub struct NearbyFigure {
     /// The point of the ground under it.
     pub position: Vec3,
-    slot: usize,
+    slot: u32,
+    /// Among the rows that a device has sent, if one has.
+    row: u32,
 }
 
 /// The rest of a [`NearbyFigure`], which takes longer to read.
@@ -38,34 +43,99 @@ pub struct VelocityEdit {
     packed: u32,
 }
 
-impl NearbyFigure {
-    /// Reads the rest of it.
-    pub fn motion(self, crowd: &Crowd) -> FigureMotion {
-        let figure = crowd.figures.latest().figure(self.slot);
+/// The figures in each of some areas, between two ticks. A device finds them all at once.
+pub struct Neighbourhoods<'a> {
+    crowd: &'a Crowd,
+    areas: &'a [Rect],
+    sent: Option<SentFigures>,
+}
+
+/// What a device has found, and the strays with their slots, whose rows are numbered after those.
+struct SentFigures {
+    found: Found,
+    strays: Vec<(u32, Row)>,
+}
+
+impl<'a> Neighbourhoods<'a> {
+    /// It may wait for the device.
+    pub fn new(crowd: &'a Crowd, areas: &'a [Rect]) -> Self {
+        if areas.is_empty() {
+            return Self { crowd, areas, sent: None };
+        }
+        let figures = &crowd.figures;
+        let sent = figures.searcher().and_then(|mut link| {
+            let found = link.search(figures, areas, &[])?;
+            Some(SentFigures { found, strays: link.rows.strays(&figures.strays).collect() })
+        });
+        if sent.is_none() {
+            // Fetched here, a mirror keeps no thread of the caller's loop waiting.
+            figures.host();
+        }
+        Self { crowd, areas, sent }
+    }
+
+    /// The figures whose centres are in one of the areas.
+    pub fn figures_in(&self, index: usize) -> impl Iterator<Item = NearbyFigure> {
+        let area = self.areas[index];
+        let Some(SentFigures { found, strays }) = &self.sent else {
+            let figures = self.crowd.figures.latest().reader();
+            let nearby = move |slot| NearbyFigure {
+                position: figures.feet(slot),
+                slot: slot as u32,
+                row: 0,
+            };
+            return Either::Left(self.crowd.host_slots_in(area).map(nearby));
+        };
+        let nearby = |slot, row: &Row, index| NearbyFigure {
+            position: feet_of(row),
+            slot,
+            row: index as u32,
+        };
+        let in_order =
+            found.range(index).map(move |at| nearby(found.rows[at].slot, &found.rows[at].row, at));
+        let strays =
+            (found.rows.len()..).zip(strays).map(move |(at, (slot, row))| nearby(*slot, row, at));
+        Either::Right(
+            in_order.chain(strays.filter(move |it| area.holds([it.position.x, it.position.z]))),
+        )
+    }
+
+    /// Reads the rest of one of them.
+    pub fn motion(&self, nearby: NearbyFigure) -> FigureMotion {
+        let figure = match &self.sent {
+            None => self.crowd.figures.latest().figure(nearby.slot as usize),
+            Some(SentFigures { found, strays }) => {
+                let at = nearby.row as usize;
+                figure_of(
+                    found.rows.get(at).map_or_else(|| strays[at - found.rows.len()].1, |it| it.row),
+                )
+            }
+        };
+        let groups = &self.crowd.context.groups;
         let vector = |planar: GroundVec<Scalar>| Vec2::new(planar.x, planar.z);
         FigureMotion {
             id: figure.id.first(),
-            radius: crowd.context.groups.radius[figure.group_id().0],
-            height: crowd.context.groups.height[figure.group_id().0],
+            radius: groups.radius[figure.group_id().0],
+            height: groups.height[figure.group_id().0],
             facing: vector(direction(figure.turns())),
             velocity: vector(figure.velocity),
         }
     }
+}
 
+impl NearbyFigure {
     /// For [`set_velocities`].
     pub fn with_velocity(self, velocity: Vec2) -> VelocityEdit {
         let velocity = GroundVec::splat(Scalar, velocity.into()).limit(MAX_SPEED);
-        VelocityEdit { slot: self.slot as u32, packed: velocity.pack(VELOCITY_UNIT).first() }
+        VelocityEdit { slot: self.slot, packed: velocity.pack(VELOCITY_UNIT).first() }
     }
 }
 
-/// The figures whose centres are in an area.
-pub fn figures_in(crowd: &Crowd, area: Rect) -> impl Iterator<Item = NearbyFigure> {
-    let figures = crowd.figures.latest().reader();
-    crowd.slots_in(area).map(move |slot| NearbyFigure {
-        position: Vec3::new(figures.x[slot], figures.y[slot], figures.z[slot]),
-        slot,
-    })
+/// Says that some figures are about to be read or changed, so that a device can send them together.
+pub fn prefetch_figures(crowd: &Crowd, ids: impl Iterator<Item = u32>) {
+    if let Some(mut link) = crowd.figures.searcher() {
+        link.fetch_figures(&crowd.figures, ids.map(FigureId).collect());
+    }
 }
 
 /// Sets velocities between ticks. Of two edits to one figure, the later wins.
@@ -77,6 +147,9 @@ pub fn set_velocities<'a>(
     if edits.clone().next().is_none() {
         return;
     }
+    if let Some(mut link) = crowd.figures.searcher() {
+        return link.send_velocities(&crowd.figures, edits.map(|edit| (edit.slot, edit.packed)));
+    }
     // Each thread reads every edit, and takes those of the slots that it has just stepped.
     let velocities = crowd.figures.host_mut().current.velocities_mut();
     let share = velocities.len().div_ceil(pool.threads()).max(CHUNK);
@@ -87,8 +160,8 @@ pub fn set_velocities<'a>(
             }
         }
     });
-    if crowd.is_on_device() {
-        crowd.figures.edited.extend(edits.map(|edit| edit.slot));
+    if let Some(link) = &mut crowd.figures.device {
+        link.get_mut().edited.extend(edits.map(|edit| edit.slot));
     }
 }
 
@@ -103,7 +176,8 @@ mod tests {
         let mut crowd = Crowd::new(&pool, &test_crowds::town(5000)).unwrap();
         test_crowds::run(&mut crowd, 20);
         let area = Rect::new([5.0, 0.0], [30.0, 60.0]);
-        let found: Vec<NearbyFigure> = figures_in(&crowd, area).collect();
+        let areas = [area];
+        let found: Vec<NearbyFigure> = Neighbourhoods::new(&crowd, &areas).figures_in(0).collect();
         let is_there = |[x, _, z]: [f32; 3]| area.nearest([x, z]) == [x, z];
         assert_eq!(found.len(), crowd.figures().filter(|it| is_there(it.position)).count());
         assert!(found.len() > 200, "{}", found.len());
@@ -112,7 +186,8 @@ mod tests {
             .map(|velocity| found.iter().map(|it| it.with_velocity(velocity)).collect::<Vec<_>>());
         set_velocities(&pool, &mut crowd, first.iter().chain(&later));
         for nearby in found {
-            let FigureMotion { id, facing, .. } = nearby.motion(&crowd);
+            let FigureMotion { id, facing, .. } =
+                Neighbourhoods::new(&crowd, &areas).motion(nearby);
             let figure = crowd.figure(id).unwrap();
             assert_eq!((figure.position, figure.velocity), (nearby.position.into(), [0.0, 2.0]));
             assert!(facing.distance(Vec2::new(figure.yaw.sin(), figure.yaw.cos())) < 0.01);

@@ -6,6 +6,7 @@ use std::hint::select_unpredictable;
 use ae3d_core::hint::prefetch;
 use ae3d_core::instance::{self, PHASE_BITS};
 use ae3d_core::lanes::{Scalar, Words};
+use either::Either;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::animation::{ClipSampler, PHASE_MASK, WALKING_SPEED};
@@ -20,6 +21,8 @@ use crate::{Crowd, Rect};
 const STRETCH_METRES: f32 = 4.0;
 /// A line between two points of the ground is followed at this height.
 const CHEST_METRES: f32 = 1.0;
+/// Figures are in order of their places before the last step, so a search takes in the cells this far round an area.
+pub(crate) const STEP_MARGIN_METRES: f32 = 1.1 * MAX_STEP_METRES;
 /// The rows of cells that are searched together: as many as lie about a crate.
 const ROWS: usize = 4;
 
@@ -278,18 +281,24 @@ impl Crowd {
     }
 
     fn place_of(&self, slot: usize) -> Vec2 {
-        let figures = self.figures.latest().reader();
-        Vec2::new(figures.x[slot], figures.z[slot])
+        self.figures.feet(slot).xz()
     }
 
-    /// The slots of the figures whose centres are in an area.
+    /// The slots of the figures whose centres are in an area, to be read one by one.
     pub(crate) fn slots_in(&self, area: Rect) -> impl Iterator<Item = usize> {
+        match self.figures.fetch_area(area) {
+            Some(slots) => Either::Left(slots.into_iter()),
+            None => Either::Right(self.host_slots_in(area)),
+        }
+    }
+
+    /// The same from the host's columns.
+    pub(crate) fn host_slots_in(&self, area: Rect) -> impl Iterator<Item = usize> {
         let grid = self.context.cells.grid;
         let per_storey = self.context.cells.per_storey();
         let sorted = self.figures.host().previous.cells();
         let figures = self.figures.latest().reader();
-        // The order is that of the places before the last step.
-        let reach = area.grown(1.1 * MAX_STEP_METRES);
+        let reach = area.grown(STEP_MARGIN_METRES);
         let first = grid.cell_at(reach.min);
         let last = grid.cell_at(reach.max);
         let rows_of = move |storey: u32| {

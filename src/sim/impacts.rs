@@ -155,6 +155,10 @@ impl Impacts {
     /// Knocks down the next of those whom explosions have reached.
     fn throw_reached(&mut self, context: &mut HandoverContext) -> Result<(), Error> {
         let HandoverContext { pool, crowd, physics, ragdolls } = context;
+        ae3d_crowd::prefetch_figures(
+            crowd,
+            self.reached.iter().take(4 * THROWN_PER_TICK).map(|it| it.id),
+        );
         let mut thrown = 0;
         while thrown < THROWN_PER_TICK
             && let Some(ReachedFigure { id, feet, blow }) = self.reached.pop_front()

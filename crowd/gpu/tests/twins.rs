@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use ae3d_core::instance::Instance;
 use ae3d_crowd::device::Twins;
 use ae3d_crowd::{
-    Attack, Condition, Crowd, CullView, Goal, Group, March, Obstacle, Order, Rect, Settings, Spawn,
-    State, Steering, VisiblePatches, samples,
+    Attack, Condition, Crowd, CullView, Goal, Group, March, Neighbourhoods, Obstacle, Order, Rect,
+    Settings, Spawn, State, Steering, VisiblePatches, samples,
 };
 use ae3d_crowd_gpu::CrowdPipelines;
 use ae3d_gpu::{DeviceOptions, Gpu};
@@ -175,6 +175,62 @@ fn a_crowd_changes_over_between_any_two_ticks() {
         }
         twins.tick(&pool).unwrap();
     }
+}
+
+/// Asks about much the same places and figures in each tick, changes what it finds, and gives all the answers.
+fn ask_and_edit(pool: &Pool, tick: u32, crowd: &mut Crowd) -> Vec<String> {
+    let mut answers = Vec::new();
+    let areas = [Rect::new([3.0, 2.0], [5.0; 2]), Rect::new([2.0, 3.0], [4.0; 2])];
+    _ = crowd.teleport(7, [3.0 + tick as f32 * 0.01, 2.0]);
+    let neighbourhoods = Neighbourhoods::new(crowd, &areas);
+    let mut pushes = Vec::new();
+    for (area, nearby) in
+        (0..2).flat_map(|area| neighbourhoods.figures_in(area).map(move |it| (area, it)))
+    {
+        answers.push(format!("{:?} {:?}", nearby.position, neighbourhoods.motion(nearby)));
+        pushes.push(nearby.with_velocity([area as f32, 0.5].into()));
+    }
+    ae3d_crowd::set_velocities(pool, crowd, pushes.iter());
+
+    for place in 0..30 {
+        let centre = [place as f32 * 0.7 - 10.0 + tick as f32 * 0.02, 2.0];
+        let near: Vec<_> = crowd.within(centre, 1.5).collect();
+        answers.push(format!("{near:?} {:?}", crowd.figure(place)));
+        let Some(id) = near.last().map(|it| it.id) else { continue };
+        let done = match (place + tick) % 16 {
+            0 => crowd.remove(id).map(drop),
+            1 => crowd.remove(id).and_then(|_| crowd.spawn(Spawn::new(1, centre).id(id))).map(drop),
+            2 | 3 => crowd.spawn(Spawn::new(0, centre)).map(drop),
+            4 => crowd.teleport(id, [centre[0] + 1.0, 2.5]),
+            _ => crowd.strike(id, [0.0, 1.0]),
+        };
+        answers.push(format!("{done:?} {:?}", crowd.figure(id)));
+    }
+    answers
+}
+
+#[test]
+fn questions_that_were_asked_a_tick_ago_are_answered_alike_with_no_mirror() {
+    let mut settings = samples::town(1500);
+    settings.spare = 200;
+    let (pool, mut twins) = twins(&settings);
+    let mut mirrored = Vec::new();
+    for tick in 0..40 {
+        twins.crowds.iter_mut().for_each(|crowd| crowd.tick(&pool));
+        let [ours, theirs] = twins.crowds.each_mut().map(|crowd| ask_and_edit(&pool, tick, crowd));
+        ours.iter().zip(&theirs).for_each(|(ours, theirs)| assert_eq!(ours, theirs, "tick {tick}"));
+        assert_eq!(ours.len(), theirs.len());
+        if twins.crowds[1].take_device_spans().iter().any(|span| span.name == "tick/mirror") {
+            mirrored.push(tick);
+        }
+        // A mirror that comes after such edits has them all.
+        if tick == 39 || tick == 20 {
+            assert_eq!(twins.crowds[0].hash(), twins.crowds[1].hash());
+            twins.crowds[1].take_device_spans();
+        }
+    }
+    assert_eq!(mirrored, [0]);
+    twins.tick(&pool).unwrap();
 }
 
 #[test]

@@ -110,6 +110,15 @@ pub enum Pass {
     PatchTables(u32),
     /// Writes figures' rows.
     EditRows(u32),
+    /// Writes figures' velocities.
+    EditVelocities(u32),
+    /// Finds figures by place and by id, and writes them to [`Store::Reports`].
+    Search {
+        /// Those that have been staged.
+        queries: u32,
+        /// The most figures that it may write.
+        room: u32,
+    },
     /// Fills [`Store::CellIndex`].
     IndexCells,
     /// Fills [`Store::CellsById`], with nothing stale.

@@ -4,15 +4,17 @@ use std::fmt;
 
 use ae3d_core::column::AlignedColumn;
 use ae3d_jobs::Pool;
+use rustc_hash::FxHashMap;
 
+use super::demand::Demand;
 use super::interface::{
     BLOCK, Counter, Device, DeviceError, Pass, Result, ScratchColumn, Store, Transfer,
 };
 use super::reports::Unreported;
-use super::rows::{FetchedRows, figure_of};
+use super::rows::FetchedRows;
 use super::{BehaviourRecords, TickConstants};
 use crate::Crowd;
-use crate::columns::{CELL_COLUMN, CHUNK, COLUMN_COUNT, FigureColumns, GONE};
+use crate::columns::{CELL_COLUMN, CHUNK, COLUMN_COUNT, FigureColumns};
 use crate::figures::{FigureStore, HostFigures};
 use crate::table_image::{PATCH_WORDS, TableImage, TableWriter};
 
@@ -27,11 +29,16 @@ pub(crate) struct DeviceLink {
     pub(super) constants: TickConstants,
     pub(super) image: TableImage,
     pub rows: FetchedRows,
+    /// The slots that have been changed since the device last heard.
+    pub edited: Vec<u32>,
+    pub(super) demand: Demand,
+    /// The figures that a search has room for.
+    pub(super) room_for_found: usize,
     pub(super) unreported: Unreported,
     /// The memory of the mirror, while that is out of date.
     mirror: Option<HostFigures>,
     /// Whether the host's figures are in that memory.
-    has_lent_mirror: bool,
+    pub has_lent_mirror: bool,
     /// The jumps of the last step.
     pub(super) jumps: u32,
     /// Its first failure, after which it does nothing.
@@ -65,6 +72,9 @@ impl DeviceLink {
             constants,
             image: TableImage::default(),
             rows: FetchedRows::default(),
+            edited: Vec::new(),
+            demand: Demand::default(),
+            room_for_found: 0,
             unreported: Unreported::default(),
             mirror: None,
             has_lent_mirror: false,
@@ -134,25 +144,61 @@ impl DeviceLink {
     }
 
     fn send_edits(&mut self, pool: &Pool, figures: &FigureStore) -> Result<()> {
+        if figures.fresh_host().is_none() {
+            return self.send_edited_rows(figures);
+        }
+        let columns = figures.latest().slices();
+        self.send_rows(figures, |_, slots, edits| {
+            pool.for_each_chunk((slots, edits), CHUNK, |_, (slots, edits)| {
+                for (&slot, [number, row @ ..]) in slots.iter().zip(edits) {
+                    (*number, *row) = (slot, columns.map(|column| column[slot as usize]));
+                }
+            });
+        })
+    }
+
+    /// Sends the edits that have been made with no mirror.
+    pub(super) fn send_edited_rows(&mut self, figures: &FigureStore) -> Result<()> {
+        self.send_rows(figures, |rows, slots, edits| {
+            for (&slot, [number, row @ ..]) in slots.iter().zip(edits) {
+                (*number, *row) = (slot, rows.by_slot[&slot]);
+            }
+        })
+    }
+
+    /// `write` makes the edits of some slots.
+    fn send_rows(
+        &mut self,
+        figures: &FigureStore,
+        write: impl FnOnce(&FetchedRows, &[u32], &mut [[u32; EDIT_WORDS]]),
+    ) -> Result<()> {
         self.follow_counts(figures)?;
-        if figures.edited.is_empty() {
+        let count = self.edited.len();
+        if count == 0 {
             return Ok(());
         }
-        let columns = figures.fresh_host().map(|_| figures.latest().slices());
-        let rows = &self.rows.by_slot;
-        let staged =
-            self.device.stage(figures.edited.len() * EDIT_WORDS)?.as_chunks_mut::<EDIT_WORDS>().0;
-        pool.for_each_chunk((&figures.edited[..], staged), CHUNK, |_, (slots, edits)| {
-            for (&slot, edit) in slots.iter().zip(edits) {
-                let row = match columns {
-                    Some(columns) => columns.map(|column| column[slot as usize]),
-                    None => rows[&slot],
-                };
-                edit[0] = slot;
-                edit[1..].copy_from_slice(&row);
+        write(&self.rows, &self.edited, self.device.stage(count * EDIT_WORDS)?.as_chunks_mut().0);
+        self.edited.clear();
+        self.run(Pass::EditRows(count as u32))
+    }
+
+    /// Sets the packed velocities of some slots, whose rows the host need not have. Of two, the later wins.
+    pub fn send_velocities(
+        &mut self,
+        figures: &FigureStore,
+        edits: impl Iterator<Item = (u32, u32)>,
+    ) {
+        let edits: FxHashMap<u32, u32> = edits.collect();
+        self.attempt(|link| {
+            link.send_edited_rows(figures)?;
+            link.demand.forget_areas();
+            let staged = link.device.stage(2 * edits.len())?.as_chunks_mut().0;
+            for (edit, (&slot, &packed)) in staged.iter_mut().zip(&edits) {
+                *edit = [slot, packed];
+                link.rows.set_velocity(slot, packed);
             }
+            link.run(Pass::EditVelocities(edits.len() as u32))
         });
-        self.run(Pass::EditRows(figures.edited.len() as u32))
     }
 
     /// Gives the device every figure. In the middle of a tick, that is as the host has just sorted them.
@@ -168,6 +214,7 @@ impl DeviceLink {
                 self.device.write(store, index * self.constants.stride as usize, column)?;
             }
         }
+        self.edited.clear();
         self.follow_counts(figures)?;
         self.constants.sorted_slots = self.constants.slots;
         self.run(Pass::IndexCells)?;
@@ -177,6 +224,7 @@ impl DeviceLink {
     /// Takes the host's figures back, now that a pass has changed the device's.
     pub(super) fn outdate(&mut self, host: Option<HostFigures>) {
         self.rows.clear();
+        self.edited.clear();
         if host.is_some() && std::mem::take(&mut self.has_lent_mirror) {
             self.mirror = host;
         }
@@ -185,10 +233,12 @@ impl DeviceLink {
     /// The figures as they now are, with no more of `previous` than a query reads. Of a failed device they are zeros.
     pub fn fetch_mirror(&mut self, figures: &FigureStore) -> HostFigures {
         self.attempt(|link| {
+            link.send_edited_rows(figures)?;
             // A column that has had to grow is no longer mapped.
             let fits = |mirror: &HostFigures| {
-                mirror.cells_by_id.owner().type_id()
-                    == mirror.current.words[CELL_COLUMN].owner().type_id()
+                mirror.cells_by_id.len() >= figures.ids
+                    && mirror.cells_by_id.owner().type_id()
+                        == mirror.current.words[CELL_COLUMN].owner().type_id()
             };
             let mut mirror = match link.mirror.take().filter(fits) {
                 Some(mirror) => mirror,
@@ -253,17 +303,6 @@ impl DeviceLink {
             );
         }
         self.device.read(&mut transfers)?;
-
-        // The host may have changed these since they came.
-        let latest = if figures.mid_tick { previous } else { current };
-        for (&slot, &row) in &self.rows.by_slot {
-            for (column, word) in latest.words.iter_mut().zip(row) {
-                column[slot as usize] = word;
-            }
-            if row[CELL_COLUMN] == GONE {
-                cells_by_id[figure_of(row).figure_id().index()] = GONE;
-            }
-        }
         self.rows.clear();
         Ok(())
     }

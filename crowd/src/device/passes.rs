@@ -42,12 +42,10 @@ impl Crowd {
         pool: &Pool,
         work: impl FnOnce(&mut DeviceLink, &Self) -> Result<T>,
     ) -> Option<T> {
-        let result = self.with_link(|link| {
+        self.with_link(|link| {
             link.catch_up(pool, self)?;
             work(link, self)
-        });
-        self.figures.edited.clear();
-        result
+        })
     }
 
     /// Notes that a pass has changed the figures.
@@ -75,7 +73,6 @@ pub(crate) fn sort(pool: &Pool, crowd: &mut Crowd) {
 
     if crowd.figures.strays.len() > MAX_STRAYS {
         sort_on_host(pool, crowd.context.isa, &mut crowd.figures);
-        crowd.figures.edited.clear();
         crowd.with_link(|link| link.send_figures(&crowd.figures));
         return;
     }
@@ -176,6 +173,7 @@ pub(crate) fn step(pool: &Pool, crowd: &mut Crowd) {
 
     let Crowd { figures, presence, navigation, pairs, .. } = crowd;
     let Some(link) = &mut figures.device else { return };
+    link.get_mut().demand.renew(std::mem::take(&mut figures.questions));
     link.get_mut().attempt(|link| {
         let constants = link.constants;
         let counters = link.device.finish()?.counters;

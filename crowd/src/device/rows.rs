@@ -1,30 +1,51 @@
-//! Single figures that the device has sent, which spare the host its mirror when it only wounds and buries them.
+//! Single figures that the device has sent, which spare the host its mirror when it reads and changes only a few.
 
-use ae3d_core::lanes::Scalar;
+use ae3d_core::lanes::{Scalar, Words};
+use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use crate::columns::{CELL_COLUMN, COLUMN_COUNT, ColumnReader, FigureLanes, GONE};
+use super::search::FoundRow;
+use crate::Rect;
+use crate::columns::{
+    CELL_COLUMN, COLUMN_COUNT, ColumnReader, FigureLanes, GONE, VELOCITY_COLUMN, flag,
+};
 use crate::id::FigureId;
 
 /// One slot's word of each column.
 pub(crate) type Row = [u32; COLUMN_COUNT];
 
-pub(super) fn figure_of(mut row: Row) -> FigureLanes<Scalar> {
+pub(crate) fn figure_of(mut row: Row) -> FigureLanes<Scalar> {
     ColumnReader::of(&row.each_mut().map(std::slice::from_mut)).figure(Scalar, 0)
 }
 
-/// The rows that have come since the last pass that changed any. Each method gives `None` if its row has not.
+pub(crate) fn feet_of(row: &Row) -> Vec3 {
+    Vec3::from([row[0], row[1], row[2]].map(f32::from_bits))
+}
+
+/// The rows that have come since the last pass that changed any, among which are those of all the strays and the vacant
+/// slots. Each method gives `None` if its row has not come.
 #[derive(Debug, Default)]
 pub(crate) struct FetchedRows {
     pub(super) by_slot: FxHashMap<u32, Row>,
-    slots_by_id: FxHashMap<u32, u32>,
+    slots_by_id: FxHashMap<FigureId, Option<u32>>,
 }
 
 impl FetchedRows {
-    /// One that is there already may have been changed, and stays.
+    /// What is there already may have been changed, and stays.
     pub(super) fn insert(&mut self, slot: u32, row: Row) {
         self.by_slot.entry(slot).or_insert(row);
-        self.slots_by_id.insert(figure_of(row).figure_id().0, slot);
+        self.slots_by_id.entry(figure_of(row).figure_id()).or_insert(Some(slot));
+    }
+
+    /// Notes that no figure has an id, unless it is one of the strays.
+    pub fn note_absent(&mut self, id: FigureId) {
+        self.slots_by_id.entry(id).or_insert(None);
+    }
+
+    /// Gives a figure a vacant slot, or a new one.
+    pub fn occupy(&mut self, slot: usize, id: FigureId) {
+        self.by_slot.entry(slot as u32).or_default();
+        self.slots_by_id.insert(id, Some(slot as u32));
     }
 
     pub(super) fn clear(&mut self) {
@@ -34,12 +55,15 @@ impl FetchedRows {
 
     /// A figure's slot, unless it has been removed.
     pub fn find(&self, id: FigureId) -> Option<Option<usize>> {
-        let slot = self.slots_by_id.get(&id.0)?;
-        Some((self.by_slot[slot][CELL_COLUMN] != GONE).then_some(*slot as usize))
+        Some(self.slots_by_id.get(&id)?.map(|slot| slot as usize))
     }
 
     pub fn figure(&self, slot: usize) -> Option<FigureLanes<Scalar>> {
         self.by_slot.get(&(slot as u32)).copied().map(figure_of)
+    }
+
+    pub fn feet(&self, slot: usize) -> Option<Vec3> {
+        self.by_slot.get(&(slot as u32)).map(feet_of)
     }
 
     pub fn change(&mut self, slot: usize, change: impl Fn(&mut FigureLanes<Scalar>)) -> Option<()> {
@@ -50,8 +74,54 @@ impl FetchedRows {
         Some(())
     }
 
-    pub fn vacate(&mut self, slot: usize) -> Option<()> {
-        self.by_slot.get_mut(&(slot as u32))?[CELL_COLUMN] = GONE;
+    pub fn set_cell(&mut self, slot: usize, cell: u32) -> Option<()> {
+        self.by_slot.get_mut(&(slot as u32))?[CELL_COLUMN] = cell;
         Some(())
     }
+
+    pub(super) fn set_velocity(&mut self, slot: u32, packed: u32) {
+        if let Some(row) = self.by_slot.get_mut(&slot) {
+            row[VELOCITY_COLUMN] = packed;
+        }
+    }
+
+    pub fn vacate(&mut self, slot: usize) -> Option<()> {
+        let id = self.figure(slot)?.figure_id();
+        self.slots_by_id.insert(id, None);
+        self.set_cell(slot, GONE)
+    }
+
+    /// The rows of the strays that have not been removed, in the order of their list.
+    pub fn strays(&self, slots: &[u32]) -> impl Iterator<Item = (u32, Row)> {
+        slots
+            .iter()
+            .map(|slot| (*slot, self.by_slot[slot]))
+            .filter(|(_, row)| row[CELL_COLUMN] != GONE)
+    }
+
+    /// Takes in the rows that are in an area, of some that the device found there or about it. Gives the slots that
+    /// are in it now.
+    pub(super) fn slots_in(
+        &mut self,
+        area: Rect,
+        found: &[FoundRow],
+        strays: &[u32],
+    ) -> Vec<usize> {
+        let mut slots = Vec::new();
+        for found in found.iter().filter(|it| is_in(area, &it.row)) {
+            self.insert(found.slot, found.row);
+            let row = self.by_slot[&found.slot];
+            let is_stray = figure_of(row).flags.first() & flag::STRAY != 0;
+            slots.extend((row[CELL_COLUMN] != GONE && !is_stray).then_some(found.slot as usize));
+        }
+        slots.extend(
+            self.strays(strays).filter(|(_, row)| is_in(area, row)).map(|(slot, _)| slot as usize),
+        );
+        slots
+    }
+}
+
+fn is_in(area: Rect, row: &Row) -> bool {
+    let Vec3 { x, z, .. } = feet_of(row);
+    area.holds([x, z])
 }

@@ -206,7 +206,7 @@ impl Flight {
                 first = (enters, Some(slot));
             }
         };
-        low.into_iter().flat_map(|area| crowd.slots_in(area)).chain(giants).for_each(meet);
+        low.into_iter().flat_map(|area| crowd.host_slots_in(area)).chain(giants).for_each(meet);
         first.1
     }
 

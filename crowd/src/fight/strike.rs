@@ -105,7 +105,7 @@ impl StrikePass<'_> {
         let context = self.senses.context;
         let bit = context.goals.quarry_bit[goal.0];
         let tags = self.crowd.figures.latest().reader().tag;
-        let slots = self.crowd.slots_in(Rect::point(point.xz().into()).grown(metres));
+        let slots = self.crowd.host_slots_in(Rect::point(point.xz().into()).grown(metres));
         slots.filter(move |&slot| {
             context.groups.quarry_bits[GroupId::of_tag(tags[slot]).0] & bit != 0
         })

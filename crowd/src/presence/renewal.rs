@@ -141,6 +141,7 @@ impl Presence {
         if !self.next_occupied.is_empty() {
             std::mem::swap(&mut self.occupied, &mut self.next_occupied);
             self.next_occupied.clear();
+            self.next_occupied.reserve(self.occupied.len());
         }
     }
 

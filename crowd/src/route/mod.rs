@@ -50,10 +50,11 @@ const OPEN_WAYS: f32 = 2048.0 * 2048.0;
 /// The nodes about its goal that a field renews quickly, and how many of them it settles in a tick.
 const NEAR_NODES: usize = 4096;
 const NEAR_NODES_PER_TICK: usize = 512;
-/// The nodes that a flood of a whole field settles in a tick: at least the first, and one for so many figures.
-/// That keeps it shorter than the separation that it runs beside.
+/// The nodes that a flood of a whole field settles in a tick: at least the first, and one for so many figures up to
+/// the third. That keeps it about as short as the separation that it runs beside, which a GPU ends in a millisecond.
 const NODES_PER_TICK: usize = 1024;
 const FIGURES_PER_NODE: usize = 512;
+const MAX_NODES_PER_TICK: usize = 2048;
 /// A field that leads to a quarry is flooded without end, and by this many at least. Those who are near need none.
 const QUARRY_NODES_PER_TICK: usize = 384;
 /// [Idle](Urgency::Idle) floods share one node for so many figures, within these bounds, or else as many as a whole
@@ -295,18 +296,17 @@ impl Routes {
     /// Does one tick's share of catching up with the obstacles, the goals and the congestion.
     pub fn advance(&mut self, pool: &Pool, input: RouteInput, figures: usize) {
         let [least, most] = SHARED_NODES_PER_TICK;
-        let shared =
-            (figures / FIGURES_PER_SHARED_NODE).clamp(least, most).max(figures / FIGURES_PER_NODE);
+        let whole = (figures / FIGURES_PER_NODE).min(MAX_NODES_PER_TICK);
+        let shared = (figures / FIGURES_PER_SHARED_NODE).clamp(least, most).max(whole);
         self.remaker.advance(input.level, &mut self.graphs, &mut self.all, shared);
         self.begin_floods(input);
 
         let Self { graphs, all, congestion, unused, .. } = self;
-        let budgets = [NEAR_NODES_PER_TICK, NODES_PER_TICK.max(figures / FIGURES_PER_NODE)];
+        let budgets = [NEAR_NODES_PER_TICK, NODES_PER_TICK.max(whole)];
         let renewals = all.iter().flat_map(|route| &route.renewals);
         let sharing = renewals.filter(|it| it.flood.is_some() && !it.is_urgent).count();
         let shared = shared / sharing.max(1);
-        let quarry_budgets =
-            [QUARRY_NODES_PER_TICK, QUARRY_NODES_PER_TICK.max(figures / FIGURES_PER_NODE)];
+        let quarry_budgets = [QUARRY_NODES_PER_TICK, QUARRY_NODES_PER_TICK.max(whole)];
         pool.for_each_chunk(&mut all[..], 1, |_, route| {
             let Route { key, graph, field, renewals, .. } = &mut route[0];
             let budgets =

@@ -66,6 +66,8 @@ impl SeparatePass<'_> {
                 let notice =
                     is_fellow.select(part.splat(1.0), (part * (1.0 / WADING_SHARE)).at_most(1.0));
                 bulk = differs.select(bulk * area * notice, bulk);
+                // One that shoved its fellows would crush those who have arrived and have nowhere to go.
+                part = is_fellow.select(part.at_least(1.0), part);
                 share = Some(differs.select(part, part.splat(1.0)));
             }
         }

@@ -1,7 +1,7 @@
 //! What one prop and the figures that touch it do to each other.
 
 use ae3d_core::Aabb;
-use ae3d_crowd::{Crowd, FigureMotion, NearbyFigure, Rect, VelocityEdit, figures_in};
+use ae3d_crowd::{FigureMotion, NearbyFigure, Neighbourhoods, Rect, VelocityEdit};
 use ae3d_physics::{BodyId, BodyRef, World};
 use glam::{Vec3, Vec3Swizzles};
 
@@ -75,24 +75,39 @@ pub(super) struct ContactResponses {
     knockdowns: Vec<Knockdown>,
 }
 
-impl FigureContacts {
-    pub fn find(
-        &mut self,
-        crowd: &Crowd,
-        body: BodyRef,
-        bounds: Aabb,
-        figure_radius: f32,
-        tick_seconds: f32,
-    ) {
-        // A fast prop meets figures a little ahead, so that none starts its fall inside it.
+/// Where a prop may meet figures in a tick.
+#[derive(Clone, Copy)]
+pub(super) struct PropReach {
+    shape: OrientedBox,
+    figure_radius: f32,
+    /// A fast prop meets figures a little ahead, so that none starts its fall inside it.
+    ahead: f32,
+    /// From its centre.
+    reach: f32,
+}
+
+impl PropReach {
+    pub fn new(body: BodyRef, bounds: Aabb, figure_radius: f32, tick_seconds: f32) -> Self {
         let ahead = LEAN_METRES + 2.0 * tick_seconds * body.velocity().length();
         let shape = OrientedBox::new(body.pose(), bounds);
+        let reach = shape.bounds.size().xz().length() / 2.0 + figure_radius + ahead;
+        Self { shape, figure_radius, ahead, reach }
+    }
+
+    pub fn area(&self) -> Rect {
+        Rect::new(self.shape.bounds.centre().xz().into(), [2.0 * self.reach; 2])
+    }
+}
+
+impl FigureContacts {
+    /// `area` is the index of the prop's among the neighbourhoods.
+    pub fn find(&mut self, prop: &PropReach, neighbourhoods: &Neighbourhoods, area: usize) {
+        let PropReach { shape, figure_radius, ahead, reach } = *prop;
         let centre = shape.bounds.centre().xz();
         let size = shape.bounds.size().xz();
-        let reach = size.length() / 2.0 + figure_radius + ahead;
         let mut near = 0.0;
         self.all.clear();
-        for figure in figures_in(crowd, Rect::new(centre.into(), [2.0 * reach; 2])) {
+        for figure in neighbourhoods.figures_in(area) {
             if figure.position.xz().distance_squared(centre) > reach * reach
                 || !shape.is_level_with(figure.position)
             {
@@ -103,7 +118,7 @@ impl FigureContacts {
             let Some(contact) = contact.filter(|it| it.distance < figure_radius + ahead) else {
                 continue;
             };
-            let motion = figure.motion(crowd);
+            let motion = neighbourhoods.motion(figure);
             let contact = BoxContact { distance: contact.distance - motion.radius, ..contact };
             let effort = -motion.facing.dot(contact.normal.xz());
             self.all.extend((contact.distance < ahead).then_some(FigureContact {
@@ -200,6 +215,11 @@ impl ContactResponses {
             }
         }
         Ok(())
+    }
+
+    /// The ids of those who are to be knocked down.
+    pub fn victims(&self) -> impl Iterator<Item = u32> {
+        self.knockdowns.iter().map(|it| it.figure)
     }
 
     /// Each figure that falls slows the body, which may then spare the next.

@@ -8,12 +8,12 @@ mod contacts;
 mod oriented_box;
 
 use ae3d_core::Aabb;
-use ae3d_crowd::{Crowd, Obstacle, Rect};
+use ae3d_crowd::{Crowd, Neighbourhoods, Obstacle, Rect};
 use ae3d_jobs::Pool;
 use ae3d_physics::{BodyId, BodyRef, Pose, World};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use self::contacts::{ContactResponses, FastProp, FigureContacts};
+use self::contacts::{ContactResponses, FastProp, FigureContacts, PropReach};
 use self::oriented_box::OrientedBox;
 use super::prism::Prism;
 use super::strike::HandoverContext;
@@ -55,6 +55,9 @@ struct PropChunk {
     props: Vec<TrackedProp>,
     /// Each with its prop's index.
     changes: Vec<(usize, AnchorChange)>,
+    /// The props that look for figures, each with its index, and the index of the first one's area.
+    seekers: Vec<(usize, PropReach)>,
+    first_area: usize,
     responses: ContactResponses,
     contacts: FigureContacts,
 }
@@ -66,7 +69,8 @@ struct PropChunk {
 #[derive(Default)]
 pub struct Props {
     chunks: Vec<PropChunk>,
-    /// The fast props of all the chunks.
+    /// The seekers' areas and the fast props, of all the chunks.
+    areas: Vec<Rect>,
     fast_props: Vec<FastProp>,
     /// The radius of the crowd's widest figure.
     pub(crate) figure_radius: f32,
@@ -118,30 +122,17 @@ impl Props {
     /// Finds what the props and the figures do to each other, once both have stepped.
     pub(crate) fn find_contacts(&mut self, pool: &Pool, crowd: &Crowd, physics: &World) {
         let ticks = crowd.counters().ticks;
-        let figure_radius = self.figure_radius;
         pool.for_each_chunk(&mut self.chunks[..], 1, |_, chunk| {
-            let PropChunk { props, changes, responses, contacts } = &mut chunk[0];
-            responses.clear();
-            for (index, prop) in props.iter_mut().enumerate() {
-                let update = physics
-                    .body(prop.body)
-                    .map(|body| (body, prop.update_due(ticks + index as u64, body)));
-                match update {
-                    Err(_) => changes.push((index, AnchorChange::Loose)),
-                    Ok((_, PropUpdate::Nothing)) => {}
-                    Ok((_, PropUpdate::Change(change))) => changes.push((index, change)),
-                    Ok((body, PropUpdate::FindContacts)) => {
-                        let seconds = physics.settings().time_step;
-                        contacts.find(crowd, body, prop.bounds, figure_radius, seconds);
-                        prop.is_touched = !contacts.is_empty();
-                        if prop.anchor.is_none() {
-                            contacts.resolve(body, prop.bounds, seconds, responses);
-                        } else if contacts.pressure() > HOLD_NEWTONS {
-                            changes.push((index, AnchorChange::Loose));
-                        }
-                    }
-                }
-            }
+            chunk[0].choose_seekers(physics, ticks, self.figure_radius);
+        });
+        self.areas.clear();
+        for chunk in &mut self.chunks {
+            chunk.first_area = self.areas.len();
+            self.areas.extend(chunk.seekers.iter().map(|(_, reach)| reach.area()));
+        }
+        let neighbourhoods = Neighbourhoods::new(crowd, &self.areas);
+        pool.for_each_chunk(&mut self.chunks[..], 1, |_, chunk| {
+            chunk[0].meet(&neighbourhoods, physics)
         });
     }
 
@@ -161,6 +152,10 @@ impl Props {
 
     /// Knocks down whoever has been hit, and makes and lifts obstacles.
     pub(super) fn hand_over(&mut self, context: &mut HandoverContext) -> Result<(), Error> {
+        ae3d_crowd::prefetch_figures(
+            context.crowd,
+            self.chunks.iter().flat_map(|it| it.responses.victims()),
+        );
         for PropChunk { props, changes, responses, .. } in &mut self.chunks {
             responses.apply_knockdowns(context)?;
             let mut has_lost_any = false;
@@ -184,6 +179,43 @@ impl Props {
         context.ragdolls.knock_down_risers(context.pool, context.physics, |_, middle| {
             self.fast_props.iter().find_map(|fast_prop| fast_prop.blow_at(middle))
         })
+    }
+}
+
+impl PropChunk {
+    fn choose_seekers(&mut self, physics: &World, ticks: u64, figure_radius: f32) {
+        self.seekers.clear();
+        for (index, prop) in self.props.iter().enumerate() {
+            let Ok(body) = physics.body(prop.body) else {
+                self.changes.push((index, AnchorChange::Loose));
+                continue;
+            };
+            match prop.update_due(ticks + index as u64, body) {
+                PropUpdate::Nothing => {}
+                PropUpdate::Change(change) => self.changes.push((index, change)),
+                PropUpdate::FindContacts => {
+                    let seconds = physics.settings().time_step;
+                    self.seekers
+                        .push((index, PropReach::new(body, prop.bounds, figure_radius, seconds)));
+                }
+            }
+        }
+    }
+
+    fn meet(&mut self, neighbourhoods: &Neighbourhoods, physics: &World) {
+        let Self { props, changes, seekers, first_area, responses, contacts } = self;
+        responses.clear();
+        for (area, (index, reach)) in (*first_area..).zip(&*seekers) {
+            let prop = &mut props[*index];
+            contacts.find(reach, neighbourhoods, area);
+            prop.is_touched = !contacts.is_empty();
+            if prop.anchor.is_none() {
+                let body = physics.body(prop.body).expect("a seeker has its body");
+                contacts.resolve(body, prop.bounds, physics.settings().time_step, responses);
+            } else if contacts.pressure() > HOLD_NEWTONS {
+                changes.push((*index, AnchorChange::Loose));
+            }
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Who becomes a ragdoll of itself: those who die thrown or in focus, and those whom a flying ragdoll hits.
 
-use ae3d_crowd::{Crowd, Death, Rect};
+use ae3d_crowd::{Crowd, Death, Neighbourhoods, Rect};
 use ae3d_jobs::Pool;
 use ae3d_physics::World;
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -81,21 +81,12 @@ impl Ragdolls {
         crowd: &mut Crowd,
         physics: &mut World,
     ) -> Result<(), Error> {
-        let Self { slots, kinds, tick_seconds, .. } = self;
-        let widest = crowd.max_radius();
-        pool.for_each_chunk(&mut slots[..], CHUNK, |_, slots| {
-            for slot in slots.iter_mut().filter(|slot| slot.figure.is_some() && slot.awake) {
-                let reach = REACH * slot.scale * kind_of(kinds, &slot.record).template.height;
-                let is_flying = slot.velocity(*tick_seconds).length() > FLYING_SPEED;
-                slot.has_hit = is_flying.then(|| slot.figure_met(crowd, reach, widest)).flatten();
-            }
-        });
+        let hits = self.find_hits(pool, crowd);
+        ae3d_crowd::prefetch_figures(crowd, hits.iter().filter_map(|it| it.has_hit));
 
-        for index in 0..self.slots.len() {
-            let slot = &mut self.slots[index];
-            let Some(record) =
-                slot.has_hit.take().and_then(|id| ae3d_crowd::instance_of(crowd, id))
-            else {
+        for FlyingRagdoll { index, has_hit, .. } in hits {
+            let slot = &self.slots[index];
+            let Some(record) = has_hit.and_then(|id| ae3d_crowd::instance_of(crowd, id)) else {
                 continue;
             };
             let Some(others) = self.kinds.get(usize::from(record.kind)).and_then(Option::as_ref)
@@ -129,14 +120,42 @@ impl Ragdolls {
         }
         self.add_bodies(pool, physics)
     }
+
+    fn find_hits(&self, pool: &Pool, crowd: &Crowd) -> Vec<FlyingRagdoll> {
+        let widest = crowd.max_radius();
+        let (mut flying, mut areas) = (Vec::new(), Vec::new());
+        for (index, slot) in self.slots.iter().enumerate() {
+            if slot.figure.is_some()
+                && slot.awake
+                && slot.velocity(self.tick_seconds).length() > FLYING_SPEED
+            {
+                let reach = REACH * slot.scale * kind_of(&self.kinds, &slot.record).template.height;
+                flying.push(FlyingRagdoll { index, reach, has_hit: None });
+                areas.push(Rect::new(slot.position().xz().into(), [2.0 * (reach + widest); 2]));
+            }
+        }
+        let neighbourhoods = Neighbourhoods::new(crowd, &areas);
+        pool.for_each_chunk(&mut flying[..], CHUNK, |first, flying| {
+            for (area, it) in (first..).zip(flying) {
+                it.has_hit = self.slots[it.index].figure_met(&neighbourhoods, area, it.reach);
+            }
+        });
+        flying
+    }
+}
+
+/// The ragdoll of a slot, how far it reaches, and the figure that it has met in this tick.
+struct FlyingRagdoll {
+    index: usize,
+    reach: f32,
+    has_hit: Option<u32>,
 }
 
 impl RagdollSlot {
-    fn figure_met(&self, crowd: &Crowd, reach: f32, widest: f32) -> Option<u32> {
+    fn figure_met(&self, neighbourhoods: &Neighbourhoods, area: usize, reach: f32) -> Option<u32> {
         let hips = self.position();
-        let area = Rect::new(hips.xz().into(), [2.0 * (reach + widest); 2]);
-        ae3d_crowd::figures_in(crowd, area).find_map(|nearby| {
-            let (offset, motion) = (hips - nearby.position, nearby.motion(crowd));
+        neighbourhoods.figures_in(area).find_map(|nearby| {
+            let (offset, motion) = (hips - nearby.position, neighbourhoods.motion(nearby));
             let is_ahead =
                 offset.xz().dot((self.poses[0][1].position - self.poses[0][0].position).xz()) < 0.0;
             let touches = offset.xz().length() < reach + motion.radius

@@ -68,8 +68,6 @@ pub(super) struct RagdollSlot {
     pub awake: bool,
     pub still_seconds: f32,
     pub fallen_seconds: f32,
-    /// The figure that it has flown into in this tick.
-    pub has_hit: Option<u32>,
     /// The seconds since it began to get up, or if it is dead, to take the pose of a corpse.
     pub rising: Option<f32>,
     /// Which of its template's poses that is.

@@ -36,6 +36,8 @@ pipelines! {
     pack: shader!("pack.main"),
     patch_tables: shader!("upload.patch_tables"),
     edit_rows: shader!("upload.edit_rows"),
+    edit_velocities: shader!("upload.velocities"),
+    search: shader!("search.main"),
     find_movers: shader!("sort.find_movers"),
     find_gaps: shader!("sort.find_gaps"),
     scan: shader!("sort.scan"),
@@ -62,8 +64,9 @@ pipelines! {
 /// The name under which a pass is timed: that of the job whose work it is.
 pub(crate) fn job_of(pass: Pass) -> &'static str {
     match pass {
-        Pass::PatchTables(_) | Pass::EditRows(_) => "tick/upload",
+        Pass::PatchTables(_) | Pass::EditRows(_) | Pass::EditVelocities(_) => "tick/upload",
         Pass::IndexIds => "tick/mirror",
+        Pass::Search { .. } => "tick/search",
         Pass::IndexCells | Pass::Sort(_) => "tick/sort",
         Pass::Survey | Pass::MeasureBounds | Pass::RenewPresence(_) => "tick/survey",
         Pass::CountCongestion => "tick/navigate",
@@ -95,6 +98,8 @@ impl PassRecorder<'_> {
                 self.run(&passes.patch_tables, blocks * PATCH_WORDS as u32, [blocks, 0])
             }
             Pass::EditRows(rows) => self.run(&passes.edit_rows, rows, [rows, 0]),
+            Pass::EditVelocities(count) => self.run(&passes.edit_velocities, count, [count, 0]),
+            Pass::Search { queries, room } => self.run(&passes.search, queries, [queries, room]),
             Pass::IndexCells => self.index_cells(),
             Pass::IndexIds => {
                 self.commands.barrier();

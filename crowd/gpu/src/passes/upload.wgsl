@@ -51,3 +51,12 @@ fn edit_rows(thread: Thread) {
         cells_by_id[staged[first + COLUMN_TAG] & ID_MASK] = home;
     }
 }
+
+// `given.x` velocities, each after its slot. No slot comes twice.
+@compute @workgroup_size(BLOCK)
+fn velocities(thread: Thread) {
+    let index = index_of(thread);
+    if index < given.x {
+        current[at(COLUMN_VELOCITY, staged[2u * index])] = staged[2u * index + 1u];
+    }
+}

@@ -78,6 +78,7 @@ fn add_unlike(other: u32, offset: vec2f, squared: f32, stride: f32, as_giant: bo
         share = group.kilograms * 2.0 * reciprocal(group.kilograms + own.group.kilograms);
         share = keep(as_giant || group.radius <= tick.common_radius, share);
         bulk = bulk * area * select(lesser(share * (1.0 / WADING_SHARE), 1.0), 1.0, is_fellow && share > 0.0);
+        share = select(share, greater(share, 1.0), is_fellow && share > 0.0);
     }
     let weight = accumulate(offset, squared, pair, bulk, share);
 

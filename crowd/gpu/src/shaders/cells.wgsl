@@ -92,7 +92,7 @@ fn next_range(walk: ptr<function, RangeWalk>) -> bool {
     return now.storey <= i32(tick.ceiling_count > 0u);
 }
 
-// The twin of `slots_in`: a walk over the figures whose centres are in an area, in order.
+// The twin of `host_slots_in`: a walk over the figures whose centres are in an area, in order.
 struct SlotWalk {
     area: vec4f,
     first: vec2u,
