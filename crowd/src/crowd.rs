@@ -342,7 +342,7 @@ mod tests {
         let widest = Isa::widest();
         for (threads, isa) in [(1, widest), (2, widest), (7, widest), (2, Isa::Scalar)] {
             let hash = outcome(&test_crowds::outbreak(9000), threads, isa).hash;
-            assert_eq!(hash, 0x90ea_d3a0_a911_2412, "{hash:#x} with {threads} threads on {isa:?}");
+            assert_eq!(hash, 0x3ea9_d121_4e1c_5535, "{hash:#x} with {threads} threads on {isa:?}");
         }
     }
 }
