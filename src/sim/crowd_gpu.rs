@@ -14,7 +14,8 @@ use crate::{Error, ErrorKind};
 const CHECKED_FIGURES: usize = 500;
 const CHECKED_TICKS: [u32; 3] = [10, 10, 30];
 
-/// A GPU on which a crowd gives the same bits as on the CPU. Opening one checks that. A clone shares it.
+/// A GPU that simulates a crowd. Opening one checks it against the CPU, bit for bit, on a few small crowds. A long
+/// fight can still part from the CPU's, so do not mix the two in lockstep. A clone shares it.
 ///
 /// An [`App`](crate::App) has `AE3D_SIMULATE` for this. A program that ticks a [`Simulation`] itself moves the crowd
 /// between any two ticks, and goes on using it in the same way:
@@ -24,7 +25,7 @@ const CHECKED_TICKS: [u32; 3] = [10, 10, 30];
 /// use ae3d::{CrowdGpu, Scene, SceneOptions};
 ///
 /// let (pool, cache) = (Pool::new(0)?, Cache::off());
-/// let scene = Scene::parse("version = 1\ncrowds.horde.count = 2000")?;
+/// let scene = Scene::parse("version = 1\nground.density = 2\ncrowds.horde.count = 2000")?;
 /// let mut server = scene.simulation(&SceneOptions::default(), &cache, &pool)?;
 /// let mut player = scene.simulation(&SceneOptions::default(), &cache, &pool)?;
 ///

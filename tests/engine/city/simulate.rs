@@ -56,8 +56,11 @@ fn programs_that_query_and_edit_the_crowd_get_the_same_answers() {
 #[test]
 fn auto_leaves_the_crowd_on_the_cpu_with_no_picture_and_on_a_software_driver() {
     let desk = Desk::new();
-    assert_eq!(desk.run(SIMULATE, "").text("simulate"), "cpu");
-    assert_eq!(desk.run(DRAW, "field --quality low --device llvmpipe").text("simulate"), "cpu");
+    assert_eq!(desk.run(SIMULATE, "--simulate auto").text("simulate"), "cpu");
+    assert_eq!(
+        desk.run(DRAW, "field --quality low --device llvmpipe --simulate auto").text("simulate"),
+        "cpu"
+    );
 }
 
 #[test]
