@@ -26,15 +26,15 @@ const CHECKED_TICKS: [u32; 3] = [10, 10, 30];
 ///
 /// let (pool, cache) = (Pool::new(0)?, Cache::off());
 /// let scene = Scene::parse("version = 1\nground.density = 2\ncrowds.horde.count = 2000")?;
-/// let mut server = scene.simulation(&SceneOptions::default(), &cache, &pool)?;
-/// let mut player = scene.simulation(&SceneOptions::default(), &cache, &pool)?;
+/// let mut on_cpu = scene.simulation(&SceneOptions::default(), &cache, &pool)?;
+/// let mut on_gpu = scene.simulation(&SceneOptions::default(), &cache, &pool)?;
 ///
-/// player.move_to_gpu(&CrowdGpu::open(&cache, &pool)?, &pool)?;
+/// on_gpu.move_to_gpu(&CrowdGpu::open(&cache, &pool)?, &pool)?;
 /// for _ in 0..20 {
-///     server.tick(&pool)?;
-///     player.tick(&pool)?;
+///     on_cpu.tick(&pool)?;
+///     on_gpu.tick(&pool)?;
 /// }
-/// assert_eq!(player.hash(), server.hash());
+/// assert_eq!(on_gpu.hash(), on_cpu.hash());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
