@@ -24,6 +24,8 @@ pub mod math;
 #[doc(hidden)]
 pub mod random;
 #[doc(hidden)]
+pub mod saved;
+#[doc(hidden)]
 pub mod tree;
 
 pub use bounds::{Aabb, Sphere};
