@@ -61,7 +61,9 @@ pub(crate) mod flag {
 
 pub(crate) const COLUMN_COUNT: usize = 9;
 pub(crate) const CELL_COLUMN: usize = 3;
+pub(crate) const TAG_COLUMN: usize = 4;
 pub(crate) const VELOCITY_COLUMN: usize = 6;
+pub(crate) const FLAGS_COLUMN: usize = 8;
 
 /// The same slots of every column, in the order of the fields of [`ColumnReader`].
 pub(crate) type ColumnsMut<'a> = [&'a mut [u32]; COLUMN_COUNT];

@@ -248,10 +248,10 @@ impl Crowd {
 
     /// Puts the figures that a new obstacle covers beside it, on their own side of any wall.
     fn push_out_of(&mut self, obstacle: &Obstacle) {
-        let near: Vec<usize> =
-            self.slots_in(obstacle.bounds().grown(self.context.max_radius)).collect();
-        for slot in near {
-            let figure @ FigureLanes { position, y, .. } = self.figures.figure(slot);
+        let area = obstacle.bounds().grown(self.context.max_radius);
+        let near: Vec<_> = self.figures_in(area, |_| true).collect();
+        for (slot, figure) in near {
+            let FigureLanes { position, y, .. } = figure;
             let feet = Vec3::new(position.x, y, position.z);
             let level = &self.context.level;
             let body = self.context.groups.body(figure.group_id());

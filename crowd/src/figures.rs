@@ -7,7 +7,7 @@ use ae3d_core::instance::MAX_FIGURES;
 use ae3d_core::lanes::{Isa, Lanes, Scalar};
 use ae3d_core::with_lanes;
 use ae3d_jobs::Pool;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use parking_lot::{Mutex, MutexGuard};
 
 use crate::Rect;
@@ -15,7 +15,7 @@ use crate::columns::{
     CHUNK, COLUMN_COUNT, ColumnReader, FIRST_NEW_CELL, FigureColumns, FigureLanes, GONE, flag,
 };
 use crate::cull::PatchBounds;
-use crate::device::{DeviceLink, FetchedRows, QuestionLog};
+use crate::device::{DeviceLink, FetchedRows, QuestionLog, Row};
 use crate::id::{FigureId, GroupId};
 use crate::sort::{SortScratch, sort_from_scratch};
 
@@ -171,12 +171,17 @@ impl FigureStore {
         is_due().then(|| self.link().lock()).filter(|link| !link.has_lent_mirror)
     }
 
-    /// The slots of an area's figures, if the device has them and the host can do without a mirror.
+    /// Those of an area's figures whose places are `wanted`, by slot, if the device has them and the host can do without
+    /// a mirror.
     #[inline]
-    pub fn fetch_area(&self, area: Rect) -> Option<Vec<usize>> {
+    pub fn fetch_area(
+        &self,
+        area: Rect,
+        wanted: impl Fn(Vec2) -> bool,
+    ) -> Option<Vec<(usize, Row)>> {
         self.device.as_ref().filter(|_| !self.mid_tick)?;
         self.questions.note_area(area);
-        self.searcher()?.fetch_area(self, area)
+        self.searcher()?.fetch_area(self, area, wanted)
     }
 
     pub fn note_edit(&mut self, slot: usize) {

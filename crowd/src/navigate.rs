@@ -2,8 +2,8 @@
 
 use ae3d_jobs::Pool;
 
-use crate::Crowd;
 use crate::navigation::route_input;
+use crate::{Crowd, device};
 
 /// Measures a further band of the congestion, and floods a further slice of the fields that are behind.
 pub fn navigate(pool: &Pool, crowd: &Crowd) {
@@ -14,7 +14,9 @@ pub fn navigate(pool: &Pool, crowd: &Crowd) {
         navigation.find_followed(context, presence);
     }
     navigation.routes.take_in_congestion(pool, context.tick_seconds);
-    if !crowd.is_on_device() {
+    if crowd.is_on_device() {
+        device::passes::count_congestion(crowd, &navigation.routes);
+    } else {
         navigation.routes.count_figures(
             pool,
             figures.latest().reader(),

@@ -64,7 +64,8 @@ impl<'a> Neighbourhoods<'a> {
         }
         let figures = &crowd.figures;
         let sent = figures.searcher().and_then(|mut link| {
-            let found = link.search(figures, areas, &[])?;
+            let mut found = Found::default();
+            link.search(figures, areas, &[], &mut found)?;
             Some(SentFigures { found, strays: link.rows.strays(&figures.strays).collect() })
         });
         if sent.is_none() {
@@ -91,8 +92,9 @@ impl<'a> Neighbourhoods<'a> {
             slot,
             row: index as u32,
         };
-        let in_order =
-            found.range(index).map(move |at| nearby(found.rows[at].slot, &found.rows[at].row, at));
+        let in_order = found.answers[index]
+            .clone()
+            .map(move |at| nearby(found.rows[at].slot, &found.rows[at].row, at));
         let strays =
             (found.rows.len()..).zip(strays).map(move |(at, (slot, row))| nearby(*slot, row, at));
         Either::Right(

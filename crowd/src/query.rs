@@ -10,8 +10,9 @@ use either::Either;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::animation::{ClipSampler, PHASE_MASK, WALKING_SPEED};
-use crate::columns::{GONE, flag};
+use crate::columns::{FigureLanes, GONE, flag};
 use crate::context::PassContext;
+use crate::device::figure_of;
 use crate::figures::FigureStore;
 use crate::id::{FigureId, GroupId};
 use crate::level::{Body, MAX_STEP_METRES};
@@ -96,7 +97,7 @@ impl Crowd {
         let bit = named.find_map(|goal| Some(goals.quarry_bit[goal]).filter(|&bit| bit != 0))?;
         let is_quarry =
             |other: &Figure| other.id != id && groups.quarry_bits[other.group] & bit != 0;
-        Some(self.nearest(self.place_of(slot).into(), f32::MAX, is_quarry)?.id)
+        Some(self.nearest(self.figures.feet(slot).xz().into(), f32::MAX, is_quarry)?.id)
     }
 
     /// The name of a figure's state. In a group with no states it is `walk` or `idle`.
@@ -116,10 +117,9 @@ impl Crowd {
 
     /// The figures whose centres are within `radius` of a point on the ground, on any floor.
     pub fn within(&self, centre: [f32; 2], radius: f32) -> impl Iterator<Item = Figure> {
-        let slots = self.slots_in(Rect::point(centre).grown(radius));
-        slots
-            .filter(move |&slot| self.place_of(slot).distance(centre.into()) <= radius)
-            .map(|slot| self.figure_in(slot))
+        let is_within = move |place: Vec2| place.distance(centre.into()) <= radius;
+        let found = self.figures_in(Rect::point(centre).grown(radius), is_within);
+        found.map(|(_, figure)| self.describe(&figure))
     }
 
     /// The same, but only those whose feet are within about half their height of `y`, and so on that floor.
@@ -192,8 +192,8 @@ impl Crowd {
         let mut first: Option<Hit> = None;
         for stretch in (0..stretches as u32).take_while(|_| from <= to) {
             let [near, far] = [stretch, stretch + 1].map(|it| ray.at(end(it)).xz().into());
-            for slot in self.slots_in(Rect::between(near, far).grown(widest)) {
-                let figure = self.figure_in(slot);
+            for (_, figure) in self.figures_in(Rect::between(near, far).grown(widest), |_| true) {
+                let figure = self.describe(&figure);
                 let group = &self.context.settings.groups[figure.group];
                 let height = group.height * instance::scale(figure.id);
                 let inside = ray.in_cylinder(figure.position.into(), group.radius, height);
@@ -260,8 +260,11 @@ impl Crowd {
     }
 
     pub(crate) fn figure_in(&self, slot: usize) -> Figure {
-        let figure = self.figures.figure(slot);
-        let mix = ClipSampler::now(&self.context, self.figures.ticks).mix(figure.phase, &figure);
+        self.describe(&self.figures.figure(slot))
+    }
+
+    fn describe(&self, figure: &FigureLanes<Scalar>) -> Figure {
+        let mix = ClipSampler::now(&self.context, self.figures.ticks).mix(figure.phase, figure);
         let cursor = mix.first.cursor.first();
         let own_tint = figure.flags.first() & flag::TINT;
         let tint =
@@ -280,19 +283,21 @@ impl Crowd {
         }
     }
 
-    fn place_of(&self, slot: usize) -> Vec2 {
-        self.figures.feet(slot).xz()
-    }
-
-    /// The slots of the figures whose centres are in an area, to be read one by one.
-    pub(crate) fn slots_in(&self, area: Rect) -> impl Iterator<Item = usize> {
-        match self.figures.fetch_area(area) {
-            Some(slots) => Either::Left(slots.into_iter()),
-            None => Either::Right(self.host_slots_in(area)),
+    /// The figures whose centres are in an area and are `wanted`, each after its slot.
+    pub(crate) fn figures_in(
+        &self,
+        area: Rect,
+        wanted: impl Fn(Vec2) -> bool,
+    ) -> impl Iterator<Item = (usize, FigureLanes<Scalar>)> {
+        if let Some(rows) = self.figures.fetch_area(area, &wanted) {
+            return Either::Left(rows.into_iter().map(|(slot, row)| (slot, figure_of(row))));
         }
+        let figures = self.figures.latest().reader();
+        let slots = self.host_slots_in(area).filter(move |&slot| wanted(figures.feet(slot).xz()));
+        Either::Right(slots.map(move |slot| (slot, figures.figure(Scalar, slot))))
     }
 
-    /// The same from the host's columns.
+    /// The slots of those in an area, from the host's columns.
     pub(crate) fn host_slots_in(&self, area: Rect) -> impl Iterator<Item = usize> {
         let grid = self.context.cells.grid;
         let per_storey = self.context.cells.per_storey();

@@ -139,6 +139,10 @@ impl TableImage {
         }
     }
 
+    pub fn words(&self) -> &[u32] {
+        self.blocks.as_flattened()
+    }
+
     pub fn has_changed(&self) -> bool {
         !self.unsent.is_empty()
     }

@@ -14,8 +14,8 @@ use crate::{Error, ErrorKind};
 const CHECKED_FIGURES: usize = 500;
 const CHECKED_TICKS: [u32; 3] = [10, 10, 30];
 
-/// A GPU that simulates a crowd. Opening one checks it against the CPU, bit for bit, on a few small crowds. A long
-/// fight can still part from the CPU's, so do not mix the two in lockstep. A clone shares it.
+/// A GPU that simulates a crowd. Opening one checks it against the CPU, bit for bit, on a few small crowds, so a
+/// player's GPU and a server's CPU can run in lockstep. A clone shares it.
 ///
 /// An [`App`](crate::App) has `AE3D_SIMULATE` for this. A program that ticks a [`Simulation`] itself moves the crowd
 /// between any two ticks, and goes on using it in the same way:

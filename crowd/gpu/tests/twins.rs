@@ -87,6 +87,17 @@ fn every_state_and_condition_behaves_alike() {
 }
 
 #[test]
+fn the_congestion_counts_a_figure_in_the_group_that_it_began_the_tick_in() {
+    let mut settings = samples::town(1200);
+    settings.groups[1].radius = 0.1;
+    let mut shrinks = State::new("large", Steering::Seek).on([Condition::Chance(3.0)], 0);
+    shrinks.transitions[0].join = Some(1);
+    settings.groups[0].states = vec![shrinks];
+    let twins = run(&settings, 40, |_, _| {});
+    assert!(twins.crowds[1].figures().filter(|it| it.group == 1).count() > 900);
+}
+
+#[test]
 fn floors_exits_and_sources_work_alike() {
     let twins = run(&samples::storeys(1200), 240, meddle);
     assert!(twins.crowds[1].counters().exited > 0);

@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::BehaviourRecords;
 use super::interface::{BLOCK, Counter, PAIR_COUNTERS};
+use crate::Crowd;
 use crate::animation::ClipSampler;
 use crate::context::{PassContext, RandomStream};
 use crate::grid::Grid;
@@ -15,7 +16,6 @@ use crate::route::CongestionConstants;
 use crate::separate::{target_slack, whole_run};
 use crate::step::{StepRandoms, StepRates};
 use crate::table_image::TableWriter;
-use crate::{Crowd, Rect};
 
 /// The cell index has no more entries than this for each figure, or than the second number.
 const ENTRIES_PER_FIGURE: usize = 4;
@@ -116,18 +116,6 @@ impl TickConstants {
     /// The cells of the maps that are being made, and their number.
     pub fn next_presence(&self) -> [u32; 2] {
         [self.presence.next_grid.cell_count() as u32, self.presence.quarries]
-    }
-
-    /// The range of cells that an area has in each row of each storey, in order.
-    pub(super) fn runs_of_cells(&self, area: Rect) -> impl Iterator<Item = [u32; 2]> {
-        let [first, last] = [area.min, area.max].map(|corner| self.cells.cell_at(corner));
-        let storeys = (0..=self.ceiling_count).map(|storey| storey * self.cells_per_storey);
-        storeys.flat_map(move |storey| {
-            (first[1]..=last[1]).map(move |row| {
-                let start = storey + self.cells.index([first[0], row]) as u32;
-                [start, start + last[0] - first[0] + 1]
-            })
-        })
     }
 
     /// Brings all up to date but the routes and the congestion, which `navigate` may be changing.

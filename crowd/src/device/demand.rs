@@ -7,11 +7,12 @@ use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use glam::{Vec2, Vec3Swizzles};
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
 
 use super::link::DeviceLink;
-use super::search::{Found, FoundRow, is_searchable};
+use super::rows::{Row, feet_of};
+use super::search::{Found, is_searchable};
 use crate::Rect;
 use crate::figures::FigureStore;
 use crate::id::FigureId;
@@ -19,6 +20,8 @@ use crate::id::FigureId;
 /// The trips between two ticks: the first, and one more for so many slots.
 const MIN_TRIPS: usize = 4;
 const SLOTS_PER_TRIP: usize = 1 << 19;
+/// One for which they are never enough goes straight to the mirror, and tries them again once in so many ticks.
+const RETRY_TICKS: u32 = 16;
 /// A program that asks more than this between two ticks gets the mirror.
 const MAX_QUESTIONS: usize = 1 << 14;
 /// An area is fetched with this border, in which it may move from one tick to the next.
@@ -70,8 +73,11 @@ pub(super) struct Demand {
     has_fetched_expected: bool,
     needs_mirror: bool,
     trips: usize,
-    areas: FxHashMap<[i32; 2], Vec<(Rect, Range<usize>)>>,
-    rows: Vec<FoundRow>,
+    /// The ticks in a row in which the trips were not enough.
+    failures: u32,
+    /// The areas that have been fetched, each with the index of its answer, in order of their tiles.
+    areas: Vec<([i32; 2], Rect, usize)>,
+    found: Found,
 }
 
 fn tile_of(point: [f32; 2]) -> [i32; 2] {
@@ -79,19 +85,20 @@ fn tile_of(point: [f32; 2]) -> [i32; 2] {
 }
 
 impl Demand {
-    /// Expects again what was asked before the step that has just been taken.
-    pub fn renew(&mut self, log: QuestionLog) {
+    /// Begins a tick, after which it expects again what has been asked since the last.
+    pub fn renew(&mut self, log: QuestionLog, had_mirror: bool) {
         self.expected = log.questions.into_inner();
-        self.needs_mirror = log.needs_mirror.into_inner();
+        self.failures = if had_mirror { self.failures.wrapping_add(1) } else { 0 };
+        let gives_up = self.failures > 1 && !self.failures.is_multiple_of(RETRY_TICKS);
+        self.needs_mirror = log.needs_mirror.into_inner() || gives_up;
         self.trips = 0;
-        self.forget_areas();
     }
 
     /// The device's figures have changed.
     pub fn forget_areas(&mut self) {
         self.has_fetched_expected = false;
         self.areas.clear();
-        self.rows.clear();
+        self.found.clear();
     }
 
     /// The rows of an area that holds this one.
@@ -99,26 +106,24 @@ impl Demand {
         let near = Rect::point(area.centre()).grown(MARGIN_METRES);
         let [first, last] = [near.min, near.max].map(tile_of);
         let tiles = (first[0]..=last[0]).flat_map(|x| (first[1]..=last[1]).map(move |z| [x, z]));
-        let mut known = tiles.filter_map(|tile| self.areas.get(&tile)).flatten();
-        known.find(|(known, _)| known.contains(area)).map(|(_, rows)| rows.clone())
-    }
-
-    fn keep(&mut self, areas: &[Rect], found: &Found) {
-        let first = self.rows.len();
-        self.rows.extend_from_slice(&found.rows);
-        for (index, &area) in areas.iter().enumerate() {
-            let Range { start, end } = found.range(index);
-            self.areas
-                .entry(tile_of(area.centre()))
-                .or_default()
-                .push((area, first + start..first + end));
-        }
+        let mut known = tiles.flat_map(|tile| {
+            let first = self.areas.partition_point(|(other, ..)| *other < tile);
+            self.areas[first..].iter().take_while(move |(other, ..)| *other == tile)
+        });
+        let &(.., answer) = known.find(|(_, known, _)| known.contains(area))?;
+        Some(self.found.answers[answer].clone())
     }
 }
 
 impl DeviceLink {
-    /// The slots of the figures in an area, whose rows the host then has. `None` if it is time for the mirror.
-    pub fn fetch_area(&mut self, figures: &FigureStore, area: Rect) -> Option<Vec<usize>> {
+    /// The figures in an area whose places are `wanted`, by slot. The host then has their rows. `None` if it is time
+    /// for the mirror.
+    pub fn fetch_area(
+        &mut self,
+        figures: &FigureStore,
+        area: Rect,
+        wanted: impl Fn(Vec2) -> bool,
+    ) -> Option<Vec<(usize, Row)>> {
         let found = self.demand.rows_about(area).or_else(|| {
             self.make_trip(
                 figures,
@@ -126,7 +131,11 @@ impl DeviceLink {
             )?;
             self.demand.rows_about(area)
         })?;
-        Some(self.rows.slots_in(area, &self.demand.rows[found], &figures.strays))
+        let wanted = |row: &Row| {
+            let place = feet_of(row).xz();
+            area.holds(place.into()) && wanted(place)
+        };
+        Some(self.rows.take_in(&self.demand.found.rows[found], &figures.strays, wanted))
     }
 
     /// The slot of a figure if it has one, whose row the host then has. `None` if it is time for the mirror.
@@ -157,14 +166,21 @@ impl DeviceLink {
         }
 
         let Questions { areas, ids } = questions;
-        let found = self.search(figures, &areas, &ids)?;
-        self.demand.keep(&areas, &found);
-        for (index, id) in (areas.len()..).zip(ids) {
-            match found.rows[found.range(index)].first() {
-                Some(found) => self.rows.insert(found.slot, found.row),
+        let mut found = std::mem::take(&mut self.demand.found);
+        let first = found.answers.len();
+        let searched = self.search(figures, &areas, &ids, &mut found);
+        self.demand.found = found;
+        searched?;
+
+        let Demand { areas: known, found, .. } = &mut self.demand;
+        for (answer, id) in found.answers[first + areas.len()..].iter().zip(ids) {
+            match found.rows[answer.clone()].first() {
+                Some(found) => _ = self.rows.insert(found.slot, found.row),
                 None => self.rows.note_absent(id),
             }
         }
+        known.extend((first..).zip(areas).map(|(at, area)| (tile_of(area.centre()), area, at)));
+        known.sort_by_key(|&(tile, ..)| tile);
         Some(())
     }
 }

@@ -13,6 +13,7 @@ use super::link::DeviceLink;
 use crate::animation::ClipSampler;
 use crate::fight::projectiles::FlightEnd;
 use crate::presence::PresenceWork;
+use crate::route::Routes;
 use crate::sort::sort_on_host;
 use crate::table_image::TableWriter;
 use crate::{Crowd, CullView};
@@ -67,6 +68,7 @@ impl Crowd {
 pub(crate) fn sort(pool: &Pool, crowd: &mut Crowd) {
     if let Some(link) = &mut crowd.figures.device {
         let link = link.get_mut();
+        link.demand.renew(std::mem::take(&mut crowd.figures.questions), link.has_lent_mirror);
         link.image.collect_garbage();
         link.attempt(|link| crowd.presence.send(&mut *link.device));
     }
@@ -105,6 +107,21 @@ pub(crate) fn survey(pool: &Pool, crowd: &mut Crowd, work: PresenceWork) {
             link.run(Pass::RenewPresence(crowd.presence.pass_count()))?;
         }
         if crowd.context.are_alike() { Ok(()) } else { link.run(Pass::Survey) }
+    });
+}
+
+/// Counts a band of the congestion, which the host hears of with the step. It cannot wait until then, since
+/// `behave` changes figures' groups.
+pub(crate) fn count_congestion(crowd: &Crowd, routes: &Routes) {
+    crowd.with_link(|link| {
+        let first = link.constants.congestion.counts;
+        let Some(band) = routes.band(crowd.figures.ticks, first) else { return Ok(()) };
+        let tiles = (band.end_row - band.first_row) * band.tiles.columns;
+        let counts = first as usize..(first + tiles) as usize;
+        link.constants.congestion = band;
+        link.device.reserve(Store::Counters, counts.end.next_power_of_two())?;
+        link.device.clear(Store::Counters, counts)?;
+        link.run(Pass::CountCongestion)
     });
 }
 
@@ -173,7 +190,7 @@ pub(crate) fn step(pool: &Pool, crowd: &mut Crowd) {
 
     let Crowd { figures, presence, navigation, pairs, .. } = crowd;
     let Some(link) = &mut figures.device else { return };
-    link.get_mut().demand.renew(std::mem::take(&mut figures.questions));
+    link.get_mut().demand.forget_areas();
     link.get_mut().attempt(|link| {
         let constants = link.constants;
         let counters = link.device.finish()?.counters;
@@ -187,21 +204,12 @@ pub(crate) fn step(pool: &Pool, crowd: &mut Crowd) {
     });
 }
 
-/// Sends the routes as `navigate` has left them, and counts the band of the congestion that it will next take in.
+/// Sends the routes as `navigate` has left them.
 fn send_routes(pool: &Pool, link: &mut DeviceLink, crowd: &Crowd) -> Result<()> {
     let navigation = crowd.navigation.lock();
     let tables = &mut TableWriter { image: &mut link.image, pool };
     link.constants.routes = navigation.table(crowd.context.state_tables.states.len(), tables);
-    link.send_tables()?;
-
-    let first = link.constants.congestion.counts;
-    let Some(band) = navigation.routes.band(crowd.figures.ticks, first) else { return Ok(()) };
-    let counts =
-        first as usize..(first + (band.end_row - band.first_row) * band.tiles.columns) as usize;
-    link.constants.congestion = band;
-    link.device.reserve(Store::Counters, counts.end.next_power_of_two())?;
-    link.device.clear(Store::Counters, counts)?;
-    link.run(Pass::CountCongestion)
+    link.send_tables()
 }
 
 /// The step has counted the jumps. If there are any, it brings both ticks for the host to find them in.

@@ -1,13 +1,13 @@
 //! Single figures that the device has sent, which spare the host its mirror when it reads and changes only a few.
 
-use ae3d_core::lanes::{Scalar, Words};
+use ae3d_core::lanes::Scalar;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::search::FoundRow;
-use crate::Rect;
 use crate::columns::{
-    CELL_COLUMN, COLUMN_COUNT, ColumnReader, FigureLanes, GONE, VELOCITY_COLUMN, flag,
+    CELL_COLUMN, COLUMN_COUNT, ColumnReader, FLAGS_COLUMN, FigureLanes, GONE, TAG_COLUMN,
+    VELOCITY_COLUMN, flag,
 };
 use crate::id::FigureId;
 
@@ -31,10 +31,10 @@ pub(crate) struct FetchedRows {
 }
 
 impl FetchedRows {
-    /// What is there already may have been changed, and stays.
-    pub(super) fn insert(&mut self, slot: u32, row: Row) {
-        self.by_slot.entry(slot).or_insert(row);
-        self.slots_by_id.entry(figure_of(row).figure_id()).or_insert(Some(slot));
+    /// What is there already may have been changed, and stays. It returns the row as it now is.
+    pub(super) fn insert(&mut self, slot: u32, row: Row) -> &Row {
+        self.slots_by_id.entry(FigureId::of_tag(row[TAG_COLUMN])).or_insert(Some(slot));
+        self.by_slot.entry(slot).or_insert(row)
     }
 
     /// Notes that no figure has an id, unless it is one of the strays.
@@ -99,29 +99,23 @@ impl FetchedRows {
             .filter(|(_, row)| row[CELL_COLUMN] != GONE)
     }
 
-    /// Takes in the rows that are in an area, of some that the device found there or about it. Gives the slots that
-    /// are in it now.
-    pub(super) fn slots_in(
+    /// Takes in those that are `wanted` of some rows that the device has found. Gives those that still are, and then
+    /// the strays that are, by slot.
+    pub(super) fn take_in(
         &mut self,
-        area: Rect,
         found: &[FoundRow],
         strays: &[u32],
-    ) -> Vec<usize> {
-        let mut slots = Vec::new();
-        for found in found.iter().filter(|it| is_in(area, &it.row)) {
-            self.insert(found.slot, found.row);
-            let row = self.by_slot[&found.slot];
-            let is_stray = figure_of(row).flags.first() & flag::STRAY != 0;
-            slots.extend((row[CELL_COLUMN] != GONE && !is_stray).then_some(found.slot as usize));
+        wanted: impl Fn(&Row) -> bool,
+    ) -> Vec<(usize, Row)> {
+        let mut rows = Vec::with_capacity(found.len());
+        for found in found.iter().filter(|it| wanted(&it.row)) {
+            let row = self.insert(found.slot, found.row);
+            if row[CELL_COLUMN] != GONE && row[FLAGS_COLUMN] & flag::STRAY == 0 {
+                rows.push((found.slot as usize, *row));
+            }
         }
-        slots.extend(
-            self.strays(strays).filter(|(_, row)| is_in(area, row)).map(|(slot, _)| slot as usize),
-        );
-        slots
+        let strays = self.strays(strays).filter(|(_, row)| wanted(row));
+        rows.extend(strays.map(|(slot, row)| (slot as usize, row)));
+        rows
     }
-}
-
-fn is_in(area: Rect, row: &Row) -> bool {
-    let Vec3 { x, z, .. } = feet_of(row);
-    area.holds([x, z])
 }

@@ -1,5 +1,7 @@
 //! Has the device find the figures of some areas and some ids, between two ticks.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::interface::{Counter, Pass, Result, Store};
@@ -9,36 +11,19 @@ use crate::Rect;
 use crate::figures::FigureStore;
 use crate::id::FigureId;
 use crate::lookup::NONE;
-use crate::query::STEP_MARGIN_METRES;
 
-/// One thread reads each row of cells in an area, so none may be wider than this.
-const MAX_AREA_METRES: f32 = 64.0;
-/// A mirror is quicker than a search that has more runs or finds more figures than one for so many slots. Any crowd
-/// may have the second number.
+/// One thread reads all the figures of an area, so none may be wider than this.
+const MAX_AREA_METRES: f32 = 32.0;
+/// A mirror is quicker than a search that finds more figures than one for so many slots. Any crowd may have the
+/// second number.
 const SLOTS_PER_FOUND: usize = 8;
 const MIN_FOUND: usize = 1 << 12;
 
-const QUERY_WORDS: usize = 6;
-const _: () = assert!(size_of::<RunQuery>() == size_of::<[u32; QUERY_WORDS]>());
-const ANSWER_WORDS: usize = size_of::<RunAnswer>() / size_of::<u32>();
 const FOUND_WORDS: usize = size_of::<FoundRow>() / size_of::<u32>();
-
-/// Asks for those in a range of cells that are in an area. If its end is [`NONE`], its start is instead an id.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct RunQuery {
-    cells: [u32; 2],
-    area: [[f32; 2]; 2],
-}
-
-/// Where a query's figures are among the rows, which follow the last answer.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct RunAnswer {
-    first: u32,
-    count: u32,
-    padding: [u32; 2],
-}
+/// A query is an area's least and greatest corner, or an id and then [`NONE`].
+const QUERY_WORDS: usize = 4;
+/// An answer is the first of its rows and their number. The rows follow the last answer.
+const ANSWER_WORDS: usize = 4;
 
 /// A figure that a search has found.
 #[repr(C)]
@@ -49,18 +34,12 @@ pub(crate) struct FoundRow {
     pub row: Row,
 }
 
-/// The figures of each area, and then of each id, in order of slot. It has no strays, which the host knows of.
+/// The figures that searches have found. It has no strays, which the host knows of.
 #[derive(Debug, Default)]
 pub(crate) struct Found {
     pub rows: Vec<FoundRow>,
-    ends: Vec<usize>,
-}
-
-impl Found {
-    /// The part of the rows that one area or id has.
-    pub fn range(&self, index: usize) -> std::ops::Range<usize> {
-        index.checked_sub(1).map_or(0, |last| self.ends[last])..self.ends[index]
-    }
+    /// For each area and id that has been asked about, its rows, which are in order of slot.
+    pub answers: Vec<Range<usize>>,
 }
 
 /// Whether an area is one that the device searches.
@@ -69,77 +48,68 @@ pub(super) fn is_searchable(Rect { min, max }: Rect) -> bool {
 }
 
 impl DeviceLink {
-    /// Waits for the device's answer. There is none if a mirror would be quicker, or if the device has failed.
+    /// Waits for the device, and adds what it finds to `found`: the areas' figures, and then the ids'. It adds
+    /// nothing if a mirror would be quicker, or if the device has failed.
     pub fn search(
         &mut self,
         figures: &FigureStore,
         areas: &[Rect],
         ids: &[FigureId],
-    ) -> Option<Found> {
+        found: &mut Found,
+    ) -> Option<()> {
+        if !areas.iter().copied().all(is_searchable) {
+            return None;
+        }
         let most = (figures.slots / SLOTS_PER_FOUND).max(MIN_FOUND);
-        let mut queries = Vec::new();
-        let mut ends = Vec::with_capacity(areas.len() + ids.len());
-        for &area in areas {
-            if !is_searchable(area) || queries.len() > most {
-                return None;
-            }
-            let runs = self.constants.runs_of_cells(area.grown(STEP_MARGIN_METRES));
-            queries.extend(runs.map(|cells| RunQuery { cells, area: [area.min, area.max] }));
-            ends.push(queries.len());
-        }
-        for id in ids {
-            queries.push(RunQuery { cells: [id.0, NONE], area: [[f32::MIN; 2], [f32::MAX; 2]] });
-            ends.push(queries.len());
-        }
         self.attempt(|link| {
             link.send_edited_rows(figures)?;
-            link.answer(&queries, &ends, most)
+            loop {
+                let room = link.room_for_found.max(MIN_FOUND);
+                link.ask(areas, ids, room)?;
+                let results = link.device.finish()?;
+                let count = results.counters[Counter::Reports as usize] as usize;
+                if count > most {
+                    return Ok(None);
+                } else if count <= room {
+                    found.extend(results.reports, areas.len() + ids.len(), count);
+                    return Ok(Some(()));
+                }
+                link.room_for_found = count.next_power_of_two();
+            }
         })?
     }
 
-    /// `ends` divide the queries between the areas and the ids.
-    fn answer(
-        &mut self,
-        queries: &[RunQuery],
-        ends: &[usize],
-        most: usize,
-    ) -> Result<Option<Found>> {
-        loop {
-            let room = self.room_for_found.max(MIN_FOUND);
-            let first_row = queries.len() * ANSWER_WORDS;
-            self.device
-                .reserve(Store::Reports, (first_row + room * FOUND_WORDS).next_power_of_two())?;
-            self.clear(Counter::Reports, Counter::Reports)?;
-            self.device
-                .stage(queries.len() * QUERY_WORDS)?
-                .copy_from_slice(bytemuck::cast_slice(queries));
-            self.run(Pass::Search { queries: queries.len() as u32, room: room as u32 })?;
+    /// Records a search that has room for so many rows.
+    fn ask(&mut self, areas: &[Rect], ids: &[FigureId], room: usize) -> Result<()> {
+        let count = areas.len() + ids.len();
+        let words = count * ANSWER_WORDS + room * FOUND_WORDS;
+        self.device.reserve(Store::Reports, words.next_power_of_two())?;
+        self.clear(Counter::Reports, Counter::Reports)?;
 
-            let results = self.device.finish()?;
-            let count = results.counters[Counter::Reports as usize] as usize;
-            if count > most {
-                return Ok(None);
-            } else if count > room {
-                self.room_for_found = count.next_power_of_two();
-                continue;
-            }
-
-            let (answers, rows) = results.reports.split_at(first_row);
-            let answers: &[RunAnswer] = bytemuck::cast_slice(answers);
-            let rows: &[FoundRow] = bytemuck::cast_slice(&rows[..count * FOUND_WORDS]);
-            let mut found =
-                Found { rows: Vec::with_capacity(count), ends: Vec::with_capacity(ends.len()) };
-            let mut start = 0;
-            for &end in ends {
-                for answer in answers[start..end].iter().filter(|it| it.count > 0) {
-                    found
-                        .rows
-                        .extend_from_slice(&rows[answer.first as usize..][..answer.count as usize]);
-                }
-                found.ends.push(found.rows.len());
-                start = end;
-            }
-            return Ok(Some(found));
+        let by_area = areas.iter().map(|area| bytemuck::cast([area.min, area.max]));
+        let by_id = ids.iter().map(|id| [id.0, NONE, NONE, NONE]);
+        let staged = self.device.stage(count * QUERY_WORDS)?.as_chunks_mut::<QUERY_WORDS>().0;
+        for (place, query) in staged.iter_mut().zip(by_area.chain(by_id)) {
+            *place = query;
         }
+        self.run(Pass::Search { queries: count as u32, room: room as u32 })
+    }
+}
+
+impl Found {
+    pub(super) fn clear(&mut self) {
+        self.rows.clear();
+        self.answers.clear();
+    }
+
+    /// Takes in so many answers and rows from what a search has written.
+    fn extend(&mut self, words: &[u32], answers: usize, rows: usize) {
+        let (answers, row_words) = words.split_at(answers * ANSWER_WORDS);
+        let before = self.rows.len();
+        self.rows.extend_from_slice(bytemuck::cast_slice(&row_words[..rows * FOUND_WORDS]));
+        self.answers.extend(answers.chunks(ANSWER_WORDS).map(|answer| {
+            let first = before + answer[0] as usize;
+            first..first + answer[1] as usize
+        }));
     }
 }

@@ -1,5 +1,7 @@
 //! Holds a device's passes to the host's, bit for bit.
 
+use std::ops::Range;
+
 use ae3d_core::column::AlignedColumn;
 use ae3d_jobs::Pool;
 
@@ -65,8 +67,19 @@ impl Twins {
     /// If they differ.
     pub fn tick(&mut self, pool: &Pool) -> Result<(), Mismatch> {
         self.crowds.iter_mut().for_each(|crowd| crowd.tick(pool));
+        self.compare_after_tick()
+    }
+
+    /// Compares them between two ticks.
+    ///
+    /// # Errors
+    /// If they differ.
+    pub fn compare_after_tick(&self) -> Result<(), Mismatch> {
         let tick = self.crowds[0].figures.ticks;
-        self.compare().map_err(|what| Mismatch { tick, pass: "turnover", what })
+        let mismatch = |pass| move |what| Mismatch { tick, pass, what };
+        self.compare_presence().map_err(mismatch("survey"))?;
+        self.compare_routes().map_err(mismatch("navigate"))?;
+        self.compare().map_err(mismatch("turnover"))
     }
 
     /// Runs a tick, and compares them after each pass.
@@ -77,8 +90,14 @@ impl Twins {
         let tick = self.crowds[0].figures.ticks + 1;
         for (pass, run) in PASSES {
             self.crowds.iter_mut().for_each(|crowd| run(pool, crowd));
-            let sums = if pass == "separate" { self.compare_sums() } else { Ok(()) };
-            sums.and_then(|()| self.compare()).map_err(|what| Mismatch { tick, pass, what })?;
+            let inputs = match pass {
+                "survey" => self.compare_presence(),
+                "navigate" => self.compare_routes(),
+                "separate" => self.compare_sums(),
+                "step" => self.compare_tables(),
+                _ => Ok(()),
+            };
+            inputs.and_then(|()| self.compare()).map_err(|what| Mismatch { tick, pass, what })?;
         }
         Ok(())
     }
@@ -120,20 +139,46 @@ impl Twins {
             ("target", ScratchColumn::TargetOffset, &neighbours.targets[1], neighbours.has_targets),
         ];
         let slots = host.figures.slots;
-        let mut theirs = AlignedColumn::zeroed(slots);
+        let stride = device.with_link(|link| Ok(link.constants.stride as usize)).unwrap_or(0);
         for (name, column, ours, _) in columns.into_iter().filter(|&(.., is_written)| is_written) {
-            device.with_link(|link| {
-                let first = column as usize * link.constants.stride as usize;
-                link.device.read(&mut [Transfer {
-                    store: Store::Scratch,
-                    words: first..first + slots,
-                    to: &mut theirs,
-                }])
-            });
-            device.check_device().map_err(|error| error.to_string())?;
+            let first = column as usize * stride;
+            let theirs = self.read(Store::Scratch, first..first + slots)?;
             self.compare_column(name, &ours[..slots], &theirs)?;
         }
         Ok(())
+    }
+
+    /// Both crowds' routes are made on the host, but from what each has counted.
+    fn compare_routes(&self) -> Result<(), String> {
+        let [host, device] = self.crowds.each_ref().map(|crowd| crowd.navigation.lock());
+        let [ours, theirs] = [&host, &device].map(|it| bytemuck::cast_slice(it.routes.densities()));
+        compare_words("the congestion", ours, theirs)?;
+        for (index, (ours, theirs)) in host.routes.all.iter().zip(&device.routes.all).enumerate() {
+            compare_words(&format!("route {index}'s aims"), &ours.field.aims, &theirs.field.aims)?;
+        }
+        Ok(())
+    }
+
+    fn compare_presence(&self) -> Result<(), String> {
+        let [host, device] = self.crowds.each_ref().map(|crowd| &crowd.presence);
+        for (ours, theirs) in host.places_by_quarry().zip(device.places_by_quarry()) {
+            compare_words("a quarry's presence", ours, theirs)?;
+        }
+        Ok(())
+    }
+
+    fn compare_tables(&self) -> Result<(), String> {
+        let image = self.crowds[1].with_link(|link| Ok(link.image.words().to_vec()));
+        let image = image.unwrap_or_default();
+        compare_words("the tables", &image, &self.read(Store::Tables, 0..image.len())?)
+    }
+
+    fn read(&self, store: Store, words: Range<usize>) -> Result<AlignedColumn<u32>, String> {
+        let device = &self.crowds[1];
+        let mut to = AlignedColumn::zeroed(words.len());
+        device.with_link(|link| link.device.read(&mut [Transfer { store, words, to: &mut to }]));
+        device.check_device().map_err(|error| error.to_string())?;
+        Ok(to)
     }
 
     fn compare_column(&self, name: &str, ours: &[u32], theirs: &[u32]) -> Result<(), String> {
@@ -153,4 +198,13 @@ impl Twins {
             ours[slot], theirs[slot]
         ))
     }
+}
+
+fn compare_words(name: &str, ours: &[u32], theirs: &[u32]) -> Result<(), String> {
+    if ours == theirs {
+        return Ok(());
+    }
+    let at = ours.iter().zip(theirs).take_while(|(ours, theirs)| ours == theirs).count();
+    let [ours, theirs] = [ours, theirs].map(|words| words.get(at).copied().unwrap_or_default());
+    Err(format!("word {at} of {name} is {ours:#010x} on the host and {theirs:#010x} on the device"))
 }

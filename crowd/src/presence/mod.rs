@@ -88,6 +88,11 @@ impl Presence {
         self.grid.cell_count()
     }
 
+    /// For each quarry, the place of each cell's nearest seed.
+    pub fn places_by_quarry(&self) -> impl Iterator<Item = &[u32]> {
+        self.maps.iter().map(|map| &map.nearest[..self.len()])
+    }
+
     /// The feet of a cell's own figure of a quarry, if it has one.
     pub fn seed_of(&self, quarry: usize, cell: usize) -> Option<Vec3> {
         let map = self.maps.get(quarry)?;

@@ -42,7 +42,7 @@ pub(super) struct Congestion {
     tiles: Grid,
     rows_per_tile: u32,
     /// In figures a square metre, as if all had the default radius. The storeys follow one another as rows do.
-    densities: Vec<f32>,
+    pub densities: Vec<f32>,
     /// From 0 to 1.
     jams: Vec<f32>,
     /// For each row, whether it or one beside it has ever had figures. The others are passed over.

@@ -281,6 +281,11 @@ impl Routes {
         }
     }
 
+    /// Those of the congestion's tiles.
+    pub fn densities(&self) -> &[f32] {
+        &self.congestion.densities
+    }
+
     /// Has the congestion follow the last tick's counts.
     pub fn take_in_congestion(&mut self, pool: &Pool, tick_seconds: f32) {
         self.congestion.follow_counts(pool, tick_seconds);

@@ -8,41 +8,65 @@ fn main(thread: Thread) {
     if index >= given.x {
         return;
     }
-    let query = index * QUERY_WORDS;
-    let area = bitcast<vec4f>(vec4(staged[query + 2u], staged[query + 3u], staged[query + 4u], staged[query + 5u]));
-    let slots = slots_asked(vec2(staged[query], staged[query + 1u]));
+    let word = index * QUERY_WORDS;
+    let query = vec4(staged[word], staged[word + 1u], staged[word + 2u], staged[word + 3u]);
+    if query.y == NONE {
+        answer_by_id(index, query.x);
+    } else {
+        answer_by_area(index, bitcast<vec4f>(query));
+    }
+}
 
+fn answer_by_id(index: u32, id: u32) {
+    let slot = find(id);
+    let exists = slot != NONE && is_in_place(slot);
+    let first = take_rows(index, u32(exists));
+    if exists && first != NONE {
+        write_row(first, slot);
+    }
+}
+
+fn answer_by_area(index: u32, area: vec4f) {
+    let start = slots_in(grown(area, STEP_MARGIN_METRES));
+    var walk = start;
     var count = 0u;
-    for (var slot = slots.x; slot < slots.y; slot++) {
+    for (var slot = next_slot(&walk); slot != NONE; slot = next_slot(&walk)) {
         count += u32(is_found(area, slot));
     }
-    let first = atomicAdd(&counters[COUNTER_REPORTS], count);
-    reports[index] = vec4(first, count, 0u, 0u);
-    if first + count > given.y {
+    var row = take_rows(index, count);
+    if row == NONE {
         return;
     }
 
-    var out = given.x + 3u * first;
-    for (var slot = slots.x; slot < slots.y; slot++) {
+    walk = start;
+    for (var slot = next_slot(&walk); slot != NONE; slot = next_slot(&walk)) {
         if is_found(area, slot) {
-            let row = stepped_row(slot);
-            reports[out] = vec4(slot, 0u, 0u, row[0]);
-            reports[out + 1u] = vec4(row[1], row[2], row[3], row[4]);
-            reports[out + 2u] = vec4(row[5], row[6], row[7], row[8]);
-            out += 3u;
+            write_row(row, slot);
+            row++;
         }
     }
 }
 
-fn slots_asked(cells: vec2u) -> vec2u {
-    if cells.y != NONE {
-        return slots_of(cells);
-    }
-    let slot = find(cells.x);
-    return select(vec2(slot, slot + 1u), vec2(0u), slot == NONE);
+// Gives a query so many rows, and returns the first, or `NONE` if there is no room.
+fn take_rows(index: u32, count: u32) -> u32 {
+    let first = atomicAdd(&counters[COUNTER_REPORTS], count);
+    reports[index] = vec4(first, count, 0u, 0u);
+    return select(first, NONE, first + count > given.y);
+}
+
+fn write_row(index: u32, slot: u32) {
+    let row = stepped_row(slot);
+    let out = given.x + 3u * index;
+    reports[out] = vec4(slot, 0u, 0u, row[0]);
+    reports[out + 1u] = vec4(row[1], row[2], row[3], row[4]);
+    reports[out + 2u] = vec4(row[5], row[6], row[7], row[8]);
+}
+
+fn is_in_place(slot: u32) -> bool {
+    return stepped(COLUMN_CELL, slot) != GONE && !has(stepped(COLUMN_FLAGS, slot), FLAG_STRAY);
 }
 
 fn is_found(area: vec4f, slot: u32) -> bool {
     let position = bitcast<vec2f>(vec2(stepped(COLUMN_X, slot), stepped(COLUMN_Z, slot)));
-    return holds(area, position) && stepped(COLUMN_CELL, slot) != GONE && !has(stepped(COLUMN_FLAGS, slot), FLAG_STRAY);
+    return holds(area, position) && is_in_place(slot);
 }
