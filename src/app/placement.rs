@@ -1,6 +1,6 @@
 //! Chooses where the crowd is simulated, as `AE3D_SIMULATE` asks.
 //!
-//! A crowd can change over between any two ticks, so `auto` can afford to try. Where the host keeps the frames waiting, and the crowd
+//! Either place gives the same bits, so `auto` can afford to try. Where the host keeps the frames waiting, and the crowd
 //! is much of its work, the GPU has the crowd for a few dozen frames, and keeps it if those were quicker.
 
 use std::time::{Duration, Instant};

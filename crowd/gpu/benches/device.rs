@@ -42,16 +42,21 @@ fn milliseconds(work: impl FnOnce()) -> f64 {
 
 /// The bytes that a device reads and writes in a millisecond.
 fn bandwidth(gpu: &Gpu, bytes: u64) -> Result<f64> {
-    const COPIES: u64 = 200;
+    const COPIES: u64 = 1000;
     let [from, to] = [gpu.device_buffer(bytes)?, gpu.device_buffer(bytes)?];
-    let started = Instant::now();
-    gpu.read_back::<u32>(1, |commands, _| {
-        for _ in 0..COPIES {
-            commands.copy(&from, &to, 0..bytes);
-            commands.barrier();
-        }
-    })?;
-    Ok((2 * COPIES * bytes) as f64 / (started.elapsed().as_secs_f64() * 1e3))
+    let copy_ms = |copies: u64| -> Result<f64> {
+        let started = Instant::now();
+        gpu.read_back::<u32>(1, |commands, _| {
+            for _ in 0..copies {
+                commands.copy(&from, &to, 0..bytes);
+                commands.barrier();
+            }
+        })?;
+        Ok(started.elapsed().as_secs_f64() * 1e3)
+    };
+    // The first use of a buffer is slow, and a submission has a cost of its own.
+    copy_ms(COPIES)?;
+    Ok((2 * COPIES * bytes) as f64 / (copy_ms(2 * COPIES)? - copy_ms(COPIES)?))
 }
 
 fn time_passes(pool: &Pool, gpu: &Gpu, crowd: &mut Crowd) -> Result<()> {

@@ -61,7 +61,7 @@ pub struct Settings {
     pub outputs: OutputSettings,
 }
 
-/// Where the crowd's passes run.
+/// Where the crowd's passes run. Each gives the same bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Simulate {
@@ -91,7 +91,7 @@ pub struct RunSettings {
     #[arg(long, default_value = "0", value_parser = on_off)]
     pub pin: OnOff,
     /// Where the crowd is simulated: auto, cpu or gpu
-    #[arg(long, value_name = "WHERE", default_value = "cpu", value_parser = word(PLACES))]
+    #[arg(long, value_name = "WHERE", default_value = "auto", value_parser = word(PLACES))]
     pub simulate: Simulate,
     /// Stop after this many frames; 0 is until closed
     #[arg(long, value_name = "COUNT", default_value = "0", value_parser = count(FRAMES))]
