@@ -1,6 +1,7 @@
 //! Rigid bodies: the public description, and the world's tables of them.
 
 use glam::{Mat3, Vec3};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::error::{Error, check};
@@ -12,7 +13,7 @@ use crate::table::Table;
 use crate::{BodyId, Pose, Shape};
 
 /// What moves a body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BodyKind {
     /// Nothing does.
     Static,
@@ -233,6 +234,18 @@ pub(crate) struct JointEdge {
 }
 
 impl BodyRecord {
+    /// The record of an enabled body that has nothing attached.
+    pub fn new(kind: BodyKind, tag: u64) -> Self {
+        Self {
+            kind,
+            enabled: true,
+            tag,
+            shapes: SmallVec::new(),
+            joints: SmallVec::new(),
+            contacts: Table::default(),
+        }
+    }
+
     /// Whether a joint keeps it from colliding with another body.
     pub fn joint_disables_collision(&self, other: BodyIndex) -> bool {
         self.joints.iter().any(|edge| edge.other == other && !edge.collides)
@@ -255,6 +268,14 @@ pub(crate) struct Bodies {
 impl Bodies {
     pub fn index(&self, id: BodyId) -> Result<BodyIndex, Error> {
         self.slots.index(id.0).ok_or(Error::StaleBody(id))
+    }
+
+    /// Writes a row that exists, or the next one.
+    pub fn put(&mut self, body: BodyIndex, record: BodyRecord, sim: BodySim, place: Pose) {
+        self.records.put(body, record);
+        self.sims.put(body, sim);
+        self.places.put(body, place.row());
+        self.odometers.put(body, 0.0);
     }
 
     pub fn id(&self, body: BodyIndex) -> BodyId {

@@ -69,12 +69,16 @@ pub enum Error {
         "the motion of {0:?} overflowed, and it was stopped: look for extreme masses or forces"
     )]
     Diverged(BodyId),
+    /// A saved world contradicts itself, in the part that this names.
+    #[error("the saved physics is damaged, in {0}: load another saved game")]
+    DamagedSave(&'static str),
 }
 
 /// The tests that every number passes on its way in.
 pub(crate) mod check {
     use std::ops::RangeInclusive;
 
+    use ae3d_core::Aabb;
     use glam::{Quat, Vec3};
 
     use super::Error;
@@ -113,6 +117,23 @@ pub(crate) mod check {
 
     pub fn push(what: &'static str, value: Vec3) -> Result<(), Error> {
         value.to_array().into_iter().try_for_each(|part| range(what, part, -HUGE..=HUGE))
+    }
+
+    /// A condition that holds of whatever a world has saved.
+    #[inline]
+    pub fn saved(what: &'static str, holds: bool) -> Result<(), Error> {
+        if holds { Ok(()) } else { Err(Error::DamagedSave(what)) }
+    }
+
+    /// A box round something in the simulation, which may have fallen far beyond [`FAR`].
+    pub fn saved_box(Aabb { min, max }: Aabb) -> Result<(), Error> {
+        let is_within = min.cmpge(Vec3::splat(-HUGE)) & max.cmple(Vec3::splat(HUGE));
+        saved("a bounding box", (is_within & min.cmple(max)).all())
+    }
+
+    /// A rotation that was made unit before it was saved. To do so again could change its last bits.
+    pub fn unit(value: Quat) -> Result<(), Error> {
+        range("the length of a saved rotation", magnitude(value), 0.999..=1.001)
     }
 
     pub fn rotation(value: Quat) -> Result<Quat, Error> {

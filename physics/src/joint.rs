@@ -1,16 +1,19 @@
 //! How joints are described.
 //!
 //! A joint holds a frame on one body to a frame on another. Its free axis is the frames' X.
+//!
+//! Saved games hold these types by the names of their fields, so a new field needs `#[serde(default)]`.
 
 use std::f32::consts::PI;
 
 use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, check};
 use crate::{BodyId, Pose};
 
 /// A damped spring, described by how it moves, so that it behaves alike whatever mass it holds.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spring {
     /// The rate at which it would swing undamped.
     pub hertz: f32,
@@ -31,7 +34,7 @@ impl Spring {
 }
 
 /// One way in which a joint can move: in radians and N·m for a turn, in metres and newtons for a slide.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Axis {
     /// The least and the greatest position. Those of a turn are at most a whole turn apart.
@@ -86,7 +89,7 @@ impl Axis {
 }
 
 /// A spring and a motor that act about all three axes at once, or along them.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Drive {
     /// What pulls the frames together.
@@ -129,7 +132,7 @@ impl Drive {
 }
 
 /// A ball and socket.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Spherical {
     /// The greatest angle between the frames' X axes.
@@ -164,7 +167,7 @@ impl Spherical {
 }
 
 /// A wheel, the second body, that spins about its X and hangs from the first along that one's Y.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Wheel {
     /// The slide along Y.
@@ -193,7 +196,7 @@ impl Wheel {
 }
 
 /// What a joint leaves free.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum JointKind {
     /// Every turn.
@@ -218,7 +221,7 @@ pub enum JointKind {
 }
 
 /// A joint between two bodies.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[must_use]
 pub struct Joint {

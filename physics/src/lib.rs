@@ -64,6 +64,8 @@ pub use pose::Pose;
 pub use settings::Settings;
 pub use shape::{Filter, Shape};
 pub use world::{BodyMut, BodyRef, Counters, Event, Hit, Mover, Stride, Touching, World};
+#[doc(hidden)]
+pub use world::{SavedSolver, SavedWorld};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/physics.md")]

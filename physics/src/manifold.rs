@@ -5,6 +5,7 @@
 //! they were. That also keeps a tall stack standing. If its arms followed every slight lean, the load
 //! would feed the lean, and contacts as soft as these would buckle.
 
+use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use crate::collide::{ContactPatch, MAX_POINTS};
@@ -25,8 +26,8 @@ pub(crate) struct ContactMaterial {
 
 /// A contact manifold. Vectors are in the world's axes, and whatever comes in twos has the contact's first
 /// body first.
-#[derive(Clone, Copy, Debug)]
-#[repr(align(64))]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(64))]
 pub(crate) struct Manifold {
     /// The normal towards the second body, the number of points, and the [`ContactMaterial`].
     pub head: Float8,
@@ -125,6 +126,14 @@ impl Manifold {
                 successor.extras[field] += self.extras[field] * share;
             }
         }
+    }
+
+    /// Whether it has a whole number of points that fit, and every number is finite.
+    pub fn is_sound(&self) -> bool {
+        let numbers: &[f32] = bytemuck::cast_slice(std::slice::from_ref(self));
+        (1..=MAX_POINTS).contains(&self.count())
+            && self.head[3] == self.count() as f32
+            && numbers.iter().all(|number| number.is_finite())
     }
 
     pub fn clear_impulses(&mut self) {

@@ -7,12 +7,13 @@ use std::ops::Mul;
 
 use ae3d_core::Aabb;
 use glam::{Mat3, Quat, Vec3};
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, check};
 use crate::simd::Float8;
 
 /// A rotation, and then a move.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pose {
     /// In metres.
     pub position: Vec3,

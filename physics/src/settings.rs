@@ -1,12 +1,14 @@
 //! What holds for a whole world.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::Spring;
 use crate::error::{Error, check};
 
 /// The settings of a [`World`](crate::World). Change the fields of [`Settings::default`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Settings {
     /// In m/s². The default is 9.81 down Y.
@@ -29,6 +31,7 @@ pub struct Settings {
     /// Whether fast bodies are swept, so that they cannot pass through walls. The default is true.
     pub continuous: bool,
     /// Runs the reference kernels in place of the vector ones. The results are the same.
+    #[serde(skip)]
     pub scalar: bool,
 }
 

@@ -1,5 +1,7 @@
 //! Shapes: a geometry on a body, with its material and its filter.
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::{Error, check};
 use crate::id::{BodyIndex, IdPool, ShapeIndex};
 use crate::pose::normalise;
@@ -7,7 +9,7 @@ use crate::table::Table;
 use crate::{Aabb, BodyKind, Geometry, Pose, ShapeId};
 
 /// Which shapes meet which. Two meet if each belongs to a layer that the other meets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Filter {
     /// The layers that it belongs to, a bit each.

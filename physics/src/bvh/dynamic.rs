@@ -22,20 +22,20 @@ const MOVES_BEFORE_REINSERT: u8 = 20;
 
 /// Where an item's leaf is, and how often it has moved since it was put there.
 #[derive(Clone, Copy, Debug)]
-struct LeafPlacement {
-    slot: ChildSlot,
-    moves: u8,
+pub(super) struct LeafPlacement {
+    pub slot: ChildSlot,
+    pub moves: u8,
 }
 
 /// A bounding volume hierarchy that supports insertion, removal and movement.
 #[derive(Debug, Default)]
 pub(crate) struct DynamicBvh {
-    tree: Bvh,
-    items: Table<u32, LeafPlacement>,
-    count: usize,
-    wear: usize,
-    free: Vec<u32>,
-    stale: Vec<u32>,
+    pub(super) tree: Bvh,
+    pub(super) items: Table<u32, LeafPlacement>,
+    pub(super) count: usize,
+    pub(super) wear: usize,
+    pub(super) free: Vec<u32>,
+    pub(super) stale: Vec<u32>,
     /// Scratch for rebuilding.
     entries: Vec<BvhEntry>,
     parts: Vec<BuildNode>,
@@ -152,7 +152,7 @@ impl DynamicBvh {
         self.stale.clear();
     }
 
-    fn mark(&mut self, node: u32) {
+    pub(super) fn mark(&mut self, node: u32) {
         if !std::mem::replace(&mut self.tree.nodes[node].stale, true) {
             self.stale.push(node);
         }

@@ -4,11 +4,13 @@
 
 mod build;
 mod dynamic;
+mod saved;
 
 use ae3d_core::Aabb;
 use arrayvec::ArrayVec;
 pub(crate) use dynamic::DynamicBvh;
 use glam::Vec3;
+pub(crate) use saved::SavedBvh;
 
 use crate::pose::{Pose, rotate};
 use crate::simd::{Float8, Isa, LANES, SimdFloat, WideVec3, dispatched};
@@ -16,8 +18,10 @@ use crate::table::Table;
 
 /// Marks a child that is an item and not a node.
 const LEAF: u32 = 1 << 31;
-/// A walk holds at most seven children a level, and building and editing keep a tree under 64 levels.
-const STACK: usize = 448;
+/// Building and editing keep a tree under this many levels.
+const MAX_DEPTH: usize = 64;
+/// A walk holds at most seven children a level.
+const STACK: usize = (LANES - 1) * MAX_DEPTH;
 
 /// A node with up to eight children, whose boxes are SoA.
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@
 //! then while their places show that they have not.
 
 use arrayvec::ArrayVec;
+use bytemuck::{Pod, Zeroable};
 
 use crate::body::Bodies;
 use crate::id::{BodyIndex, ContactIndex};
@@ -23,8 +24,8 @@ pub(super) struct ActiveContact {
 }
 
 /// The relative pose of a contact's bodies when their shapes were last collided, and the slack that gave.
-#[derive(Clone, Copy, Debug)]
-#[repr(align(64))]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(64))]
 pub(super) struct ContactCache {
     /// The place of the second body in the frame of the first.
     place: Float8,
@@ -59,6 +60,10 @@ impl ContactCache {
 
     pub fn set_contact(&mut self, contact: ContactIndex) {
         self.rest[2] = f32::from_bits(contact.0);
+    }
+
+    pub fn has_nan(&self) -> bool {
+        self.place.iter().chain(self.rest.iter()).any(|number| number.is_nan())
     }
 
     pub fn was_touching(&self) -> bool {

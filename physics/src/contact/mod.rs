@@ -9,6 +9,7 @@
 mod cache;
 mod manifold_pool;
 mod parallel;
+mod saved;
 
 use std::ops::{Index, IndexMut};
 
@@ -19,6 +20,7 @@ pub(crate) use manifold_pool::ManifoldChains;
 use manifold_pool::ManifoldPool;
 pub(crate) use parallel::ExpiredContact;
 use rustc_hash::FxHashSet;
+pub(crate) use saved::SavedContacts;
 
 use crate::body::Bodies;
 use crate::id::{BodyIndex, ContactIndex, IdPool, ManifoldIndex, ShapeIndex};
@@ -26,9 +28,8 @@ use crate::island::IslandLink;
 use crate::manifold::Manifold;
 use crate::table::{Table, TableIndex};
 
-#[derive(Debug)]
-
 /// A pair of shapes whose fat boxes overlap.
+#[derive(Debug)]
 pub(crate) struct Contact {
     pub shapes: [ShapeIndex; 2],
     pub bodies: [BodyIndex; 2],

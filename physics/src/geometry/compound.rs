@@ -28,6 +28,10 @@ impl Compound {
                 geometry.convex_parts().map(|(convex, inner)| (convex.clone(), pose * inner)),
             );
         }
+        Self::of_parts(parts)
+    }
+
+    pub fn of_parts(parts: Vec<(Convex, Pose)>) -> Result<Self, Error> {
         if parts.is_empty() {
             return Err(Error::EmptyGeometry);
         }

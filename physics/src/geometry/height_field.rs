@@ -83,11 +83,11 @@ impl HeightField {
 /// A built [`HeightField`].
 #[derive(Debug)]
 pub(super) struct HeightGrid {
-    heights: Vec<f32>,
+    pub heights: Vec<f32>,
     /// For each cell, at the index of its first corner.
-    holes: Vec<bool>,
-    cells: IVec2,
-    spacing: Vec2,
+    pub holes: Vec<bool>,
+    pub cells: IVec2,
+    pub spacing: Vec2,
     pub bounds: Aabb,
 }
 

@@ -51,14 +51,7 @@ impl HullBuilder {
         )?;
         self.points.iter().try_for_each(|&point| check::vector("a point of a hull", point))?;
         let (vertices, faces) = quickhull::polygons(&self.points, self.max_vertices)?;
-        let fans = faces.iter().flat_map(|face| {
-            face[1..]
-                .windows(2)
-                .map(|far| [face[0], far[0], far[1]].map(|at| vertices[at as usize]))
-        });
-        let mass = MassProperties::of_surface(vertices[0], fans);
-        let hull = Hull::new(vertices, &faces, mass);
-        if hull.inner_radius > 1e-5 { Ok(hull.into_geometry()) } else { Err(Error::DegenerateHull) }
+        Ok(Hull::of_faces(vertices, &faces)?.into_geometry())
     }
 }
 
@@ -108,6 +101,8 @@ pub(crate) struct Hull {
     /// The radii of a ball about the centre that fits inside, and of one that holds the hull.
     pub inner_radius: f32,
     pub outer_radius: f32,
+    /// Whether it was made as a box, whose mass is worked out in closed form.
+    pub is_cuboid: bool,
 }
 
 impl Hull {
@@ -116,11 +111,25 @@ impl Hull {
             [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
         let corner =
             |at: u8| half * Vec3::from([1, 2, 4].map(|bit| if at & bit == 0 { -1.0 } else { 1.0 }));
-        Self::new(
-            (0..8).map(corner).collect(),
-            &FACES.map(Vec::from),
-            MassProperties::of_cuboid(half),
-        )
+        let mass = MassProperties::of_cuboid(half);
+        let hull = Self::new((0..8).map(corner).collect(), &FACES.map(Vec::from), mass);
+        Self { is_cuboid: true, ..hull }
+    }
+
+    /// The hull that some faces close. Each lists its vertices, anticlockwise from outside.
+    pub(super) fn of_faces(vertices: Vec<Vec3>, faces: &[Vec<u8>]) -> Result<Self, Error> {
+        let fans = faces.iter().flat_map(|face| {
+            face[1..]
+                .windows(2)
+                .map(|far| [face[0], far[0], far[1]].map(|at| vertices[at as usize]))
+        });
+        let mass = MassProperties::of_surface(vertices[0], fans);
+        let hull = Self::new(vertices, faces, mass);
+        if mass.mass > 0.0 && hull.inner_radius > 1e-5 {
+            Ok(hull)
+        } else {
+            Err(Error::DegenerateHull)
+        }
     }
 
     fn new(vertices: Vec<Vec3>, faces: &[Vec<u8>], mass: MassProperties) -> Self {
@@ -180,6 +189,7 @@ impl Hull {
                 .fold(f32::MAX, f32::min),
             outer_radius: vertices.iter().map(|v| v.distance(mass.centre)).fold(0.0, f32::max),
             mass,
+            is_cuboid: false,
             corners: faces.concat().into(),
             first_corners: first_corners.into(),
             vertices: vertices.into(),

@@ -12,7 +12,7 @@ use crate::simd::Isa;
 #[derive(Debug)]
 pub(super) struct Mesh {
     /// Each holds its own corners, which spares a query a trip to memory.
-    triangles: Box<[Triangle]>,
+    pub triangles: Box<[Triangle]>,
     pub tree: Bvh,
     pub bounds: Aabb,
 }

@@ -7,6 +7,7 @@ mod hull;
 mod mass;
 mod mesh;
 mod quickhull;
+mod saved;
 mod triangle;
 
 use std::sync::Arc;
@@ -21,6 +22,7 @@ pub use hull::HullBuilder;
 pub(crate) use hull::{Hull, HullEdge, MAX_VERTICES, Plane};
 pub(crate) use mass::MassProperties;
 use mesh::Mesh;
+pub(crate) use saved::{GeometrySaver, SavedGeometry, load_geometries};
 pub(crate) use triangle::Triangle;
 
 use crate::bvh::{BoxCast, Ray};

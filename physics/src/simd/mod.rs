@@ -15,6 +15,7 @@ mod portable;
 use std::ops::{Add, Deref, DerefMut, Div, Mul, Neg, Sub};
 
 pub(crate) use algebra::{WideQuat, WideSymmetric3, WideVec3, atan2};
+use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 pub(crate) use portable::PortableFloat;
 
@@ -95,7 +96,7 @@ macro_rules! dispatched {
 pub(crate) use dispatched;
 
 /// Eight floats in memory: one field of eight things, or eight fields of one.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(crate) struct Float8(pub [f32; LANES]);
 

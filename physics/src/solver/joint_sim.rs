@@ -122,6 +122,9 @@ pub(crate) struct JointSim {
     pub(super) target: Float8,
 }
 
+/// All that a [`JointSim`] carries from one step to the next.
+pub(crate) type JointImpulses = [Float8; 1 + MAX_DOFS];
+
 /// The softness of a spring. A missing one has no scale, so its impulse is always zero.
 fn softness(spring: Option<Spring>, sub_step: f32) -> Softness<f32> {
     spring.map(|spring| Softness::new(spring, sub_step)).unwrap_or_default()
@@ -200,6 +203,19 @@ impl JointSim {
             for at in (0..MAX_DOFS).filter(|&at| self.flags[at] == old.flags[at]) {
                 self.controls[at].impulses = old.controls[at].impulses;
             }
+        }
+    }
+
+    /// The impulses that it is warm started from: of its locks, and then of each degree of freedom.
+    pub fn all_impulses(&self) -> JointImpulses {
+        let [first, second, third] = self.controls.map(|control| control.impulses);
+        [self.impulses, first, second, third]
+    }
+
+    pub fn set_all_impulses(&mut self, [locks, dofs @ ..]: JointImpulses) {
+        self.impulses = locks;
+        for (control, impulses) in self.controls.iter_mut().zip(dofs) {
+            control.impulses = impulses;
         }
     }
 

@@ -24,7 +24,7 @@ use std::ops::Range;
 
 use ae3d_jobs::Pool;
 pub(crate) use finalise::{BodyStepResult, ContinuousSweep};
-pub(crate) use joint_sim::JointSim;
+pub(crate) use joint_sim::{JointImpulses, JointSim};
 pub(crate) use parallel::SolverTables;
 use scratch_pool::{BatchSolver, ScratchPool};
 

@@ -30,18 +30,7 @@ impl World {
         let velocities = (sim.linear, sim.angular);
         sim.linear = Vec3::ZERO;
         sim.angular = Vec3::ZERO;
-        let records = BodyRecord {
-            kind,
-            enabled: true,
-            tag,
-            shapes: Default::default(),
-            joints: Default::default(),
-            contacts: Default::default(),
-        };
-        self.bodies.records.put(body, records);
-        self.bodies.sims.put(body, sim);
-        self.bodies.places.put(body, pose.row());
-        self.bodies.odometers.put(body, 0.0);
+        self.bodies.put(body, BodyRecord::new(kind, tag), sim, pose);
         self.islands.register(body);
         for shape in shapes {
             self.attach_shape(body, shape);
@@ -115,11 +104,16 @@ impl World {
 
     fn attach_shape(&mut self, body: BodyIndex, shape: Shape) -> ShapeId {
         let handle = self.shapes.slots.take();
-        self.reporters += usize::from(shape.reports);
-        self.shapes.all.put(handle.index, AttachedShape::new(shape, body));
-        self.broad.register(handle.index, body);
-        self.bodies.records[body].shapes.push(handle.index);
+        self.put_shape(handle.index, AttachedShape::new(shape, body));
         ShapeId(handle)
+    }
+
+    /// Writes a shape's rows, and adds it to its body's list.
+    pub(super) fn put_shape(&mut self, shape: ShapeIndex, attached: AttachedShape) {
+        self.reporters += usize::from(attached.shape.reports);
+        self.broad.register(shape, attached.body);
+        self.bodies.records[attached.body].shapes.push(shape);
+        self.shapes.all.put(shape, attached);
     }
 
     fn detach_shape(&mut self, shape: ShapeIndex) {
@@ -200,13 +194,7 @@ impl World {
     /// Puts a shape into the broad phase, if its body is enabled.
     pub(super) fn create_proxy(&mut self, shape: ShapeIndex) {
         let attached = &self.shapes.all[shape];
-        let records = &self.bodies.records[attached.body];
-        if records.enabled {
-            let kind = if records.kind == BodyKind::Static {
-                ProxyKind::Static
-            } else {
-                ProxyKind::Moving
-            };
+        if let Some(kind) = ProxyKind::of(&self.bodies.records[attached.body]) {
             self.broad.insert(shape, attached.bounds(self.bodies.place(attached.body)), kind);
         }
     }

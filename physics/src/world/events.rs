@@ -1,6 +1,7 @@
 //! Contacts as they begin and end, and what is reported of them.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::World;
 use crate::ShapeId;
@@ -9,7 +10,7 @@ use crate::id::{BodyIndex, ContactIndex};
 use crate::manifold::Manifold;
 
 /// Something that happened in a step. A shape that it names may have been removed since.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Event {
     /// Two shapes came within 2 cm, and one is [`reporting`](crate::Shape::reporting).
@@ -40,7 +41,7 @@ pub enum Event {
 }
 
 /// A patch over which two shapes touch.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Touching {
     /// The shapes.

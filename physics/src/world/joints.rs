@@ -12,7 +12,7 @@ use crate::{BodyId, BodyKind, Error, Joint, JointId, JointState, Pose};
 #[derive(Debug, Default)]
 pub(super) struct Joints {
     pub slots: IdPool<JointIndex>,
-    all: Table<JointIndex, Joint>,
+    pub all: Table<JointIndex, Joint>,
     pub sims: Table<JointIndex, JointSim>,
     /// Each joint's kind again, where graph colouring finds it without reading the rest.
     pub kinds: Table<JointIndex, u8>,
@@ -21,6 +21,13 @@ pub(super) struct Joints {
 impl Joints {
     fn index(&self, id: JointId) -> Result<JointIndex, Error> {
         self.slots.index(id.0).ok_or(Error::StaleJoint(id))
+    }
+
+    /// Writes a row that exists, or the next one.
+    pub fn put(&mut self, id: JointIndex, joint: Joint, sim: JointSim) {
+        self.all.put(id, joint);
+        self.sims.put(id, sim);
+        self.kinds.put(id, sim.kind);
     }
 
     pub fn link(&self, id: JointIndex) -> IslandLink<JointIndex> {
@@ -82,7 +89,7 @@ impl World {
         self.joints.index(id).map(|joint| self.drop_joint(joint))
     }
 
-    fn checked_joint(&self, joint: Joint) -> Result<Joint, Error> {
+    pub(super) fn checked_joint(&self, joint: Joint) -> Result<Joint, Error> {
         joint.bodies.into_iter().try_for_each(|body| self.bodies.index(body).map(drop))?;
         joint.checked()
     }
@@ -102,11 +109,9 @@ impl World {
         self.joints.kinds[joint] = sim.kind;
     }
 
-    fn attach_joint(&mut self, id: JointIndex, joint: Joint) {
-        let sim = self.build_joint_sim(&joint);
-        self.joints.all.put(id, joint);
-        self.joints.sims.put(id, sim);
-        self.joints.kinds.put(id, sim.kind);
+    /// Writes a joint's rows, and adds it to its bodies' lists.
+    pub(super) fn put_joint(&mut self, id: JointIndex, joint: Joint) {
+        self.joints.put(id, joint, self.build_joint_sim(&joint));
         let [a, b] = self.joints.link(id).bodies;
         for (body, other) in [(a, b), (b, a)] {
             self.bodies.records[body].joints.push(JointEdge {
@@ -115,7 +120,12 @@ impl World {
                 collides: joint.collides,
             });
         }
+    }
+
+    fn attach_joint(&mut self, id: JointIndex, joint: Joint) {
+        self.put_joint(id, joint);
         if !joint.collides {
+            let [a, b] = self.joints.link(id).bodies;
             let busy = |body: BodyIndex| self.bodies.records[body].contacts.len();
             let (body, other) = if busy(a) <= busy(b) { (a, b) } else { (b, a) };
             self.drop_contacts(body, |contact| contact.bodies.contains(&other) && !contact.sensor);
@@ -125,14 +135,16 @@ impl World {
 
     /// Adds a joint to its bodies' island, so that it is solved, if it can move anything.
     pub(super) fn link_joint(&mut self, joint: JointIndex) {
-        let link = self.joints.link(joint);
-        let ends = link.bodies.map(|body| &self.bodies.records[body]);
-        if ends.iter().all(|end| end.enabled)
-            && ends.iter().any(|end| end.kind == BodyKind::Dynamic)
-        {
+        if self.can_move_anything(joint) {
             self.joints.sims[joint].clear_impulses();
-            self.link(link);
+            self.link(self.joints.link(joint));
         }
+    }
+
+    /// Whether both of a joint's bodies are enabled, and one is dynamic.
+    pub(super) fn can_move_anything(&self, joint: JointIndex) -> bool {
+        let ends = self.joints.link(joint).bodies.map(|body| &self.bodies.records[body]);
+        ends.iter().all(|end| end.enabled) && ends.iter().any(|end| end.kind == BodyKind::Dynamic)
     }
 
     fn detach_joint(&mut self, joint: JointIndex) {

@@ -6,6 +6,8 @@ mod events;
 mod joints;
 mod mover;
 mod queries;
+mod saved;
+mod saved_solver;
 mod shrink;
 mod sleep;
 mod step;
@@ -17,6 +19,8 @@ pub use events::{Event, Touching};
 use joints::Joints;
 pub use mover::{Mover, Stride};
 pub use queries::Hit;
+pub use saved::SavedWorld;
+pub use saved_solver::SavedSolver;
 
 use crate::body::Bodies;
 use crate::broad_phase::BroadPhase;

@@ -32,7 +32,10 @@ impl World {
         self.islands.shrink(self.contacts.rows());
         self.broad.shrink();
         self.narrow = NarrowPhase::default();
+        // The results outlive the rest of the solver's memory, since `moved` reads them.
+        let moved = self.solver.results.to_vec();
         self.solver = Solver::new(self.isa);
+        self.solver.results = moved;
         release_free_memory();
     }
 }

@@ -227,6 +227,38 @@ fn shrinking_changes_no_result() -> Result<(), Error> {
 }
 
 #[test]
+fn a_world_that_is_loaded_after_any_edit_goes_on_as_it_would_have() -> Result<(), Error> {
+    let pool = Pool::new(1).unwrap();
+    let hashes = |seed: u64, reloads: bool| -> Result<Vec<u64>, Error> {
+        let mut world = World::new(Settings::default())?;
+        let mut rng = TestRng::new(seed);
+        world.add_body(Body::fixed(-Vec3::Y).shape(Geometry::cuboid([200.0, 2.0, 200.0])?))?;
+        let mut bodies = vec![world.add_body(Body::dynamic(Vec3::Y))?];
+        let mut joints = Vec::new();
+        let mut hashes = Vec::new();
+        for step in 0..700 {
+            if step % 350 < 250 {
+                edit(&mut world, &mut rng, &mut bodies, &mut joints).ok();
+            }
+            if reloads {
+                let (saved, solver) = world.save();
+                World::load(saved.clone(), None, false)?.validate_islands();
+                world = World::load(saved, Some(solver), false)?;
+                world.validate_islands();
+                world.validate_manifolds();
+            }
+            world.step(&pool)?;
+            hashes.push(world.hash());
+        }
+        Ok(hashes)
+    };
+    for seed in 0..3 {
+        assert_eq!(hashes(seed, true)?, hashes(seed, false)?, "seed {seed}");
+    }
+    Ok(())
+}
+
+#[test]
 fn the_room_for_a_heap_is_given_back_after_it_clears() -> Result<(), Error> {
     let pool = Pool::new(1).unwrap();
     let mut world = World::new(Settings::default())?;
@@ -247,5 +279,6 @@ fn the_room_for_a_heap_is_given_back_after_it_clears() -> Result<(), Error> {
     assert!(world.contacts.rows() > 10_000, "{}", world.contacts.rows());
     world.step(&pool)?;
     assert_eq!(world.contacts.rows(), world.counters().contacts);
+    assert_eq!(world.moved().count(), 10);
     Ok(())
 }

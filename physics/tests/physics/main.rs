@@ -8,6 +8,7 @@ mod motion;
 mod mover;
 mod piles;
 mod queries;
+mod saving;
 mod surfaces;
 #[path = "../../src/test_rng.rs"]
 mod test_rng;

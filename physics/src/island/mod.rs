@@ -9,7 +9,11 @@
 //! - a body is in one island's list at most, at the rank that its [`IslandMember`] gives;
 //! - a contact or a joint is in one island's list at most, and once.
 
+mod saved;
+
 use std::ops::Index;
+
+pub(crate) use saved::SavedIslands;
 
 use crate::id::{BodyIndex, ContactIndex, IdPool, IslandIndex, JointIndex};
 use crate::table::{Table, TableIndex};

@@ -1,9 +1,14 @@
 //! The broad phase: keeps a fat box round each shape, and finds the boxes that newly overlap.
 
+mod saved;
+
 use ae3d_core::Aabb;
 use ae3d_jobs::Pool;
 use glam::Vec3;
+pub(crate) use saved::SavedBroadPhase;
 
+use crate::BodyKind;
+use crate::body::BodyRecord;
 use crate::bvh::DynamicBvh;
 use crate::collide::MARGIN;
 use crate::contact::ShapePair;
@@ -42,6 +47,14 @@ pub(crate) struct BroadPhaseProxy {
 pub(crate) enum ProxyKind {
     Static,
     Moving,
+}
+
+impl ProxyKind {
+    /// The tree that a body's shapes belong in, if it is enabled.
+    pub fn of(body: &BodyRecord) -> Option<Self> {
+        let kind = if body.kind == BodyKind::Static { Self::Static } else { Self::Moving };
+        body.enabled.then_some(kind)
+    }
 }
 
 /// Pads a box, so that those of shapes within the contact margin of each other overlap.
