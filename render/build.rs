@@ -37,6 +37,8 @@ fn instance_constants() -> String {
         constant("PHASE_BITS", instance::PHASE_BITS),
         constant("MOVED_UNIT_METRES", instance::MOVED_UNIT_METRES),
         constant("POSED", u32::from(instance::POSED)),
+        constant("RIGID", u32::from(instance::RIGID)),
+        constant("SIZE_STEPS", instance::SIZE_STEPS),
         constant("TURNED_UNIT", instance::TURNED_UNIT),
         constant("SCALE_SPREAD", instance::SCALE_SPREAD),
     ]

@@ -47,6 +47,8 @@ pub enum ErrorKind {
     Scene,
     /// A model or an atlas cannot be used.
     Asset,
+    /// A saved game cannot be read, or is of another scene.
+    SavedGame,
     /// An output is refused, or cannot be written.
     Output,
     /// The host or the device has too little memory.
@@ -143,6 +145,7 @@ kinds! {
     AtlasError: { AtlasError::OutOfMemory(_) => OutOfMemory, AtlasError::Write { .. } => Output, _ => Asset }
     ae3d_data::OutOfMemory: { _ => OutOfMemory }
     ae3d_data::output::OutputError: { _ => Output }
+    ae3d_data::saved_game::SaveError: { _ => SavedGame }
     ae3d_data::patch::Diagnostic: { _ => Scene }
     ae3d_crowd::Error: { ae3d_crowd::Error::Device(_) => Device, _ => Simulation }
     ae3d_physics::Error: { _ => Simulation }

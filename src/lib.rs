@@ -44,9 +44,12 @@ pub use ae3d_perf as perf;
 pub use ae3d_physics as physics;
 #[cfg(feature = "render")]
 pub use app::{
-    App, Hud, Input, Key, MemoryEstimate, Picture, Report, settings, settings::Settings,
+    App, Drag, Environment, Gizmos, Gui, Hud, Input, Key, MemoryEstimate, Modifiers, Picture,
+    Report, Run, settings, settings::Settings,
 };
-pub use build::{LoadedCrowd, Scene, SceneOptions};
+pub use build::{LoadedCrowd, SavedGame, Scene, SceneOptions};
+#[cfg(feature = "render")]
+pub use egui;
 pub use error::{Error, ErrorKind, JobResult};
 pub use glam;
 #[doc(hidden)]

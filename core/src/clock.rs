@@ -33,9 +33,9 @@ impl FixedStepClock {
         self.ticks_per_second.recip() as f32
     }
 
-    /// A frame that took this long on the wall clock.
-    pub fn wall_frame(&mut self, seconds: f64) -> FrameTicks {
-        self.advance((seconds * self.ticks_per_second).min(Self::MAX_WALL_TICKS))
+    /// A frame that took this long on the wall clock, in a run that goes `speed` times as fast.
+    pub fn wall_frame(&mut self, seconds: f64, speed: f64) -> FrameTicks {
+        self.advance((seconds * self.ticks_per_second).min(Self::MAX_WALL_TICKS) * speed)
     }
 
     /// A frame of a run that is filmed at this rate, however long it really takes.
@@ -68,8 +68,8 @@ mod tests {
     #[test]
     fn a_slow_frame_runs_two_ticks_and_leaves_no_debt() {
         let mut clock = FixedStepClock::new(60.0);
-        assert_eq!(clock.wall_frame(3.0).ticks, 2);
-        let next = clock.wall_frame(1.0 / 240.0);
+        assert_eq!(clock.wall_frame(3.0, 1.0).ticks, 2);
+        let next = clock.wall_frame(1.0 / 240.0, 1.0);
         assert_eq!((next.ticks, next.fraction), (0, 0.25));
     }
 }

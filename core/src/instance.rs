@@ -3,7 +3,8 @@
 //! The shaders' copies of these constants and of the layout are generated from this file.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Quat;
+use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
 
 /// The most figures in a stream: a pixel names an impostor by a 24-bit slot.
 pub const MAX_FIGURES: usize = 1 << 24;
@@ -23,12 +24,16 @@ pub const TURNED_UNIT: u32 = 32;
 /// the low and the high half of a row of the renderer's palettes. Its skinning matrices start there,
 /// and those of the frame before follow them. Its `yaw`, `turned` and `advanced` hold its [tilt](Instance::tilted).
 pub const POSED: u8 = 255;
+/// The [`Instance::blend`] of a thing that plays no clip and has [any turn and size](Instance::rigid).
+pub const RIGID: u8 = 254;
+/// Such a thing's size doubles in so many steps.
+pub const SIZE_STEPS: f32 = 2048.0;
 /// A figure is up to this fraction taller or shorter than its model.
 pub const SCALE_SPREAD: f32 = 0.07;
 
 /// One figure as it is drawn in one frame. Two fill a cache line.
 #[repr(C, align(32))]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 pub struct Instance {
     /// The ground point under the figure, in metres.
     pub position: [f32; 3],
@@ -61,6 +66,30 @@ impl Instance {
     pub fn tilted(self, turn: Quat) -> Self {
         let [x, y, z, w] = turn.to_array().map(|part| (part * 127.0).round() as i8 as u8);
         Self { yaw: u16::from_le_bytes([x, y]), turned: z as i8, advanced: w, ..self }
+    }
+
+    /// A [`RIGID`] record. Its `poses` and its `yaw` are the turn's modified Rodrigues parameters, which are equally
+    /// fine at any angle. Its `turned` and `advanced` are the logarithm of the size.
+    #[must_use]
+    pub fn rigid(self, turn: Quat, size: f32) -> Self {
+        let turn = if turn.w < 0.0 { -turn } else { turn };
+        let parameters = turn.xyz() * (f32::from(i16::MAX) / (1.0 + turn.w));
+        let [x, y, z] = parameters.to_array().map(|part| part as i16 as u16);
+        let [low, high] = ((libm::log2f(size) * SIZE_STEPS) as i16).to_le_bytes();
+        Self { poses: [x, y], yaw: z, turned: low as i8, advanced: high, blend: RIGID, ..self }
+    }
+
+    /// The turn and the size of a record that is not [`POSED`].
+    pub fn turn_and_size(&self) -> (Quat, f32) {
+        if self.blend != RIGID {
+            let radians = f32::from(self.yaw) * (std::f32::consts::TAU / 65_536.0);
+            return (Quat::from_rotation_y(radians), 1.0);
+        }
+        let words = [self.poses[0], self.poses[1], self.yaw];
+        let parameters = Vec3::from(words.map(|it| f32::from(it as i16) / f32::from(i16::MAX)));
+        let turn = (2.0 * parameters).extend(1.0 - parameters.length_squared()).normalize();
+        let steps = i16::from_le_bytes([self.turned as u8, self.advanced]);
+        (Quat::from_vec4(turn), libm::exp2f(f32::from(steps) / SIZE_STEPS))
     }
 }
 

@@ -6,6 +6,7 @@ use ae3d_core::lanes::{Floats, Lanes, Mask};
 use ae3d_core::with_lanes;
 use ae3d_jobs::Pool;
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 
 use crate::columns::{CHUNK, ColumnReader};
 use crate::figures::FigureStore;
@@ -16,7 +17,7 @@ use crate::{Crowd, device};
 pub(crate) const JUMP_METRES: f32 = 0.25;
 
 /// An undeclared move of over 0.25 m in one tick, or a position that is not finite.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Jump {
     /// The figure.
@@ -30,7 +31,7 @@ pub struct Jump {
 }
 
 /// The jumps that [`audit`] has found so far.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct JumpAudit {
     pub jumps: u64,
     pub first: Option<Jump>,

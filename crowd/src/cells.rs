@@ -2,6 +2,7 @@
 
 use ae3d_core::instance::MAX_FIGURES;
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask};
+use serde::{Deserialize, Serialize};
 
 use crate::grid::Grid;
 use crate::settings::Settings;
@@ -18,7 +19,7 @@ const MAX_STOREYS: u32 = 64;
 
 /// A grid for each *storey*, which is a range of heights. Storeys keep the figures of floors that lie one above
 /// another apart in the columns, so that a search for neighbours meets few from other floors.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SortCells {
     /// A row is as deep as a figure sees, and the border keeps every search on the grid.
     pub grid: Grid,

@@ -148,7 +148,7 @@ pub(crate) struct ColumnReader<'a> {
 
 impl<'a> ColumnReader<'a> {
     #[inline(always)]
-    fn new(
+    pub fn new(
         [x, y, z, cell, tag, pose, velocity, state_and_age, flags]: [&'a [u32]; COLUMN_COUNT],
     ) -> Self {
         let floats = bytemuck::cast_slice;

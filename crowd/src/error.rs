@@ -58,6 +58,9 @@ pub enum Error {
     /// A figure was to be put into an obstacle or off the ground.
     #[error("{0} cannot stand there: the place is inside an obstacle or a wall, or off the ground")]
     NoRoom(Item),
+    /// A saved crowd contradicts itself, or the crowd that it was to be loaded into.
+    #[error("the saved crowd cannot be loaded: {0}")]
+    Unloadable(&'static str),
     /// The GPU that was to run the crowd, or that did, has failed.
     #[error("the crowd's GPU has failed: {0}")]
     Device(crate::device::DeviceError),

@@ -1,7 +1,9 @@
 //! What happens in a tick.
 
+use serde::{Deserialize, Serialize};
+
 /// Something that a figure did in the last tick. Indices are those of the [`Settings`](crate::Settings).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Event {
     /// It took a transition.
@@ -79,7 +81,7 @@ pub enum Event {
 
 /// Something that figures can hear.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable, Serialize, Deserialize)]
 pub(crate) struct Noise {
     pub at: [f32; 2],
     pub radius: f32,

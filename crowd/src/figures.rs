@@ -117,6 +117,12 @@ impl FigureStore {
 
         let mut host = HostFigures::new(current, previous, cells_by_id);
         host.measure(pool, isa, &[]);
+        Self::holding(host)
+    }
+
+    /// Before the first tick, with an id for each slot.
+    pub fn holding(host: HostFigures) -> Self {
+        let (count, capacity) = (host.current.len, host.current.capacity());
         Self {
             host: host.into(),
             device: None,

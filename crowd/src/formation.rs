@@ -3,9 +3,10 @@
 use ae3d_core::lanes::Scalar;
 use ae3d_core::math::direction;
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 /// A block of ranks. The last rank may be short, and is then centred.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Formation {
     /// The figures in a rank.
@@ -22,7 +23,7 @@ impl Formation {
 }
 
 /// A formation of some number of figures, at a place. Its slots are numbered rank by rank, from the front.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Ranks {
     pub count: usize,
     pub files: usize,

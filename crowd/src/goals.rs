@@ -34,7 +34,7 @@ pub(crate) struct Goals {
     /// For each, the places that it stands for: itself, those of its choice, or none if it is a group.
     places: Vec<Vec<GoalId>>,
     /// For each, where it was when it last counted as moved, and how often that has been.
-    marks: Vec<(Vec3, u32)>,
+    pub marks: Vec<(Vec3, u32)>,
     centre: [LookupTable<f32>; 3],
     half_size: [LookupTable<f32>; 2],
     pub radius: LookupTable<f32>,

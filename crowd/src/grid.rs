@@ -1,12 +1,15 @@
 //! Regular cells over the ground, numbered row by row.
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Scalar, Words};
+use serde::{Deserialize, Serialize};
 
 use crate::rect::Rect;
 
 /// The geometry of a grid. A row runs along X.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable, Serialize, Deserialize,
+)]
 pub(crate) struct Grid {
     /// The corner of cell 0 with the least coordinates.
     pub origin: [f32; 2],

@@ -3,6 +3,7 @@
 //! The public API gives them as plain numbers, and columns and SIMD lanes hold them as words.
 
 use ae3d_core::instance::{ID_BITS, MAX_FIGURES};
+use serde::{Deserialize, Serialize};
 
 use crate::state_machine::{State, Transition};
 
@@ -10,7 +11,7 @@ use crate::state_machine::{State, Transition};
 pub(crate) const ID_MASK: u32 = MAX_FIGURES as u32 - 1;
 
 /// A figure's id, which never changes. Its slot does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct FigureId(pub u32);
 
 /// An index into [`Settings::groups`](crate::Settings::groups).
@@ -18,7 +19,7 @@ pub(crate) struct FigureId(pub u32);
 pub(crate) struct GroupId(pub usize);
 
 /// An index into [`Settings::goals`](crate::Settings::goals).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct GoalId(pub usize);
 
 impl FigureId {

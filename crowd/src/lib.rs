@@ -79,6 +79,7 @@ mod edit_level;
 mod nearby;
 mod query;
 mod route_map;
+mod saved;
 
 // The passes, and the parts of `step`.
 mod audit;
@@ -133,6 +134,7 @@ pub use {
     },
     orders::guide,
     pack::{instance_of, pack},
+    saved::{SavedCrowd, SavedRoutes},
     separate::separate,
     sort::sort,
     step::step,

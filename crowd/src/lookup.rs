@@ -3,6 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use ae3d_core::lanes::{Element, Lanes, MAX_WIDTH};
+use serde::{Deserialize, Serialize};
 
 /// Stands for any index that is missing.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -10,7 +11,7 @@ pub(crate) const NONE: u32 = u32::MAX;
 const PADDING: usize = 2 * MAX_WIDTH;
 
 /// A table of one value for each group, goal, state or gait.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct LookupTable<T>(Vec<T>);
 
 impl<T: Element> LookupTable<T> {

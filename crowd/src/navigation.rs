@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use ae3d_jobs::Pool;
 use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
 use crate::context::PassContext;
 use crate::id::GoalId;
@@ -16,7 +17,7 @@ use crate::state_machine::Steering;
 use crate::table_image::TableWriter;
 
 /// The routes, and for each state row those that it uses.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Navigation {
     pub routes: Routes,
     /// The index of the route that a figure follows, or [`NONE`].

@@ -8,6 +8,7 @@ use ae3d_core::instance::{self, PHASE_BITS};
 use ae3d_core::lanes::{Scalar, Words};
 use either::Either;
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use crate::animation::{ClipSampler, PHASE_MASK, WALKING_SPEED};
 use crate::columns::{FigureLanes, GONE, flag};
@@ -20,6 +21,9 @@ use crate::{Crowd, Rect};
 
 /// A ray is followed in lengths of this, each of which searches the rectangle about it.
 const STRETCH_METRES: f32 = 4.0;
+/// One that seeks the level goes in lengths of the first, which finds a point to 3 cm, and no higher or lower than the second.
+const PICKING_METRES: f32 = 1.0;
+const LEVEL_METRES: f32 = 10_000.0;
 /// A line between two points of the ground is followed at this height.
 const CHEST_METRES: f32 = 1.0;
 /// Figures are in order of their places before the last step, so a search takes in the cells this far round an area.
@@ -28,7 +32,7 @@ pub(crate) const STEP_MARGIN_METRES: f32 = 1.1 * MAX_STEP_METRES;
 const ROWS: usize = 4;
 
 /// One figure, as of the last tick.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Figure {
     /// Its id, which never changes.
@@ -72,6 +76,22 @@ impl Crowd {
             slot += 1 + cells[slot..].iter().take_while(|&&cell| cell == GONE).count();
             self.figure_in(slot - 1)
         })
+    }
+
+    /// The figures that are `wanted`, by their ids, their feet and their groups' heights. Only those are read whole.
+    #[doc(hidden)]
+    pub fn figures_where(
+        &self,
+        wanted: impl Fn(u32, [f32; 3], f32) -> bool,
+    ) -> impl Iterator<Item = Figure> {
+        let figures = self.figures.latest().reader();
+        let is_wanted = move |&slot: &usize| {
+            let tag = figures.tag[slot];
+            let height = || self.context.groups.height[GroupId::of_tag(tag).0];
+            figures.cell[slot] != GONE
+                && wanted(FigureId::of_tag(tag).0, figures.feet(slot).into(), height())
+        };
+        (0..self.figures.slots).filter(is_wanted).map(|slot| self.figure_in(slot))
     }
 
     /// The figure that has an id. Finding it is a binary search.
@@ -208,6 +228,29 @@ impl Crowd {
             }
         }
         first
+    }
+
+    /// The floor where a ray first meets the level or an obstacle, as `[x, y, z]`. For a wall that is the floor at its
+    /// foot or its top, whichever is nearer. Figures do not stop the ray.
+    pub fn cast_ray_at_level(&self, origin: [f32; 3], direction: [f32; 3]) -> Option<[f32; 3]> {
+        let origin = Some(Vec3::from(origin)).filter(|origin| origin.is_finite())?;
+        let ray = Ray { origin, direction: Vec3::from(direction).try_normalize()? };
+        let level = &self.context.level;
+        let Rect { min, max } = level.ground;
+        let over_ground = ray.between(0, min[0], max[0]).meet(ray.between(2, min[1], max[1]));
+        let RayInterval { from, to } = over_ground
+            .meet(ray.between(1, -LEVEL_METRES, LEVEL_METRES))
+            .meet(RayInterval { from: 0.0, to: f32::MAX });
+
+        // One that comes to the ground's edge from underneath has missed it.
+        let start =
+            Some(ray.at(from)).filter(|&start| from < to && !level.surfaces.cut(start, start))?;
+        let point =
+            |step: u32| start + ray.direction * (step as f32 * PICKING_METRES).min(to - from);
+        let mut steps = 0..((to - from) / PICKING_METRES).ceil() as u32;
+        let Vec3 { x, y, z } =
+            steps.find_map(|step| level.first_cut(point(step), point(step + 1)))?;
+        Some([x, self.floor_height([x, y, z]), z])
     }
 
     /// Whether the straight line between two points of the ground meets no obstacle or wall. It runs a metre

@@ -1,9 +1,10 @@
 //! Rectangles on the ground.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 /// A rectangle on the ground, with its sides along the axes. Points are `[x, z]`, in metres.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rect {
     pub(crate) min: [f32; 2],
     pub(crate) max: [f32; 2],

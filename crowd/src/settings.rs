@@ -1,6 +1,7 @@
 //! What a crowd is made from. Lengths are in metres, and points on the ground are `[x, z]`.
 
 use ae3d_core::instance::MAX_FIGURES;
+use serde::{Deserialize, Serialize};
 
 use crate::formation::Formation;
 use crate::mesh::LevelMesh;
@@ -141,7 +142,7 @@ impl Settings {
 }
 
 /// Something that no figure enters or crosses.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Obstacle {
     /// The footprint of a box, which may be as thin as a line.
@@ -223,7 +224,7 @@ impl Slab {
 }
 
 /// A place that groups head for. [`Crowd::move_goal`](crate::Crowd::move_goal) moves it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Goal {
     /// Where it is. Figures get as near as they can to a goal in a wall or off the ground.
@@ -342,7 +343,7 @@ const MAX_SLOPE_DEGREES: f32 = 45.0;
 const MAX_STEP: f32 = 0.4;
 
 /// Figures that share a body, a goal and a way of walking.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Group {
     /// How many there are.
@@ -394,10 +395,13 @@ pub struct Group {
     pub states: Vec<State>,
     /// Further models. By its id, each figure is either the group's own or one of these. The default is none.
     pub variants: Vec<Variant>,
+    /// The keys that the engine has loaded its figures from, if it joined a scene that was running.
+    #[doc(hidden)]
+    pub loaded_from: Option<String>,
 }
 
 /// The life that a group's figures have. One dies when that is 0 or less.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Health {
     /// One of [`Settings::columns`].
@@ -414,7 +418,7 @@ impl Health {
 }
 
 /// Another model for some of a group's figures, with that model's own clips.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Variant {
     /// In place of [`Group::kind`].
@@ -462,6 +466,7 @@ impl Group {
             deaths: Vec::new(),
             states: Vec::new(),
             variants: Vec::new(),
+            loaded_from: None,
         }
     }
 

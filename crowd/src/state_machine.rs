@@ -1,5 +1,7 @@
 //! What figures do: a table of states, and the transitions between them.
 
+use serde::{Deserialize, Serialize};
+
 /// One thing that a figure can be doing.
 ///
 /// ```
@@ -11,7 +13,7 @@
 ///     State::new("search", Steering::Wander).on([Condition::After(10.0)], 0),
 /// ];
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct State {
     /// What [`Crowd::state_name`](crate::Crowd::state_name) calls it.
@@ -56,7 +58,7 @@ impl State {
 }
 
 /// A way of moving.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Steering {
     /// Stays where it is, unless it is shoved. It gives way to those who pass, and steps back after them.
@@ -73,7 +75,7 @@ pub enum Steering {
 
 /// A blow or a shot at a goal, which the figure turns to face. One that lands is an [`Event::AttackLanded`](crate::Event::AttackLanded), and a
 /// [`Condition::Blow`] to the figure that it lands on.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Attack {
     /// How long after the figure enters the state it falls.
@@ -96,7 +98,7 @@ pub struct Attack {
 /// What an attack shoots. It flies the lowest clear arc to where its mark is going to be, and hits whatever is in the
 /// way, but for its own side in its first 15 m. From above it strays less, and its damage gains as its
 /// energy does. From below it is the other way round.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Projectile {
     /// The fastest that it leaves, in metres a second. On level ground it carries a tenth of the square of that.
@@ -130,7 +132,7 @@ impl Attack {
 }
 
 /// A way out of a state.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Transition {
     /// What must all hold.
@@ -159,7 +161,7 @@ impl Transition {
 }
 
 /// Something that may hold of a figure in a tick.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Condition {
     /// The goal is nearer than this many metres in a straight line: to its arrival radius, or from body
@@ -205,7 +207,7 @@ pub enum Condition {
 }
 
 /// A clip.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Gait {
     /// Its index among the figure's clips, under 32.

@@ -1,6 +1,7 @@
 //! Who starts with no way to their goal, and where the way ends.
 
 use ae3d_core::lanes::{Scalar, Words};
+use serde::{Deserialize, Serialize};
 
 use crate::columns::{FigureColumns, FigureLanes, flag};
 use crate::context::PassContext;
@@ -10,7 +11,7 @@ use crate::route::ending;
 use crate::spawn::{SourceState, route_alone};
 
 /// The figures of one group that started with no route.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Stranded {
     pub count: usize,
     /// Where the way of the first of them ends, or that from one of the group's sources.

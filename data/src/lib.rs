@@ -30,6 +30,8 @@ mod parts;
 pub mod patch;
 mod progress;
 mod rig;
+#[doc(hidden)]
+pub mod saved_game;
 mod scenery;
 #[doc(hidden)]
 pub mod text;

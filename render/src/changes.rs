@@ -2,10 +2,11 @@
 
 use ae3d_data::{JointMatrix, Light, Prop, joint_matrix};
 use ae3d_jobs::Pool;
-use glam::{Affine3A, Vec2};
+use glam::Affine3A;
 
 use crate::content::{DynamicCapacity, HostTables, light_record, prop_record};
-use crate::layout::{OverlayRecord, PropRecord, Table};
+use crate::layout::{PropRecord, Table};
+use crate::overlay::{OverlayImages, OverlayTriangle};
 use crate::upload_buffer::UploadBuffer;
 
 /// A prop that moves, in one frame.
@@ -15,18 +16,6 @@ pub struct DynamicProp {
     /// Its transform in the frame before.
     pub last: Affine3A,
     pub casts_shadow: bool,
-}
-
-/// A corner of a triangle that is blended over the finished picture.
-#[derive(Clone, Copy, Debug)]
-pub struct OverlayVertex {
-    pub pixel: Vec2,
-    /// The texel of the glyphs, whose coverage multiplies the colour.
-    pub texel: Vec2,
-    /// The colour in sRGB, with premultiplied alpha.
-    pub colour: [u8; 4],
-    /// The least and the greatest pixel that it may touch.
-    pub clip: [Vec2; 2],
 }
 
 /// A writer of changes to dynamic props, lights and palettes, which last until they are changed
@@ -77,23 +66,16 @@ impl FrameChanges<'_> {
         self.uploads.put_all(pool, Table::Matrices, placed);
     }
 
-    /// Replaces the first rows of the glyphs, which are [`GLYPHS_SIDE`](crate::GLYPHS_SIDE) bytes each.
-    pub fn glyphs(&mut self, coverage: &[u8]) {
-        self.uploads.put_glyphs(coverage);
+    /// Replaces the overlay's images, which must be within the capacity.
+    pub fn overlay_images(&mut self, images: &OverlayImages) {
+        self.uploads.put_images(images.words());
     }
 
     /// Adds a triangle to this frame alone. It says whether there was room.
-    pub fn overlay(&mut self, triangle: [OverlayVertex; 3]) -> bool {
+    pub fn overlay(&mut self, triangle: OverlayTriangle) -> bool {
         let fits = self.uploads.overlay_vertices() + 3 <= self.capacity.overlay_vertices;
         if fits {
-            let records =
-                triangle.map(|OverlayVertex { pixel, texel, colour, clip }| OverlayRecord {
-                    clip: bytemuck::cast(clip),
-                    pixel: pixel.into(),
-                    texel: bytemuck::cast((texel * 16.0).round().as_u16vec2()),
-                    colour: u32::from_le_bytes(colour),
-                });
-            self.uploads.put_overlay(&records);
+            self.uploads.put_overlay(&triangle.records());
         }
         fits
     }

@@ -1,14 +1,13 @@
 //! The sort of figures into tiers, on the host: the plain reference for `passes/sort.wgsl`.
 //! It culls no figure by occlusion, though the device still culls their clusters.
 
-use std::f32::consts::TAU;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use ae3d_core::instance::{self, Instance};
 use ae3d_gpu::{Commands, Gpu, MappedBuffer, MemoryLocation, Result};
 use ae3d_jobs::Pool;
-use glam::{Quat, UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3};
 
 use crate::content::HostTables;
 use crate::layout::{
@@ -143,8 +142,8 @@ impl ChunkSorter<'_> {
         let kind = usize::from(figure.kind) + KINDS as usize * usize::from(figure.is_posed());
         let model = &tables.models[kind];
         let KindRecord { texel_metres, clip_count, scale, .. } = tables.kinds[kind];
-        let scale = scale * instance::scale(figure.id);
-        let facing = Quat::from_rotation_y(f32::from(figure.yaw) * (TAU / 65536.0));
+        let (facing, size) = figure.turn_and_size();
+        let scale = scale * size * instance::scale(figure.id);
         let centre = Vec3::from(figure.position) - Vec3::from(frame.view.eye)
             + facing * Vec3::from(model.centre) * scale;
         let radius = model.radius * scale;

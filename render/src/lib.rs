@@ -15,6 +15,7 @@ mod frame_constants;
 mod frame_inputs;
 mod layout;
 mod memory_plan;
+mod overlay;
 mod passes;
 mod pipelines;
 mod renderer;
@@ -26,14 +27,15 @@ mod tests;
 mod upload_buffer;
 
 pub use ae3d_gpu::{DeviceOptions, Gpu, GpuError, MemoryLimits};
-pub use changes::{DynamicProp, FrameChanges, OverlayVertex};
+pub use changes::{DynamicProp, FrameChanges};
 pub use content::{
     Content, ContentSize, DynamicCapacity, FigureKind, PreparedFigure, ShadowCasting,
 };
 pub use effects::{Effects, Quality};
 pub use frame_inputs::{Camera, Capture, Fire, FrameInputs, Lighting, Sea, TierDistances};
-pub use layout::{CASTER_MARGIN_METRES, GLYPHS_SIDE};
+pub use layout::CASTER_MARGIN_METRES;
 pub use memory_plan::{MemoryPart, MemoryPlan, MemoryUse};
+pub use overlay::{OverlayFill, OverlayImages, OverlayTriangle, OverlayVertex};
 pub use passes::{Pass, PassGroup};
 pub use pipelines::Pipelines;
 pub use renderer::{Raster, Renderer, RendererOptions};

@@ -130,7 +130,7 @@ impl MemoryPlan {
         let [visible, queues, impostors, retest, draws] =
             ListSizes::new(&counts, *figures, self).bytes();
         let streams = (figures * FRAMES_IN_FLIGHT * size_of::<Instance>()) as u64;
-        let overlay = options.dynamic.overlay_bytes() + options.dynamic.glyph_bytes();
+        let overlay = options.dynamic.overlay_bytes() + options.dynamic.image_bytes();
         let blas =
             content.scenery_blas_bytes + content.figure_blas_bytes.min(self.max_figure_blas_bytes);
         MemoryUse([

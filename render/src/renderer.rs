@@ -169,8 +169,8 @@ impl Renderer {
     /// Changes the most figures in a frame, and the capacity for props, lights and palettes, all of which must then
     /// be sent again. It waits for the device, and no frame may have begun.
     pub fn reserve(&mut self, figures: usize, dynamic: DynamicCapacity) -> Result<()> {
-        let dynamic =
-            DynamicCapacity { overlay_vertices: self.options.dynamic.overlay_vertices, ..dynamic };
+        let DynamicCapacity { overlay_vertices, overlay_image_words, .. } = self.options.dynamic;
+        let dynamic = DynamicCapacity { overlay_vertices, overlay_image_words, ..dynamic };
         self.gpu.wait_idle()?;
         if figures != self.options.figures {
             self.resources.limits =

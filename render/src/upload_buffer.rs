@@ -6,9 +6,7 @@ use ae3d_jobs::Pool;
 use bytemuck::Pod;
 
 use crate::content::DynamicCapacity;
-use crate::layout::{
-    GLYPHS_SIDE, GROUP_THREADS, LightRecord, OverlayRecord, PropRecord, ScatterCopy, Table,
-};
+use crate::layout::{GROUP_THREADS, LightRecord, OverlayRecord, PropRecord, ScatterCopy, Table};
 use crate::resources::WorkLists;
 
 /// The unit that a thread of `upload.wgsl` copies. Every table's records are a whole number of them.
@@ -23,8 +21,8 @@ pub(crate) struct UploadBuffer {
     row_count: u32,
     overlay: MappedBuffer,
     overlay_vertices: u32,
-    glyphs: MappedBuffer,
-    glyph_bytes: usize,
+    images: MappedBuffer,
+    image_bytes: usize,
 }
 
 impl UploadBuffer {
@@ -38,8 +36,8 @@ impl UploadBuffer {
             row_count: 0,
             overlay: mapped(capacity.overlay_bytes())?,
             overlay_vertices: 0,
-            glyphs: mapped(capacity.glyph_bytes())?,
-            glyph_bytes: 0,
+            images: mapped(capacity.image_bytes())?,
+            image_bytes: 0,
         })
     }
 
@@ -94,9 +92,9 @@ impl UploadBuffer {
         self.overlay_vertices += vertices.len() as u32;
     }
 
-    pub(crate) fn put_glyphs(&mut self, coverage: &[u8]) {
-        self.glyphs.slice()[..coverage.len()].copy_from_slice(coverage);
-        self.glyph_bytes = coverage.len();
+    pub(crate) fn put_images(&mut self, words: &[u32]) {
+        self.images.slice()[..words.len()].copy_from_slice(words);
+        self.image_bytes = size_of_val(words);
     }
 
     pub(crate) fn copy_count(&self) -> u32 {
@@ -109,7 +107,7 @@ impl UploadBuffer {
 
     /// The size of the changes that it holds.
     pub(crate) fn bytes(&self) -> usize {
-        self.row_bytes() + self.overlay_bytes() + self.glyph_bytes
+        self.row_bytes() + self.overlay_bytes() + self.image_bytes
     }
 
     fn row_bytes(&self) -> usize {
@@ -123,7 +121,7 @@ impl UploadBuffer {
     /// Records the copies to the device's memory. The upload pass then scatters the rows.
     pub(crate) fn copy_to_device(&self, commands: &mut Commands, lists: &WorkLists) {
         commands.copy(&self.overlay.buffer, &lists.overlay, 0..self.overlay_bytes() as u64);
-        commands.copy(&self.glyphs.buffer, &lists.glyphs, 0..self.glyph_bytes as u64);
+        commands.copy(&self.images.buffer, &lists.overlay_images, 0..self.image_bytes as u64);
         if self.copy_count > 0 {
             let copy_bytes = u64::from(self.copy_count) * size_of::<ScatterCopy>() as u64;
             let after_copies = lists.uploads().clone().slice(copy_bytes..);
@@ -136,7 +134,7 @@ impl UploadBuffer {
         self.copy_count = 0;
         self.row_count = 0;
         self.overlay_vertices = 0;
-        self.glyph_bytes = 0;
+        self.image_bytes = 0;
     }
 }
 
@@ -157,7 +155,7 @@ impl DynamicCapacity {
         u64::from(self.overlay_vertices) * size_of::<OverlayRecord>() as u64
     }
 
-    pub(crate) fn glyph_bytes(self) -> u64 {
-        if self.overlay_vertices == 0 { 0 } else { u64::from(GLYPHS_SIDE.pow(2)) }
+    pub(crate) fn image_bytes(self) -> u64 {
+        u64::from(self.overlay_image_words) * size_of::<u32>() as u64
     }
 }

@@ -3,7 +3,6 @@
 use std::f32::consts::FRAC_PI_2;
 
 use ae3d_crowd::Crowd;
-use ae3d_data::Cache;
 use ae3d_physics::{Filter, Mover, Pose, World};
 use glam::{Quat, Vec2, Vec3};
 
@@ -140,9 +139,7 @@ impl Controls {
                         let pose = Pose::new(at, yawed(libm::atan2f(heading.x, heading.z)));
                         let (car, bodies) =
                             cars.add(pose, car_models::SHAPE, None, physics, props)?;
-                        let models = car_models::models(car_models::COLOUR, &Cache::off());
-                        let meshes = models.map(|model| stage.add_model(model).0.index);
-                        stage.add_bodies(car_models::visuals(&bodies, meshes))?;
+                        stage.add_car(&bodies)?;
                         (car, at)
                     }
                 };

@@ -52,8 +52,8 @@ const KEYFRAMES: [(f32, SkyKeyframe); 4] =
 impl Sky {
     /// The sun rises towards +X at six and passes towards +Z. The moon does so by night, but
     /// nearer to overhead, so that it shines down the streets.
-    pub(crate) fn lighting(self, sea: Option<Sea>) -> Lighting {
-        let (rise, east) = libm::sincosf((self.time.hours() - 6.0) / 24.0 * TAU);
+    pub(crate) fn lighting(self, hour: f32, sea: Option<Sea>) -> Lighting {
+        let (rise, east) = libm::sincosf((hour - 6.0) / 24.0 * TAU);
         let height = rise * 0.75;
         let upper =
             KEYFRAMES.iter().position(|(at, _)| *at > height).unwrap_or(KEYFRAMES.len() - 1).max(1);

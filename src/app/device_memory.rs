@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::overlay;
 use ae3d_data::Cache;
 use ae3d_jobs::Pool;
 use ae3d_render::{ContentSize, MemoryLimits, MemoryPart, MemoryPlan, MemoryUse, RendererOptions};
@@ -49,7 +50,12 @@ impl MemoryEstimate {
     ) -> Result<Self, Error> {
         settings.check()?;
         let Settings { options, display, picture, .. } = settings.clone();
-        let settings = LiveSettings { options, display, picture, paused: false };
+        let settings = LiveSettings {
+            options,
+            display,
+            picture,
+            overlay_image_words: overlay::image_words(false),
+        };
         let mut running =
             RunningScene::build(scene.clone(), BuildSettings::of(&settings), cache, pool)?;
         let options = ScreenCapacity::reserve(&mut running, false)?.renderer_options(&settings);

@@ -11,19 +11,29 @@ use image::codecs::png::PngEncoder;
 use image::{RgbImage, RgbaImage, buffer::ConvertBuffer};
 
 use super::settings::OutputSettings;
+use super::video;
 use crate::{Error, Posture, Ragdoll, Simulation};
 
 /// Refuses a run whose outputs cannot be written, or would replace one of `inputs` or any other file of the user's.
 pub(crate) fn check(settings: &OutputSettings, inputs: &[PathBuf]) -> Result<(), Error> {
     let mut outputs = Vec::new();
+    outputs.extend(settings.record.as_deref().map(recording));
     outputs.extend(
-        settings.record.iter().map(|it| Output::new(it, OutputKind::Frames).making_folders()),
+        settings.save.iter().map(|it| Output::new(it, OutputKind::SavedGame).making_folders()),
     );
     outputs.extend(settings.snapshot.iter().map(|it| Output::new(it, OutputKind::Picture)));
     outputs.extend(settings.dump.iter().map(|it| Output::new(it, OutputKind::Dump)));
     outputs.extend(settings.tracks.iter().map(|it| Output::new(it, OutputKind::Tracks)));
     outputs.extend(settings.trace.as_deref().map(timeline));
     Ok(check_outputs(&outputs, inputs)?)
+}
+
+fn recording(path: &Path) -> Output {
+    if video::is_video(path) {
+        Output::new(path, OutputKind::Video)
+    } else {
+        Output::new(path, OutputKind::Frames).making_folders()
+    }
 }
 
 /// Makes the folder of a recording, which other outputs may go in too.

@@ -7,13 +7,12 @@ use ae3d_render::Gpu;
 use super::engine::Engine;
 use super::file_writers;
 use super::settings::Simulate;
-use super::startup::Startup;
+use super::startup::{FRAME_RATE, Startup};
 use crate::{Error, Report};
 
 /// The frames of a run that is not told when to stop, on a GPU and on a CPU.
 const UNATTENDED_FRAMES: u64 = 120;
 const UNATTENDED_SOFTWARE_FRAMES: u64 = 12;
-const FRAME_RATE: u32 = 60;
 /// The sleep between the frames of a run that is paused.
 const PAUSED_SLEEP: Duration = Duration::from_millis(2);
 

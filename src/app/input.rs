@@ -1,15 +1,18 @@
 //! The keyboard and the mouse.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use glam::Vec2;
-use winit::event::{MouseButton, WindowEvent};
+use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 
+use super::Gui;
 use super::stats::GraphKind;
 
 /// A press that moves less than this before its release is a click, and not a drag.
 const CLICK_PIXELS: f32 = 4.0;
+/// What a touchpad scrolls for one notch of a wheel.
+const NOTCH_PIXELS: f32 = 40.0;
 
 macro_rules! keys {
     ($($key:ident $code:ident,)*) => {
@@ -36,41 +39,68 @@ keys! {
     Left ArrowLeft, Right ArrowRight, Up ArrowUp, Down ArrowDown,
     Space Space, Enter Enter, Tab Tab, Backspace Backspace, Escape Escape,
     LeftShift ShiftLeft, RightShift ShiftRight, LeftControl ControlLeft, RightControl ControlRight,
+    LeftAlt AltLeft, RightAlt AltRight,
+    Insert Insert, Delete Delete, Home Home, End End, PageUp PageUp, PageDown PageDown, Pause Pause,
+    Minus Minus, Equal Equal, LeftBracket BracketLeft, RightBracket BracketRight, Backslash Backslash,
+    Semicolon Semicolon, Quote Quote, Backquote Backquote, Comma Comma, Period Period, Slash Slash,
+    NumpadAdd NumpadAdd, NumpadSubtract NumpadSubtract, NumpadEnter NumpadEnter,
     F1 F1, F2 F2, F3 F3, F4 F4, F5 F5, F6 F6, F7 F7, F8 F8, F9 F9, F10 F10, F11 F11, F12 F12,
+}
+
+/// Which of the modifier keys are down, on either side of the keyboard.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is named for its key")]
+pub struct Modifiers {
+    pub shift: bool,
+    pub control: bool,
+    pub alt: bool,
+}
+
+/// The way of the cursor while a mouse button is held, in pixels from the top left.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Drag {
+    /// Where the button went down.
+    pub from: Vec2,
+    /// Where the cursor is, or where the button came up.
+    pub to: Vec2,
+}
+
+impl Drag {
+    /// Whether it ends where it began, give or take a shaky hand.
+    pub fn is_click(&self) -> bool {
+        self.from.distance(self.to) < CLICK_PIXELS
+    }
 }
 
 /// What has happened since a graph last ran.
 #[derive(Default)]
 struct InputEvents {
     pressed: HashSet<Key>,
+    released: HashSet<Key>,
+    ended_drags: HashMap<Key, Drag>,
     clicked: Option<Vec2>,
     looked: Vec2,
-}
-
-/// What the overlay is told of the mouse.
-#[derive(Clone, Copy)]
-pub(crate) enum PointerEvent {
-    Moved(Vec2),
-    Button { at: Vec2, down: bool },
-    Gone,
+    wheel: f32,
 }
 
 /// The keyboard and the mouse. It is a resource that jobs can borrow, and in a hidden run nothing is ever pressed.
 ///
-/// Tick jobs and frame jobs each see every press and every movement once, however many ticks a frame has.
+/// Tick jobs and frame jobs each see every press and every movement once, however many ticks a frame has. They see none
+/// that the [interface](Gui) has used: a press or a turn of the wheel on it, or a key that is typed into it.
 #[derive(Default)]
 pub struct Input {
     held: HashSet<Key>,
+    drags: HashMap<Key, Drag>,
     /// Indexed by [`GraphKind`].
     events: [InputEvents; 2],
     pub(crate) phase: GraphKind,
     cursor: Option<Vec2>,
+    is_on_interface: bool,
     /// How far the cursor has gone since a button went down.
     travel: f32,
     pub(crate) grabs_cursor: bool,
-    pub(crate) pointer: Vec<PointerEvent>,
-    /// The corners of the overlay's panels, which keep the clicks on them.
-    pub(crate) panels: Vec<[Vec2; 2]>,
 }
 
 impl Input {
@@ -82,6 +112,42 @@ impl Input {
     /// Whether a key has gone down since this job last ran.
     pub fn was_pressed(&self, key: Key) -> bool {
         self.events().pressed.contains(&key)
+    }
+
+    /// Whether a key has come up since this job last ran.
+    pub fn was_released(&self, key: Key) -> bool {
+        self.events().released.contains(&key)
+    }
+
+    /// The modifiers that are held, or have been at any moment since this job last ran.
+    pub fn modifiers(&self) -> Modifiers {
+        let either =
+            |keys: [Key; 2]| keys.iter().any(|&it| self.is_down(it) || self.was_released(it));
+        Modifiers {
+            shift: either([Key::LeftShift, Key::RightShift]),
+            control: either([Key::LeftControl, Key::RightControl]),
+            alt: either([Key::LeftAlt, Key::RightAlt]),
+        }
+    }
+
+    /// The notches that the wheel has been turned away from the user since this job last ran.
+    pub fn wheel(&self) -> f32 {
+        self.events().wheel
+    }
+
+    /// The drag that a mouse button is held in.
+    pub fn drag(&self, button: Key) -> Option<Drag> {
+        self.drags.get(&button).copied()
+    }
+
+    /// The drag that it has ended since this job last ran. A click is a drag of no length.
+    pub fn ended_drag(&self, button: Key) -> Option<Drag> {
+        self.events().ended_drags.get(&button).copied()
+    }
+
+    /// Whether the cursor is on a panel or a window of the [interface](Gui).
+    pub fn is_on_interface(&self) -> bool {
+        self.is_on_interface
     }
 
     /// 1 while the first is down, -1 while the second is, and 0 for both or neither.
@@ -115,10 +181,7 @@ impl Input {
 
     /// Drops the events that a graph has seen.
     pub(crate) fn clear_events(&mut self, phase: GraphKind) {
-        let events = &mut self.events[phase as usize];
-        events.pressed.clear();
-        events.clicked = None;
-        events.looked = Vec2::ZERO;
+        self.events[phase as usize] = InputEvents::default();
     }
 
     /// The mouse itself has moved, wherever that leaves the cursor.
@@ -130,12 +193,16 @@ impl Input {
         }
     }
 
-    pub(crate) fn handle(&mut self, event: &WindowEvent) {
+    pub(crate) fn handle(&mut self, event: &WindowEvent, gui: &Gui) {
+        if let WindowEvent::CursorMoved { position, .. } = event {
+            self.cursor_moved(Vec2::new(position.x as f32, position.y as f32));
+        }
+        self.is_on_interface = self.cursor().is_some_and(|at| gui.covers(at));
         match event {
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !event.repeat => {
                 let PhysicalKey::Code(code) = event.physical_key else { return };
                 if let Some(key) = key_of(code) {
-                    self.set(key, event.state.is_pressed());
+                    self.set(key, event.state.is_pressed() && !gui.takes_keys());
                 }
             }
             WindowEvent::MouseInput { state, button, .. } => match button {
@@ -144,55 +211,51 @@ impl Input {
                 MouseButton::Middle => self.button(Key::MouseMiddle, state.is_pressed()),
                 _ => {}
             },
-            WindowEvent::CursorMoved { position, .. } => {
-                self.cursor_moved(Vec2::new(position.x as f32, position.y as f32))
+            WindowEvent::MouseWheel { delta, .. } if !self.is_on_interface => {
+                let notches = match *delta {
+                    MouseScrollDelta::LineDelta(_, lines) => lines,
+                    MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / NOTCH_PIXELS,
+                };
+                self.events.iter_mut().for_each(|events| events.wheel += notches);
             }
-            WindowEvent::CursorLeft { .. } => {
-                self.cursor = None;
-                self.pointer.push(PointerEvent::Gone);
-            }
+            WindowEvent::CursorLeft { .. } => self.cursor = None,
             // A key that is released elsewhere would otherwise stay down for ever.
-            WindowEvent::Focused(false) => self.held.clear(),
+            WindowEvent::Focused(false) => {
+                self.drags.clear();
+                self.held.clone().into_iter().for_each(|key| self.set(key, false));
+            }
             _ => {}
         }
     }
 
     fn set(&mut self, key: Key, down: bool) {
-        if down {
-            self.held.insert(key);
-            for events in &mut self.events {
-                events.pressed.insert(key);
-            }
-        } else {
-            self.held.remove(&key);
+        let has_changed = if down { self.held.insert(key) } else { self.held.remove(&key) };
+        for events in self.events.iter_mut().filter(|_| has_changed) {
+            if down { &mut events.pressed } else { &mut events.released }.insert(key);
         }
     }
 
     fn button(&mut self, key: Key, down: bool) {
         let cursor = self.cursor();
-        self.pointer.extend(
-            cursor.filter(|_| key == Key::MouseLeft).map(|at| PointerEvent::Button { at, down }),
-        );
-        let on_panel = cursor
-            .is_some_and(|at| self.panels.iter().any(|&[least, most]| at.clamp(least, most) == at));
-        if !down && key == Key::MouseLeft && self.held.contains(&key) && self.travel < CLICK_PIXELS
-        {
+        if down && !self.is_on_interface {
+            self.drags.extend(cursor.map(|at| (key, Drag { from: at, to: at })));
+        } else if let Some(drag) = self.drags.remove(&key) {
             for events in &mut self.events {
-                events.clicked = cursor;
+                events.ended_drags.insert(key, drag);
+                if key == Key::MouseLeft && self.travel < CLICK_PIXELS {
+                    events.clicked = cursor;
+                }
             }
         }
-        self.set(key, down && !on_panel);
+        self.set(key, down && !self.is_on_interface);
         self.travel = 0.0;
     }
 
     fn cursor_moved(&mut self, to: Vec2) {
         let moved = to - self.cursor.replace(to).unwrap_or(to);
-        self.pointer.extend(self.cursor().map(PointerEvent::Moved));
-        let is_dragging = [Key::MouseLeft, Key::MouseRight, Key::MouseMiddle]
-            .iter()
-            .any(|it| self.held.contains(it));
+        self.drags.values_mut().for_each(|drag| drag.to = to);
         self.travel += moved.length();
-        if is_dragging && !self.grabs_cursor && self.travel >= CLICK_PIXELS {
+        if !self.drags.is_empty() && !self.grabs_cursor && self.travel >= CLICK_PIXELS {
             for events in &mut self.events {
                 events.looked += moved;
             }

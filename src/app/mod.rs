@@ -6,8 +6,11 @@ mod controls;
 mod daylight;
 mod device_memory;
 mod engine;
+mod environment;
 mod file_writers;
+mod gizmos;
 mod graphs;
+mod gui;
 mod headless;
 mod hud;
 mod input;
@@ -19,7 +22,9 @@ mod program;
 mod report;
 mod route_capture;
 mod route_shapes;
+mod run;
 mod running_scene;
+mod saved_resources;
 mod screen;
 mod screen_capacity;
 pub mod settings;
@@ -27,6 +32,7 @@ mod signals;
 mod startup;
 mod stats;
 mod tracks;
+mod video;
 mod watcher;
 mod window;
 
@@ -39,15 +45,23 @@ use std::time::Instant;
 use ae3d_data::input::InputLog;
 use ae3d_data::output::OutputError;
 use ae3d_jobs::{Graph, GraphBuilder, Resources};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 pub use self::device_memory::MemoryEstimate;
+pub use self::environment::Environment;
+pub use self::gizmos::Gizmos;
+pub use self::gui::Gui;
 pub use self::hud::Hud;
-pub use self::input::{Input, Key};
+pub use self::input::{Drag, Input, Key, Modifiers};
 use self::program::{Notices, Program};
 pub use self::report::{Picture, Report};
+pub use self::run::Run;
+use self::saved_resources::SavedResource;
 use self::settings::{CommandLineAction, Settings};
 use self::startup::Startup;
-use crate::{Error, Scene, loading_bar};
+use crate::error::bad_argument;
+use crate::{Error, SavedGame, Scene, loading_bar};
 
 /// Adds a program's jobs to one of the graphs.
 type Extension = Box<dyn FnOnce(GraphBuilder) -> GraphBuilder>;
@@ -72,8 +86,11 @@ pub struct App {
     name: String,
     scene: Option<Scene>,
     resources: Resources,
+    saved_resources: Vec<SavedResource>,
     has_controls: bool,
+    claimed_keys: Vec<Key>,
     start_extensions: Vec<Extension>,
+    load_extensions: Vec<Extension>,
     tick_extensions: Vec<Extension>,
     frame_extensions: Vec<Extension>,
     notices: Option<Notices>,
@@ -87,8 +104,11 @@ impl App {
             name: name.into(),
             scene: None,
             resources: Resources::new(),
+            saved_resources: Vec::new(),
             has_controls: true,
+            claimed_keys: Vec::new(),
             start_extensions: Vec::new(),
+            load_extensions: Vec::new(),
             tick_extensions: Vec::new(),
             frame_extensions: Vec::new(),
             notices: None,
@@ -107,18 +127,45 @@ impl App {
         self
     }
 
+    /// Adds a resource that also goes into saved games, under a name that stays the same from one version of the
+    /// program to the next. A game that lacks it leaves it as the start jobs have.
+    pub fn saved_resource<T>(mut self, name: impl Into<String>, value: T) -> Self
+    where
+        T: Any + Send + Sync + Serialize + DeserializeOwned,
+    {
+        self.saved_resources.push(SavedResource::of::<T>(name.into()));
+        self.resource(value)
+    }
+
     /// Leaves the mouse and the movement keys to the program: the window no longer flies, walks, drives or
-    /// strikes, and the overlay starts hidden. Esc, P, N, F1 and F2 stay the engine's.
+    /// strikes, and the overlay starts hidden. Esc, P, N, F1 and F2 stay the engine's unless they are
+    /// [claimed](Self::claim_keys).
     pub fn without_controls(self) -> Self {
         Self { has_controls: false, ..self }
     }
 
-    /// Adds jobs to the graph that runs before the first tick, and again whenever the scene is reloaded.
+    /// Has the engine ignore some of its own keys: Esc, P, N, F1 and F2. Jobs see them either way.
+    pub fn claim_keys(mut self, keys: impl IntoIterator<Item = Key>) -> Self {
+        self.claimed_keys.extend(keys);
+        self
+    }
+
+    /// Adds jobs to the graph that runs before the first tick of each scene, and again whenever that is reloaded.
     pub fn start_graph(
         mut self,
         extend: impl FnOnce(GraphBuilder) -> GraphBuilder + 'static,
     ) -> Self {
         self.start_extensions.push(Box::new(extend));
+        self
+    }
+
+    /// Adds jobs to the graph that runs when a saved game has been loaded, which is after the start jobs. A game holds
+    /// nothing of the [`Stage`](crate::stage::Stage), so these add the nodes that had come since the start.
+    pub fn load_graph(
+        mut self,
+        extend: impl FnOnce(GraphBuilder) -> GraphBuilder + 'static,
+    ) -> Self {
+        self.load_extensions.push(Box::new(extend));
         self
     }
 
@@ -219,21 +266,37 @@ impl App {
             scene = scene.on_progress(loading_bar());
         }
 
+        let mut settings = settings.clone();
+        let game = settings.run.load.as_ref().map(SavedGame::read).transpose()?;
+        if let Some(game) = &game {
+            settings.options = game.options(&settings.options);
+        }
+        let names = || self.saved_resources.iter().map(|resource| &resource.name);
+        if let Some(name) = names().find(|&name| names().filter(|&it| it == name).count() > 1) {
+            return Err(bad_argument(format!("two saved resources are named `{name}`")));
+        }
+
+        let has_frame_jobs = !self.frame_extensions.is_empty();
         let start = extended(Graph::builder("start"), self.start_extensions);
+        let load = extended(Graph::builder("load"), self.load_extensions);
         let tick = extended(graphs::tick(settings.options.tick_options()), self.tick_extensions);
         let frame = extended(graphs::frame_start(self.has_controls), self.frame_extensions);
         let program = Program {
             name: self.name,
             resources: self.resources,
+            saved_resources: self.saved_resources,
             inputs: InputLog::default(),
             start: start.build()?,
+            load: load.build()?,
             tick: tick.build()?,
             frame: graphs::frame_end(frame).build()?,
             has_controls: self.has_controls,
+            has_frame_jobs,
+            claimed_keys: self.claimed_keys,
             is_main: self.is_main,
         };
         let notices = self.notices.unwrap_or_else(|| Box::new(|_| {}));
-        Startup::begin(began, program, notices, scene, settings.clone())
+        Startup::begin(began, program, notices, scene, game, settings)
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Instant;
 use ae3d_core::clock::{FixedStepClock, FrameTicks};
 
 use super::settings::{Interpolation, LiveSettings};
-use crate::Time;
+use crate::{Run, Time};
 
 /// The fixed-timestep accumulator of a run.
 pub(crate) struct FramePacer {
@@ -37,16 +37,22 @@ impl FramePacer {
         }
     }
 
-    pub fn next_frame(&mut self, settings: &LiveSettings) -> FrameTiming {
+    /// Leaves the time since the last frame out of the next, as after a load.
+    pub fn skip_time(&mut self) {
+        self.last_frame = None;
+    }
+
+    pub fn next_frame(&mut self, settings: &LiveSettings, run: &mut Run) -> FrameTiming {
         let now = Instant::now();
         let elapsed = now - self.last_frame.replace(now).unwrap_or(now);
         let tick_seconds = self.clock.tick_seconds();
 
+        let speed = if run.is_paused() { 0.0 } else { f64::from(run.speed()) };
         let mut advance = match self.fixed_rate {
-            _ if settings.paused => self.clock.wall_frame(0.0),
-            None => self.clock.wall_frame(elapsed.as_secs_f64()),
-            Some(rate) => self.clock.fixed_frame(rate.into()),
+            None => self.clock.wall_frame(elapsed.as_secs_f64(), speed),
+            Some(rate) => self.clock.fixed_frame(f64::from(rate) / speed),
         };
+        run.wall_delta = self.fixed_rate.map_or(elapsed.as_secs_f32(), |rate| 1.0 / rate as f32);
         advance.seconds += std::mem::take(&mut self.stepped_ticks) as f32 * tick_seconds;
         if settings.display.interpolate == Interpolation::Off {
             advance.fraction = 1.0;

@@ -5,6 +5,7 @@ use ae3d_data::Cache;
 use ae3d_jobs::{Graph, Loan, Pool, Resources};
 use ae3d_render::CASTER_MARGIN_METRES;
 
+use super::Environment;
 use super::controls::Controls;
 use super::settings::{LiveSettings, PictureSettings};
 use crate::stage::{Fireballs, MeshId, RagdollPalettes, Stage};
@@ -43,6 +44,7 @@ pub(crate) struct ScenePresentation {
     pub scene: Scene,
     pub stage: Stage,
     pub camera: Camera,
+    pub environment: Environment,
     pub ragdoll_palettes: RagdollPalettes,
     /// The mesh of the routes capture, once that has been shown.
     pub route_triangle: Option<MeshId>,
@@ -68,6 +70,7 @@ impl RunningScene {
             controls: Controls::new(options.physics),
             ragdoll_palettes: RagdollPalettes::default(),
             route_triangle: None,
+            environment: Environment::new(&scene, &picture),
             scene,
             stage,
             camera,
@@ -101,14 +104,24 @@ impl RunningScene {
 }
 
 impl ScenePresentation {
-    fn loans(&mut self) -> [Loan<'_>; 8] {
+    fn loans(&mut self) -> [Loan<'_>; 9] {
         let Self {
-            scene, stage, camera, ragdoll_palettes, fireballs, view, visible, controls, ..
+            scene,
+            stage,
+            camera,
+            environment,
+            ragdoll_palettes,
+            fireballs,
+            view,
+            visible,
+            controls,
+            ..
         } = self;
         [
             Loan::of(scene),
             Loan::of(stage),
             Loan::of(camera),
+            Loan::of(environment),
             Loan::of(ragdoll_palettes),
             Loan::of(fireballs),
             Loan::of(view),

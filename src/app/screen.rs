@@ -14,9 +14,8 @@ use super::route_capture::{Renewal, RouteCapture};
 use super::running_scene::RunningScene;
 use super::screen_capacity::ScreenCapacity;
 use super::settings::{LiveSettings, PictureSettings};
-use crate::scene::sky::{Sea, Sky};
 use crate::stage::{Fireballs, RagdollPalettes, Stage, send};
-use crate::{Camera, Error, Ragdolls, Time};
+use crate::{Camera, Environment, Error, Ragdolls, Time};
 
 /// What a software driver takes to compile the shaders and run them, besides what it is asked for.
 const SOFTWARE_DRIVER_BYTES: u64 = 200 << 20;
@@ -37,7 +36,8 @@ pub(crate) struct Screen {
     packed: usize,
     /// What the device has said of an earlier frame, until the engine takes it.
     pub stats: Option<FrameStats>,
-    pub overlay_overflowed: bool,
+    /// What the last frame's overlay had no room for.
+    pub overlay_shortfall: Option<&'static str>,
 }
 
 struct DeviceScreen {
@@ -45,8 +45,6 @@ struct DeviceScreen {
     budget_bytes: u64,
     /// The settings that the renderer has.
     picture: PictureSettings,
-    sky: Sky,
-    sea: Option<Sea>,
     routes: Option<RouteCapture>,
     /// A frame that has been packed and not yet submitted.
     due: Option<FrameInputs>,
@@ -87,16 +85,7 @@ impl Screen {
         };
         let renderer = Box::new(make().map_err(|error| device_memory::explain(error, &usage))?);
 
-        let nodes = running.presentation.scene.nodes();
-        let device = DeviceScreen {
-            renderer,
-            budget_bytes,
-            picture,
-            sky: nodes.sky,
-            sea: nodes.sea,
-            routes,
-            due: None,
-        };
+        let device = DeviceScreen { renderer, budget_bytes, picture, routes, due: None };
         Ok(Self { device: Some(device), capacity, ..Self::default() })
     }
 
@@ -281,6 +270,7 @@ impl Screen {
         palettes: &mut RagdollPalettes,
         overlay: &mut Overlay,
         camera: &Camera,
+        environment: &Environment,
         fireballs: &Fireballs,
         timing: &FrameTiming,
         time: &Time,
@@ -302,12 +292,12 @@ impl Screen {
         if has_rows {
             changes.palettes(pool, palettes.take_unsent(ragdolls));
         }
-        self.overlay_overflowed = !overlay.send(&mut changes);
+        self.overlay_shortfall = overlay.send(&mut changes);
         if let Some(routes) = &mut device.routes {
             routes.begin_frame();
         }
 
-        let mut lighting = device.picture.sky(device.sky).lighting(device.sea);
+        let mut lighting = environment.lighting();
         lighting.seconds = (time.seconds() % WAVE_PERIOD_SECONDS) as f32;
         device.due = Some(FrameInputs {
             camera: send::camera(camera),

@@ -58,7 +58,7 @@ impl ScreenCapacity {
                 one_cluster_props: route_props,
                 lights: of_stage.lights,
                 palette_rows: ragdoll_rows + of_stage.palette_rows,
-                overlay_vertices: OVERLAY_VERTICES,
+                ..DynamicCapacity::default()
             },
             ragdoll_rows,
         })
@@ -79,7 +79,11 @@ impl ScreenCapacity {
         RendererOptions {
             size: settings.display.size(),
             figures: self.figures,
-            dynamic: self.dynamic,
+            dynamic: DynamicCapacity {
+                overlay_vertices: OVERLAY_VERTICES,
+                overlay_image_words: settings.overlay_image_words,
+                ..self.dynamic
+            },
             raster: picture.raster,
             sort_on_host: !picture.gpu_crowd,
             vsync: picture.vsync,

@@ -13,25 +13,19 @@ use signal_hook::low_level;
 const ECHO_MILLIS: u64 = 100;
 const NEVER: u64 = u64::MAX;
 
-/// Whether the run has been asked to end.
+/// Whether a signal has asked the run to end.
 #[derive(Default)]
 pub(crate) struct ExitRequest {
-    /// Whether a key or the agent channel has asked.
-    pub has_quit: bool,
     interrupt: Option<SignalCatcher>,
 }
 
 impl ExitRequest {
-    /// From the first call on, Ctrl-C is a request too.
+    /// From the first call on, Ctrl-C is such a request.
     pub fn catch_signals(&mut self) -> io::Result<()> {
         if self.interrupt.is_none() {
             self.interrupt = Some(SignalCatcher::catch()?);
         }
         Ok(())
-    }
-
-    pub fn is_requested(&self) -> bool {
-        self.has_quit || self.is_interrupted()
     }
 
     pub fn is_interrupted(&self) -> bool {

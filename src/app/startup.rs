@@ -10,11 +10,14 @@ use ae3d_jobs::Pool;
 use ae3d_render::DeviceOptions;
 
 use super::agent::AgentChannel;
-use super::file_writers;
 use super::program::{Notices, Program};
 use super::running_scene::{BuildSettings, RunningScene};
 use super::settings::{LiveSettings, OutputSettings, RunSettings, Settings};
-use crate::{Error, Scene};
+use super::{file_writers, overlay, video};
+use crate::{Error, SavedGame, Scene};
+
+/// The frames in a simulated second, for a run that is hidden or filmed and is not told.
+pub(crate) const FRAME_RATE: u32 = 60;
 
 /// A run that lacks only its device, and its scene, which is being built.
 pub(crate) struct Startup {
@@ -30,6 +33,8 @@ pub(crate) struct Startup {
     pub cache: Cache,
     /// The files that the scene has read so far.
     pub inputs: InputLog,
+    /// What is to be loaded into it.
+    pub game: Option<SavedGame>,
     pub building: JoinHandle<Result<RunningScene, Error>>,
 }
 
@@ -39,13 +44,19 @@ impl Startup {
         program: Program,
         mut notices: Notices,
         scene: Scene,
+        game: Option<SavedGame>,
         settings: Settings,
     ) -> Result<Self, Error> {
-        let Settings { mods, options, run, mut display, picture, outputs, .. } = settings;
+        let Settings { mods, options, mut run, mut display, picture, outputs, .. } = settings;
+        if outputs.record.as_deref().is_some_and(video::is_video) {
+            run.fixed_frame_rate =
+                run.fixed_frame_rate.filter(|&rate| rate > 0).or(Some(FRAME_RATE));
+        }
         if !program.has_controls {
             display.overlay.get_or_insert(false);
         }
-        let settings = LiveSettings { options, display, picture, paused: false };
+        let overlay_image_words = overlay::image_words(program.has_frame_jobs);
+        let settings = LiveSettings { options, display, picture, overlay_image_words };
 
         let agent = run.agent_port.map(AgentChannel::listen).transpose()?;
         if let Some(agent) = &agent {
@@ -54,6 +65,7 @@ impl Startup {
 
         let pool = Arc::new(pool(&run)?);
         let scene = scene.patched(mods, &pool)?;
+        game.iter().try_for_each(|game| game.check_scene(&scene))?;
         let inputs = scene.file.inputs.clone();
         file_writers::check(&outputs, &inputs.files())?;
         for warning in scene.warnings() {
@@ -79,6 +91,7 @@ impl Startup {
             pool,
             cache,
             inputs,
+            game,
             building,
         })
     }

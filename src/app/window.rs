@@ -14,9 +14,10 @@ use winit::window::{CursorGrabMode, Window, WindowId};
 
 use super::engine::Engine;
 use super::startup::Startup;
-use crate::{Error, ErrorKind, Report};
+use crate::{Error, ErrorKind, Key, Report};
 
-const KEYS: &str = "F1 for the overlay and the keys, Esc to quit";
+const KEYS: [(Key, &str); 2] =
+    [(Key::F1, "F1 for the overlay and the keys"), (Key::Escape, "Esc to quit")];
 const TITLE_EVERY: Duration = Duration::from_millis(500);
 /// How often a window that draws nothing, such as a minimised one, looks for Ctrl-C.
 const WAKE_EVERY: Duration = Duration::from_millis(100);
@@ -66,6 +67,8 @@ struct EventHandler {
 struct OpenWindow {
     engine: Engine,
     window: Arc<Window>,
+    /// What turns its events into egui's.
+    egui: egui_winit::State,
     name: String,
     /// The frame at which to stop; 0 is never.
     last_frame: u64,
@@ -93,10 +96,22 @@ impl OpenWindow {
         let window = Arc::new(event_loop.create_window(attributes).map_err(failure)?);
 
         let gpu = Gpu::for_window(&startup.device_options(), Arc::clone(&window));
-        let engine = Engine::new(startup, gpu.map(Some))?;
+        let mut engine = Engine::new(startup, gpu.map(Some))?;
+        let context = engine.gui().shared_context();
+        let egui =
+            egui_winit::State::new(context, egui::ViewportId::ROOT, &*window, None, None, None);
         window.request_redraw();
         let titled = (Instant::now(), 0);
-        Ok(Self { engine, window, name, last_frame, is_focused: true, is_grabbing: false, titled })
+        Ok(Self {
+            engine,
+            window,
+            egui,
+            name,
+            last_frame,
+            is_focused: true,
+            is_grabbing: false,
+            titled,
+        })
     }
 
     fn is_done(&self) -> bool {
@@ -112,13 +127,20 @@ impl OpenWindow {
         let now = Instant::now();
         self.engine.reload_if_edited()?;
         self.engine.resize(size, self.window.scale_factor() as f32)?;
+        self.engine.gui().add_input(self.egui.take_egui_input(&self.window));
         self.engine.frame()?;
+        let output = std::mem::take(&mut self.engine.gui().output);
+        if !self.is_grabbing {
+            self.egui.handle_platform_output(&self.window, output);
+        }
         self.grab_cursor();
 
         let (since, frames_then) = self.titled;
         if now - since >= TITLE_EVERY {
             let fps = (self.engine.frames_run() - frames_then) as f32 / (now - since).as_secs_f32();
-            self.window.set_title(&format!("{}: {fps:.0} fps. {KEYS}", self.name));
+            let keys = KEYS.into_iter().filter(|&(key, _)| self.engine.has_key(key));
+            let keys = keys.map(|(_, hint)| hint).collect::<Vec<_>>().join(", ");
+            self.window.set_title(&format!("{}: {fps:.0} fps. {keys}", self.name));
             self.titled = (now, self.engine.frames_run());
         }
         self.window.request_redraw();
@@ -151,7 +173,10 @@ impl ApplicationHandler for EventHandler {
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(open) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
-        open.engine.input().handle(&event);
+        open.engine.handle_event(&event);
+        if !open.is_grabbing {
+            _ = open.egui.on_window_event(&open.window, &event);
+        }
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::Focused(is_focused) => open.is_focused = is_focused,

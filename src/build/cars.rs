@@ -52,6 +52,12 @@ pub(crate) fn models(colour: [u8; 3], cache: &Cache) -> [Model; 2] {
     [generated(cache, format_args!("car {colour:?}"), || CarModel::body(colour)), CarModel::wheel()]
 }
 
+/// Those of one that comes while a scene runs.
+#[cfg(feature = "render")]
+pub(crate) fn usual_models() -> [Model; 2] {
+    models(COLOUR, &Cache::off())
+}
+
 /// What is drawn of a car, given the indices of its [`models`].
 pub(crate) fn visuals(car: &CarBodies, [body, wheel]: [u32; 2]) -> Vec<BodyVisual> {
     let visual = |&(body, pose): &(BodyId, Pose), model, light| BodyVisual {

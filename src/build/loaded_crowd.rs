@@ -1,5 +1,7 @@
 //! A crowd that joins a scene while it runs.
 
+use std::collections::BTreeMap;
+
 use ae3d_data::Cache;
 use ae3d_jobs::Pool;
 
@@ -63,7 +65,8 @@ impl Scene {
         let figures =
             CrowdFigures::load(&context, &[&node], self.nodes().ragdolls.pool > 0, &mut warnings)?;
 
-        let group = crowds::group(self, &node, &figures, 0, options.hunt);
+        let mut group = crowds::group(self, &node, &figures, 0, options.hunt);
+        group.loaded_from = Some(keys.to_owned());
         let (kinds, ragdolls) = figures.into_kinds().unzip();
         Ok(LoadedCrowd { group, has_own_radius: node.radius.is_some(), kinds, ragdolls, warnings })
     }
@@ -73,6 +76,16 @@ impl LoadedCrowd {
     /// What loading it ignored or guessed.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// Its kinds, each after the number that it has in a group that was made of the same keys.
+    pub(super) fn kinds_as_in(&self, joined: &Group) -> Vec<(u8, FigureKind, Option<RagdollKind>)> {
+        let pairs: BTreeMap<u8, u8> = kinds_of(joined).zip(kinds_of(&self.group)).collect();
+        let numbered = |(number, own): (u8, u8)| {
+            let own = usize::from(own);
+            (number, self.kinds[own].clone(), self.ragdolls[own].clone())
+        };
+        pairs.into_iter().map(numbered).collect()
     }
 
     /// Adds its group, whose kinds take these numbers.

@@ -13,6 +13,7 @@ mod obstacles;
 mod options;
 mod pack;
 mod props;
+mod saved_game;
 mod scene;
 mod scenery;
 mod script;
@@ -35,6 +36,9 @@ use self::figures::CrowdFigures;
 pub use self::loaded_crowd::LoadedCrowd;
 pub(crate) use self::loaded_crowd::remove_crowd;
 pub use self::options::SceneOptions;
+#[cfg(feature = "render")]
+pub(crate) use self::saved_game::PendingLoad;
+pub use self::saved_game::SavedGame;
 pub use self::scene::Scene;
 use self::static_world::StaticWorld;
 pub(crate) use self::viewpoint::Viewpoint;
@@ -118,7 +122,9 @@ impl Scene {
         }
 
         let (state, visuals) = built?;
-        Ok((Simulation::new(state, options.tick_options(), warnings)?, visuals))
+        let simulation =
+            Simulation::new(state, self.origin(options), options.tick_options(), warnings)?;
+        Ok((simulation, visuals))
     }
 }
 

@@ -82,7 +82,7 @@ pub(super) fn followers(
             Collider::Solid(index) => Some(bodies.of_solids[index]),
             Collider::Surface(index) => bodies.of_surfaces[index],
         });
-        simulated.push(SceneObstacle { floor, height, body });
+        simulated.push(SceneObstacle { floor, height, body, blocks: None });
         visuals.all.push(visual);
     }
     let wedge = Model::prism(&BlockShape::WEDGE, 1.0, context.pool);

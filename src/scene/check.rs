@@ -48,10 +48,7 @@ pub(super) fn sky(sky: &Sky, at: &Key) -> Checked {
 }
 
 pub(super) fn sea(sea: &Sea, at: &Key) -> Checked {
-    at.within("level", [sea.level], 0.0..=1000.0)?;
-    at.within("wavelength", [sea.wavelength], 1.0..=500.0)?;
-    at.within("swell", [sea.swell], 0.0..=sea.wavelength / 8.0)?;
-    at.within("clarity", [sea.clarity], 0.1..=1000.0)
+    sea.ranges().into_iter().try_for_each(|(key, value, range)| at.within(key, [value], range))
 }
 
 pub(super) fn ground(ground: &GroundNode, at: &Key) -> Checked {

@@ -138,6 +138,10 @@ impl SceneFile {
             && BUILT_IN.iter().any(|(name, _)| *name == self.name)
     }
 
+    pub fn has_mods(&self) -> bool {
+        !self.mods.is_empty()
+    }
+
     /// Where a file that the scene names is.
     pub fn locate(&self, file: impl AsRef<Path>) -> PathBuf {
         self.document.folder().join(file)

@@ -1,10 +1,11 @@
 //! The `[sky]` and `[sea]` tables, and the time of day.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use serde::de::{self, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 const ALLOWED: &str = "a time of day as HHMM or \"HH:MM\", up to 2359";
 
@@ -25,7 +26,7 @@ pub(crate) struct Sky {
 }
 
 /// The weather.
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Weather {
@@ -36,18 +37,33 @@ pub enum Weather {
     Rain,
 }
 
-/// The `[sea]` table of a scene.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+/// The sea, as a scene's `[sea]` table has it. Its lengths are in metres.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Sea {
+#[non_exhaustive]
+pub struct Sea {
     /// Its height above the ground.
     pub level: f32,
     /// The waves' height, from trough to crest.
     pub swell: f32,
+    /// From one crest to the next.
     pub wavelength: f32,
     /// About how far one can see through it.
     pub clarity: f32,
+    /// In sRGB.
     pub colour: [u8; 3],
+}
+
+impl Sea {
+    /// Each number's key, its value and its range.
+    pub(crate) fn ranges(&self) -> [(&'static str, f32, RangeInclusive<f32>); 4] {
+        [
+            ("level", self.level, 0.0..=1000.0),
+            ("wavelength", self.wavelength, 1.0..=500.0),
+            ("swell", self.swell, 0.0..=self.wavelength / 8.0),
+            ("clarity", self.clarity, 0.1..=1000.0),
+        ]
+    }
 }
 
 impl Default for Sea {

@@ -2,6 +2,7 @@
 
 use ae3d_crowd::Crowd;
 use ae3d_physics::{BodyId, World};
+use serde::{Deserialize, Serialize};
 
 use super::bodies::wake_within;
 use super::prism::Prism;
@@ -31,11 +32,13 @@ use crate::error::bad_argument;
 /// assert!(simulation.doors().is_open(gate)?);
 /// # Ok::<(), ae3d::Error>(())
 /// ```
+#[derive(Serialize, Deserialize)]
 pub struct Doors {
     all: Vec<Door>,
 }
 
 /// One door.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Door {
     /// What it is to the crowd while it is shut.
     pub prism: Prism,

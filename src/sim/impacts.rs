@@ -6,6 +6,7 @@ use ae3d_core::Aabb;
 use ae3d_core::random::Random;
 use ae3d_physics::{BodyId, BodyKind, Filter, World};
 use glam::{Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::layer;
 use super::ragdoll::KnockdownBlow;
@@ -29,7 +30,7 @@ const THROWN_PER_TICK: usize = 64;
 const STRAYED_METRES: f32 = 3.0;
 
 /// A blast that throws the figures and the bodies that no wall shields.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Explosion {
     pub(crate) centre: Vec3,
@@ -69,6 +70,7 @@ impl Explosion {
 }
 
 /// A figure that an explosion is about to throw.
+#[derive(Serialize, Deserialize)]
 struct ReachedFigure {
     id: u32,
     feet: Vec3,
@@ -76,7 +78,7 @@ struct ReachedFigure {
 }
 
 /// One item of the queue.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 enum Impact {
     Strike(Strike),
     Shot { ray: Ray, speed: f32 },
@@ -99,15 +101,18 @@ enum Impact {
 ///     Ok(())
 /// }
 /// ```
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Impacts {
     queue: Vec<Impact>,
     /// Of each explosion in turn, the nearest first.
     reached: VecDeque<ReachedFigure>,
     /// The explosions of the last tick.
+    #[serde(skip)]
     pub(crate) exploded: Vec<Explosion>,
     /// Scratch: what a blast reaches.
+    #[serde(skip)]
     bodies: Vec<BodyId>,
+    #[serde(skip)]
     figures: Vec<ae3d_crowd::Figure>,
 }
 

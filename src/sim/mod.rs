@@ -17,6 +17,7 @@ mod prism;
 mod props;
 mod ragdoll;
 mod ray;
+mod saved;
 mod script;
 mod strike;
 mod tick;
@@ -25,9 +26,9 @@ mod time;
 /// The types in which a simulation's crowd is described.
 pub(crate) mod crowd {
     pub use ae3d_crowd::{
-        Attack, Condition, Crowd, Error, Formation, Gait, Goal, Group, Health, Item, LevelMesh,
-        MemoryNeeds, Obstacle, Projectile, Rect, Relief, Settings, Slab, Source, State, Steering,
-        Transition, Variant,
+        Attack, Condition, Crowd, Error, Figure, Formation, Gait, Goal, Group, Health, Item,
+        LevelMesh, MemoryNeeds, Obstacle, Projectile, Rect, Relief, Settings, Slab, Source, State,
+        Steering, Transition, Variant,
     };
 }
 
@@ -58,6 +59,7 @@ pub use self::ragdoll::{Posture, Ragdoll, Ragdolls};
 pub use self::ray::Ray;
 #[cfg(feature = "render")]
 pub(crate) use self::ray::first_hit;
+pub(crate) use self::saved::{Origin, ReadSimulation, SavedOptions, named};
 pub use self::script::SceneScript;
 pub(crate) use self::script::{MAX_SIDE_METRES, Patrol, TimedExplosion, feet_under};
 pub use self::strike::Strike;
@@ -88,6 +90,7 @@ use crate::Error;
 /// ```
 pub struct Simulation {
     pub(crate) state: SimulationState,
+    pub(crate) origin: Origin,
     options: TickOptions,
     /// The tick with no job of a program's.
     graph: Graph,
@@ -110,11 +113,12 @@ pub(crate) struct SimulationState {
 impl Simulation {
     pub(crate) fn new(
         state: SimulationState,
+        origin: Origin,
         options: TickOptions,
         warnings: Vec<String>,
     ) -> Result<Self, Error> {
         let graph = options.declare(Graph::builder("tick")).build()?;
-        Ok(Self { state, options, graph, warnings })
+        Ok(Self { state, origin, options, graph, warnings })
     }
 
     /// Advances by one tick, which is a sixtieth of a second.

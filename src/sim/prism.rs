@@ -4,6 +4,7 @@ use ae3d_core::{Aabb, Transform};
 use ae3d_crowd::Obstacle;
 use ae3d_physics::{Geometry, Pose};
 use glam::{Mat3, Quat, Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 /// A wall as thin as a line still needs a volume and normals.
 const LEAST_METRES: f32 = 0.01;
@@ -15,7 +16,7 @@ const MAX_STEPS: f32 = 32.0;
 const LEDGE_METRES: f32 = 0.5;
 
 /// An outline on the ground, extruded between two heights.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Prism {
     pub outline: Obstacle,
     pub bottom: f32,
@@ -23,14 +24,14 @@ pub(crate) struct Prism {
 }
 
 /// A unit shape, stretched, turned and moved. Any prism is made of these, so one that changes needs no new mesh.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Block {
     pub shape: BlockShape,
     pub transform: Transform,
 }
 
 /// The unit shapes. Each has a corner at the origin, and its edges from there run along the axes.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum BlockShape {
     Cube,
     /// Half of the cube, over the triangle [`BlockShape::WEDGE`].

@@ -3,6 +3,7 @@
 use ae3d_crowd::Crowd;
 use ae3d_physics::{BodyId, Filter, World};
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::layer;
 
@@ -10,7 +11,7 @@ use super::layer;
 pub(super) const RAY_METRES: f32 = 2000.0;
 
 /// A half-line through the world.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ray {
     /// Where it starts.
     pub origin: Vec3,

@@ -4,12 +4,13 @@ use ae3d_crowd::Crowd;
 use ae3d_jobs::Pool;
 use ae3d_physics::World;
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::ragdoll::{KnockdownBlow, Ragdolls};
 use crate::Error;
 
 /// A blow that knocks one figure down.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Strike {
     id: u32,

@@ -10,7 +10,7 @@ use crate::build::Viewpoint;
 use crate::error::{check_point, check_range};
 use crate::sim::Ray;
 
-pub(super) const NEAR_METRES: f32 = 0.1;
+pub(crate) const NEAR_METRES: f32 = 0.1;
 
 /// Where the picture is taken from. It never rolls. It is a resource that jobs can borrow.
 ///
@@ -37,6 +37,59 @@ pub struct Camera {
     pub(crate) size: Vec2,
     /// Whether anything but the scene has moved it.
     pub(crate) is_user_controlled: bool,
+}
+
+/// Where a camera is and how it faces, as a saved game keeps it.
+#[cfg(feature = "render")]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub(crate) struct CameraPose {
+    eye: Vec3,
+    yaw: f32,
+    pitch: f32,
+}
+
+/// A camera's way from the world to its picture.
+#[derive(Clone, Copy)]
+pub(crate) struct Projection {
+    eye: Vec3,
+    /// Its right and its down, each as long as the focal length in pixels, and the way that it looks.
+    axes: [Vec3; 3],
+    middle: Vec2,
+}
+
+impl Projection {
+    /// A point's pixels from the picture's middle times its depth, and then that depth.
+    pub fn view(&self, point: Vec3) -> Vec3 {
+        self.axes.map(|axis| axis.dot(point - self.eye)).into()
+    }
+
+    /// The pixel of such a point.
+    pub fn pixel(&self, seen: Vec3) -> Vec2 {
+        self.middle + seen.xy() / seen.z
+    }
+
+    pub fn project(&self, point: Vec3) -> Option<Vec2> {
+        Some(self.view(point)).filter(|seen| seen.z >= NEAR_METRES).map(|seen| self.pixel(seen))
+    }
+}
+
+#[cfg(feature = "render")]
+impl Camera {
+    /// Its pose, unless that is the scene's.
+    pub(crate) fn own_pose(&self) -> Option<CameraPose> {
+        let Self { eye, yaw, pitch, .. } = *self;
+        self.is_user_controlled.then_some(CameraPose { eye, yaw, pitch })
+    }
+
+    pub(crate) fn take_pose(
+        &mut self,
+        CameraPose { eye, yaw, pitch }: CameraPose,
+    ) -> Result<(), Error> {
+        self.move_to(eye)?;
+        self.yaw = yaw;
+        self.pitch = pitch;
+        Ok(())
+    }
 }
 
 impl Camera {
@@ -95,6 +148,19 @@ impl Camera {
             origin: self.eye,
             direction: (forward + right * slope.x - right.cross(forward) * slope.y).normalize(),
         }
+    }
+
+    /// The pixel at which a point is seen, from the picture's top left. It may be off the picture. A point that is
+    /// behind the camera has none.
+    pub fn project(&self, point: impl Into<Vec3>) -> Option<Vec2> {
+        self.projection().project(point.into())
+    }
+
+    pub(crate) fn projection(&self) -> Projection {
+        let focal = self.size.y / (2.0 * libm::tanf(self.vertical_fov / 2.0));
+        let [right, forward] = [self.right(), self.forward()];
+        let axes = [right * focal, forward.cross(right) * focal, forward];
+        Projection { eye: self.eye, axes, middle: self.size / 2.0 }
     }
 
     /// Puts it at `eye`, facing `target`.

@@ -3,6 +3,8 @@
 mod actor;
 pub(crate) mod camera;
 mod capacity;
+#[cfg(feature = "render")]
+mod catch_up;
 mod crowds;
 mod fireball;
 mod frame;
@@ -10,6 +12,7 @@ mod node;
 mod node_table;
 mod obstacles;
 mod palette;
+mod picking;
 mod ragdolls;
 #[cfg(feature = "render")]
 pub(crate) mod send;

@@ -48,6 +48,11 @@ impl Stage {
         obstacles: &SceneObstacles,
         doors: &Doors,
     ) -> Result<(), Error> {
+        self.follow_doors(doors)?;
+        obstacles.changes().try_for_each(|(index, blocks)| self.show_obstacle(index, blocks))
+    }
+
+    pub(super) fn follow_doors(&mut self, doors: &Doors) -> Result<(), Error> {
         for (index, door) in doors.iter().enumerate() {
             let (node, is_hidden) = self.obstacles.doors[index];
             if is_hidden != door.is_open {
@@ -55,13 +60,10 @@ impl Stage {
                 self.obstacles.doors[index] = (node, door.is_open);
             }
         }
-        for (index, blocks) in obstacles.changes() {
-            self.show_obstacle(*index, blocks)?;
-        }
         Ok(())
     }
 
-    fn show_obstacle(&mut self, index: usize, blocks: &[Block]) -> Result<(), Error> {
+    pub(super) fn show_obstacle(&mut self, index: usize, blocks: &[Block]) -> Result<(), Error> {
         let ObstacleVisuals { cube, wedge, .. } = self.obstacles.visuals;
         let ObstacleVisual { prop, colour } = self.obstacles.visuals.all[index];
         let mut shown = self.obstacles.blocks.remove(&index).unwrap_or_else(|| {

@@ -74,6 +74,18 @@ impl<T> Slots<T> {
 
 #[cfg(feature = "render")]
 impl<T> Slots<T> {
+    /// Puts a value at an index, in place of any that is there.
+    pub fn put(&mut self, index: u32, value: T) {
+        while self.all.len() <= index as usize {
+            self.free.insert(self.all.len() as u32);
+            self.all.push((0, None));
+        }
+        self.remove(index);
+        self.free.remove(&index);
+        self.all[index as usize].1 = Some(value);
+        self.changed.insert(index);
+    }
+
     /// The value that is now at an index.
     pub fn at(&self, index: u32) -> Option<&T> {
         self.all.get(index as usize)?.1.as_ref()

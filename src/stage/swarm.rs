@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ae3d_core::instance::{self, Instance};
 use ae3d_jobs::Pool;
-use glam::{Vec3, Vec3A};
+use glam::{Quat, Vec3, Vec3A};
 
 use super::palette::{PLAIN_IDS, moved};
 use super::slots::SlotId;
@@ -26,14 +26,47 @@ pub struct Member {
     pub velocity: Vec3,
     /// Its turn about Y, in radians.
     pub yaw: f32,
+    /// A further turn, about any axis, as a unit quaternion.
+    pub rotation: Quat,
+    /// What the mesh is scaled by. One of no size is not drawn.
+    pub size: f32,
     /// An sRGB colour that multiplies the mesh's, to six steps a channel.
     pub colour: [u8; 3],
 }
 
 impl Member {
-    /// At rest, unturned and white.
+    /// At rest, unturned, of the mesh's own size, and white.
     pub fn at(position: impl Into<Vec3>) -> Self {
-        Self { position: position.into(), velocity: Vec3::ZERO, yaw: 0.0, colour: [255; 3] }
+        Self {
+            position: position.into(),
+            velocity: Vec3::ZERO,
+            yaw: 0.0,
+            rotation: Quat::IDENTITY,
+            size: 1.0,
+            colour: [255; 3],
+        }
+    }
+
+    /// As it was `lag` seconds before the last tick's end.
+    #[inline]
+    fn record(&self, id: u32, kind: u8, lag: f32, frame_seconds: f32) -> Instance {
+        // Too far off for any frustum test to go wrong, or to be seen.
+        const NOWHERE: [f32; 3] = [0.0, -1e18, 0.0];
+        let velocity = Vec3A::from(self.velocity);
+        let position = Vec3A::from(self.position) - velocity * lag;
+        let is_drawn = position.is_finite_mask().all() && self.size > 0.0;
+        let record = Instance {
+            position: if is_drawn { position.into() } else { NOWHERE },
+            id: instance::tagged(id, instance::tint(self.colour)),
+            moved: moved(velocity * frame_seconds),
+            yaw: (self.yaw * (65_536.0 / TAU)) as i64 as u16,
+            kind,
+            ..Instance::default()
+        };
+        if self.rotation == Quat::IDENTITY && self.size == 1.0 {
+            return record;
+        }
+        record.rigid(self.rotation * Quat::from_rotation_y(self.yaw), self.size)
     }
 }
 
@@ -110,24 +143,7 @@ impl Stage {
                 CHUNK,
                 |start, (members, out)| {
                     for ((member, record), index) in members.iter().zip(out).zip(start..) {
-                        let velocity = Vec3A::from(member.velocity);
-                        let position = Vec3A::from(member.position) - velocity * lag;
-                        *record = Instance {
-                            // Too far off for any frustum test to go wrong, or to be seen.
-                            position: if position.is_finite_mask().all() {
-                                position.into()
-                            } else {
-                                [0.0, -1e18, 0.0]
-                            },
-                            id: instance::tagged(
-                                ids[index % ids.len()],
-                                instance::tint(member.colour),
-                            ),
-                            moved: moved(velocity * frame_seconds),
-                            yaw: (member.yaw * (65_536.0 / TAU)) as i64 as u16,
-                            kind,
-                            ..Instance::default()
-                        };
+                        *record = member.record(ids[index % ids.len()], kind, lag, frame_seconds);
                     }
                 },
             );

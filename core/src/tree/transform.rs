@@ -1,9 +1,10 @@
 //! A node's place within its parent.
 
 use glam::{Affine3A, Quat, Vec3};
+use serde::{Deserialize, Serialize};
 
 /// Scales, then turns, then moves.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transform {
     /// In the parent's units.
     pub translation: Vec3,

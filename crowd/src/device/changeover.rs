@@ -82,22 +82,26 @@ impl Crowd {
             return Ok(None);
         }
         self.between_ticks()?;
-        let fetched = self.with_fresh_link(pool, |link, Self { figures, .. }| {
-            let mut posts = AlignedColumn::zeroed(2 * figures.ids);
-            link.device.read(&mut [Transfer {
-                store: Store::Posts,
-                words: 0..posts.len(),
-                to: &mut posts,
-            }])?;
-            Ok((link.fetch_whole(figures)?, posts))
-        });
+        let host = self.with_fresh_link(pool, |link, crowd| link.fetch_whole(&crowd.figures));
+        let posts = self.fetch_posts();
         self.check_device()?;
-        let (mut host, posts) = fetched.expect("the device has not failed");
+        let (mut host, posts) = host.zip(posts).expect("the device has not failed");
 
         host.measure(pool, self.context.isa, &self.figures.vacant);
         self.figures.replace_host(Some(host));
         self.posts.set_words(&posts);
         Ok(self.figures.device.take().map(|link| link.into_inner().device))
+    }
+
+    /// The words of the posts, if a device has them.
+    pub(crate) fn fetch_posts(&self) -> Option<AlignedColumn<u32>> {
+        self.with_link(|link| {
+            let mut posts = AlignedColumn::zeroed(2 * self.figures.ids);
+            let words = 0..posts.len();
+            link.device.reserve(Store::Posts, words.end)?;
+            link.device.read(&mut [Transfer { store: Store::Posts, words, to: &mut posts }])?;
+            Ok(posts)
+        })
     }
 
     /// Does something that needs the whole of the figures on the host, and may move them in its memory.

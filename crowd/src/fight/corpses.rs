@@ -9,6 +9,7 @@ use ae3d_core::math::heading;
 use ae3d_jobs::Pool;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::wound::Doom;
 use crate::columns::{CHUNK, FULL_TURN};
@@ -37,7 +38,7 @@ pub struct Corpse {
 }
 
 /// A figure that has died in the last tick, as it then was.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Death {
     /// The figure.
     pub figure: Figure,
@@ -68,17 +69,24 @@ struct StoredCorpse {
 }
 
 /// Every corpse, the oldest first.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Corpses {
+    #[serde(with = "ae3d_core::saved::bytes")]
     all: Vec<StoredCorpse>,
     /// The number that there have been.
     pub total: u64,
     /// Counts the changes that are no mere addition.
+    #[serde(skip)]
     revision: u32,
     deaths: Vec<Death>,
 }
 
 impl Corpses {
+    /// Puts others in their place, which the renderer has yet to be given.
+    pub fn replace(&mut self, others: Self) {
+        *self = Self { revision: self.revision + 1, ..others };
+    }
+
     pub fn words(&self) -> &[u32] {
         bytemuck::cast_slice(&self.all)
     }

@@ -8,6 +8,7 @@ use ae3d_core::math::{fine_reciprocal, heading, sqrt};
 use ae3d_jobs::Pool;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::aim::Attacker;
 use super::ballistics::GRAVITY;
@@ -37,7 +38,7 @@ const FLIES: u32 = u32::MAX;
 const LANDS: u32 = u32::MAX - 1;
 
 /// A projectile in the air.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Flight {
     position: Vec3,
     velocity: Vec3,
@@ -70,10 +71,11 @@ pub struct Shot {
 }
 
 /// Every projectile.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Projectiles {
     flights: Vec<Flight>,
     /// For each flight, the slot that it has hit in this tick.
+    #[serde(skip)]
     endings: Vec<u32>,
     /// The oldest first.
     lying: VecDeque<Lying>,
@@ -100,7 +102,7 @@ pub(crate) struct FlightEnd {
 }
 
 /// A projectile that has landed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Lying {
     record: Instance,
     tick: u64,

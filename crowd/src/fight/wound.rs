@@ -4,6 +4,7 @@ use ae3d_core::lanes::{GroundVec, Scalar, Words};
 use ae3d_jobs::Pool;
 use glam::Vec2;
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 
 use crate::Crowd;
 use crate::columns::{CHUNK, MAX_SPEED, flag};
@@ -24,7 +25,7 @@ pub(crate) struct Wound {
 }
 
 /// A figure that is to die once it has stepped.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Doom {
     pub id: FigureId,
     /// The velocity that the fatal blow gave it.
@@ -32,11 +33,13 @@ pub(crate) struct Doom {
 }
 
 /// Who has been hurt, and who is to die.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Casualties {
+    #[serde(skip)]
     wounds: Vec<Wound>,
     pub doomed: Vec<Doom>,
     /// By id, one more than the id of whoever last struck it, or 0. It grows only as far as it is used.
+    #[serde(with = "ae3d_core::saved::bytes")]
     last_attackers: Vec<u32>,
     /// Whether a program may have changed someone's health.
     pub need_checking: bool,

@@ -22,6 +22,7 @@ mod walls;
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask};
 use ae3d_core::out_of_line;
 use ae3d_jobs::Pool;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use self::device::LevelConstants;
 pub(crate) use self::floors::Footing;
@@ -43,7 +44,7 @@ use crate::table_image::Revision;
 const BYTES_PER_TRIANGLE: u64 = 80;
 
 /// A figure, as far as the level is concerned.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Body {
     pub radius: f32,
     /// An index into [`Level::mobilities`].
@@ -71,7 +72,7 @@ pub(crate) struct Level {
     /// For each tile, the height of its highest surface or slab, or of one on which a body may overhang it.
     tile_tops: Vec<f32>,
     /// For each tile, 1 if it is [open](Self::find_open_tiles).
-    open_tiles: Vec<u32>,
+    pub open_tiles: Vec<u32>,
     /// Flat ground has none.
     floors: Option<Floors>,
     slabs: Slabs,
@@ -104,6 +105,12 @@ impl Level {
         };
         level.find_open_tiles(ground);
         level
+    }
+
+    /// Puts other obstacles in place of its own.
+    pub fn replace_obstacles(&mut self, obstacles: Obstacles) {
+        self.obstacles = obstacles;
+        self.find_open_tiles(self.ground);
     }
 
     pub fn mobilities(settings: &Settings) -> Vec<Mobility> {

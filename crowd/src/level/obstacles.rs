@@ -7,6 +7,7 @@ use ae3d_core::lanes::{Floats, GroundVec, Lanes, Scalar};
 use ae3d_core::math::fine_reciprocal;
 use ae3d_core::out_of_line;
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::LevelConstants;
 use super::near_walls::NearWalls;
@@ -28,7 +29,7 @@ const FENCE: u32 = u32::MAX;
 const OVER_METRES: [f32; 2] = [0.05, 0.5];
 
 /// Where an obstacle's pieces are filed.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 enum Filed {
     Box(Rect),
     Fixed(Box<Outline>),
@@ -37,14 +38,14 @@ enum Filed {
 }
 
 /// The obstacles and the fence. A piece's label is its obstacle's index.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Obstacles {
     filed: Vec<Filed>,
     /// For each obstacle and then the fence: where it starts, and the height of feet that are over it.
     bottoms: Vec<f32>,
     tops: Vec<f32>,
     /// For the first obstacles, the height over which lines pass, where that is lower than figures go by.
-    sight_tops: Vec<f32>,
+    pub sight_tops: Vec<f32>,
     /// Whether any has ever been confined to some floors.
     have_heights: bool,
     boxes: Tiles<Rect>,
@@ -54,6 +55,7 @@ pub(crate) struct Obstacles {
     outlines: Tiles<Rect>,
     /// The indices of the loose obstacles.
     loose: Vec<u32>,
+    #[serde(skip)]
     revision: Revision,
 }
 
@@ -63,11 +65,22 @@ pub(crate) type BodyHeights<L> = [<L as Lanes>::F; 2];
 impl Obstacles {
     /// `margin` is how far from a wall a figure feels it.
     pub fn new(ground: Rect, obstacles: &[Obstacle], sight_tops: &[f32], margin: f32) -> Self {
-        let file = |obstacle: &Obstacle| match obstacle.footprint() {
-            Obstacle::Box(area) => Filed::Box(*area),
-            other => Filed::Fixed(Outline::new(other).into()),
+        Self::of(ground, obstacles.iter().map(Some), sight_tops, margin)
+    }
+
+    /// The same where some have been taken away.
+    pub fn of<'a>(
+        ground: Rect,
+        obstacles: impl Iterator<Item = Option<&'a Obstacle>> + Clone,
+        sight_tops: &[f32],
+        margin: f32,
+    ) -> Self {
+        let file = |obstacle: Option<&Obstacle>| match obstacle.map(Obstacle::footprint) {
+            Some(Obstacle::Box(area)) => Filed::Box(*area),
+            Some(other) => Filed::Fixed(Outline::new(other).into()),
+            None => Filed::Absent,
         };
-        let filed: Vec<Filed> = obstacles.iter().map(file).collect();
+        let filed: Vec<Filed> = obstacles.clone().map(file).collect();
         let (mut boxes, mut edges, mut outlines) = (Vec::new(), Vec::new(), Vec::new());
         for (index, filed) in (0..).zip(&filed) {
             if let Filed::Box(area) = filed {
@@ -92,8 +105,8 @@ impl Obstacles {
             loose: Vec::new(),
             revision: Revision::default(),
         };
-        for (index, obstacle) in obstacles.iter().enumerate() {
-            all.set_heights(index, obstacle.heights());
+        for (index, obstacle) in obstacles.enumerate() {
+            all.set_heights(index, obstacle.map_or(EVERY_FLOOR, Obstacle::heights));
         }
         all
     }

@@ -1,6 +1,7 @@
 //! An obstacle as its edges, which tell its inside from its outside.
 
 use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
 use super::pieces::{Edge, Piece};
 use crate::rect::Rect;
@@ -9,7 +10,7 @@ use crate::settings::Obstacle;
 /// A band holds about this many edges of its own, beside those that pass through it.
 const EDGES_PER_BAND: usize = 8;
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Outline {
     pub bounds: Rect,
     pub edges: Vec<Edge>,

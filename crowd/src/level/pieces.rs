@@ -2,6 +2,7 @@
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Scalar};
 use ae3d_core::math::fine_reciprocal;
+use serde::{Deserialize, Serialize};
 
 use crate::rect::Rect;
 
@@ -49,7 +50,7 @@ impl Piece for Rect {
 }
 
 /// A straight line between two points.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Edge {
     pub from: [f32; 2],
     pub to: [f32; 2],

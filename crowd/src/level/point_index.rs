@@ -5,6 +5,7 @@
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Scalar, Words};
 use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::tiling::{CELL, SAMPLE_METRES, SQUARE};
 use crate::grid::Grid;
@@ -24,7 +25,7 @@ pub(crate) const TABLE_CELLS: usize = (CELLS_ACROSS * CELLS_ACROSS) as usize;
 pub(crate) const NOTHING: u32 = 0;
 
 /// The branches of some trees, whose leaves and places count from the first of their own.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Branches(pub Vec<u32>);
 
 impl Branches {
@@ -66,10 +67,12 @@ impl Branches {
 }
 
 /// The trees of every square. Several sets of roots may follow one another.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct PointIndex {
     squares: Grid,
+    #[serde(with = "ae3d_core::saved::bytes")]
     pub roots: Vec<u32>,
+    #[serde(with = "ae3d_core::saved::bytes")]
     pub branches: Vec<u32>,
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Words};
 use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
 use super::pieces::Piece;
 use crate::grid::Grid;
@@ -26,7 +27,8 @@ pub(crate) fn tiling(ground: Rect, most: f32) -> Grid {
 }
 
 /// Pieces as columns of their numbers, which lanes can read.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(bound = "")]
 pub(super) struct PieceColumns<P> {
     numbers: [Vec<f32>; 4],
     pieces: PhantomData<P>,
@@ -84,14 +86,18 @@ impl<P: Piece> PieceColumns<P> {
 
 /// Pieces, each copied into every tile that it comes within a margin of. A row of figures therefore
 /// reads them in order. Each has a label, whose meaning is the owner's.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(bound = "")]
 pub(crate) struct Tiles<P> {
     grid: Grid,
     margin: f32,
     /// Where each tile's copies start, and last of all where they end. It is empty with no pieces.
+    #[serde(with = "ae3d_core::saved::bytes")]
     starts: Vec<u32>,
     copies: PieceColumns<P>,
+    #[serde(with = "ae3d_core::saved::bytes")]
     labels: Vec<u32>,
+    #[serde(skip)]
     revision: Revision,
 }
 

@@ -1,6 +1,7 @@
 //! How the ground is cut up: into tiles of 16 m, squares of 4 m, cells of 0.5 m and samples of 1/16 m.
 
 use glam::{UVec2, Vec2};
+use serde::{Deserialize, Serialize};
 
 use crate::grid::Grid;
 use crate::rect::Rect;
@@ -13,7 +14,7 @@ pub(crate) const TILE: u32 = 256;
 pub(crate) const SQUARES_PER_TILE: usize = ((TILE / SQUARE) * (TILE / SQUARE)) as usize;
 
 /// A quadrant of a tile's quadtree, in samples from the ground's least corner.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Quad {
     pub corner: UVec2,
     pub size: u32,

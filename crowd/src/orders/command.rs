@@ -6,6 +6,7 @@ use ae3d_core::instance::MAX_FIGURES;
 use ae3d_core::lanes::{Floats, GroundVec, Scalar, Words};
 use ae3d_core::math::heading;
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::guidance::{GuidanceRecord, manner};
 use super::slots::Slots;
@@ -22,7 +23,7 @@ const GAP_METRES: f32 = 0.7;
 const BREADTH: f32 = 3.0;
 
 /// What some figures are to do. It takes the place of their own steering, but for while they strike or reel.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Order {
     /// Go to a place, form up there, and hold it.
@@ -40,7 +41,7 @@ pub enum Order {
 }
 
 /// Where a squad is to form up, and how.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct March {
     to: [f32; 2],
@@ -78,7 +79,7 @@ impl March {
 }
 
 /// The figures that were given an order together. One leaves it by dying, or by being given another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SquadId {
     pub(super) index: u32,
     serial: u32,

@@ -4,6 +4,7 @@ use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Words};
 use ae3d_core::math::direction;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::columns::{FULL_TURN, FigureLanes, has};
 use crate::follow::{RouteSample, braking};
@@ -30,7 +31,7 @@ pub(crate) mod manner {
 
 /// One figure's guidance. Two fill a cache line.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 pub(crate) struct GuidanceRecord {
     /// One more than the index of its squad, or 0 for a figure with no order.
     pub squad: u32,
@@ -44,9 +45,11 @@ pub(crate) struct GuidanceRecord {
 }
 
 /// The records, by id. They reach one past the last figure that has had an order, so any further id reads zero.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Guidance {
+    #[serde(with = "ae3d_core::saved::bytes")]
     records: Vec<GuidanceRecord>,
+    #[serde(skip)]
     revision: Revision,
 }
 

@@ -10,7 +10,9 @@ mod slots;
 mod squad;
 mod trails;
 
+use ae3d_core::saved::Held;
 use ae3d_jobs::Pool;
+use serde::{Deserialize, Serialize};
 
 pub use self::command::{March, Order, SquadId};
 pub(crate) use self::guidance::{Guidance, manner};
@@ -26,7 +28,7 @@ const NODES_PER_TICK: usize = 1024;
 const SQUADS_PER_TASK: usize = 8;
 
 /// Every squad.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Orders {
     pub guidance: Guidance,
     squads: Vec<Option<Squad>>,
@@ -38,11 +40,13 @@ pub(crate) struct Orders {
     turn: usize,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 struct Searcher {
+    #[serde(skip)]
     search: WaySearch,
     /// Whose trail it is seeking.
     task: Option<(SquadId, TrailRequest)>,
+    #[serde(skip)]
     found: Option<FoundWay>,
 }
 
@@ -75,6 +79,36 @@ pub fn guide(pool: &Pool, crowd: &mut Crowd) {
 }
 
 impl Orders {
+    /// The searches that are under way, which a saved game keeps apart from the orders.
+    pub fn searches(&self) -> Vec<Option<Held<'_, WaySearch>>> {
+        self.searchers.iter().map(|it| it.task.map(|_| Held::from(&it.search))).collect()
+    }
+
+    /// Takes them up again. A squad whose search is missing asks anew.
+    pub fn resume_searches(&mut self, searches: Vec<Option<Held<WaySearch>>>) {
+        let mut searches = searches.into_iter();
+        for searcher in &mut self.searchers {
+            if let Some(search) = searches.next().flatten() {
+                searcher.search = search.into_read();
+            } else if let Some((id, _)) = searcher.task.take()
+                && let Some(Some(squad)) = self.squads.get_mut(id.index as usize)
+            {
+                squad.trails.stop_waiting();
+            }
+        }
+    }
+
+    /// Has each squad ask again for the graphs of its members' bodies, since the routes are new.
+    pub fn forget_graphs(&mut self) {
+        for squad in self.squads.iter_mut().flatten() {
+            for member in &squad.members {
+                if !squad.new_bodies.contains(&member.body) {
+                    squad.new_bodies.push(member.body);
+                }
+            }
+        }
+    }
+
     fn squad(&self, id: SquadId) -> Option<&Squad> {
         self.squads.get(id.index as usize)?.as_ref().filter(|squad| squad.id == id)
     }

@@ -4,6 +4,7 @@
 //! and one that finds another standing in its way takes that one's slot and sends it on.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use crate::formation::Ranks;
 
@@ -13,14 +14,17 @@ const LEAST_GAIN: f32 = 0.3;
 const SETTLED: f32 = 0.3;
 
 /// The places that a squad's members are to stand in.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Slots {
     /// Those that hold their ground have none, and never swap.
     ranks: Option<Ranks>,
     /// By slot.
+    #[serde(with = "ae3d_core::saved::bytes")]
     places: Vec<Vec3>,
+    #[serde(with = "ae3d_core::saved::bytes")]
     owners: Vec<u32>,
     /// By member.
+    #[serde(with = "ae3d_core::saved::bytes")]
     of_member: Vec<u32>,
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use ae3d_core::random::Random;
 use ae3d_jobs::Pool;
 use glam::{Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::SquadId;
 use super::guidance::{Guidance, GuidanceRecord, manner};
@@ -41,7 +42,7 @@ pub(super) struct SquadInput<'a> {
 }
 
 /// What a squad is to do.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Task {
     /// Each is to stand in its slot, and face the way of its guidance.
     Stand(Slots),
@@ -49,7 +50,7 @@ pub(super) enum Task {
     Attack(Vec<FigureId>),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Member {
     pub id: FigureId,
     /// As routes know it.
@@ -65,7 +66,7 @@ pub(super) struct Member {
     absent_turns: u16,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Squad {
     pub id: SquadId,
     pub task: Task,

@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use glam::{Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use crate::level::{Body, Level};
 use crate::route::{FoundWay, RouteGraph};
@@ -25,14 +26,14 @@ const MAX_SWERVE: f32 = 2.0;
 const SWERVE_METRES: f32 = 0.8;
 
 /// A way that is wanted.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct TrailRequest {
     pub body: Body,
     pub from: Vec3,
     pub goal: Vec3,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 struct Trail {
     number: u32,
     body: Body,
@@ -46,14 +47,14 @@ struct Trail {
 }
 
 /// Where a member is on a trail.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct TrailMark {
     number: u32,
     point: usize,
 }
 
 /// A squad's trails, the oldest first.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Trails {
     all: Vec<Trail>,
     added: u32,
@@ -105,6 +106,10 @@ impl Trails {
         let TrailRequest { body, goal, .. } = request;
         let (versions, is_broken) = (graph.versions(), false.into());
         self.all.push(Trail { number: self.added, body, goal, way, versions, tick, is_broken });
+    }
+
+    pub fn stop_waiting(&mut self) {
+        self.is_searching = false;
     }
 
     pub fn drop_broken(&mut self) {

@@ -14,6 +14,7 @@ use ae3d_core::column::AlignedColumn;
 use ae3d_core::hint::prefetch;
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Words};
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use self::device::PresenceConstants;
 pub(crate) use self::renewal::PresenceWork;
@@ -27,7 +28,7 @@ const NO_SEED: u32 = 0x7fff_7fff;
 const PREFETCHED_CELLS: usize = 64;
 
 /// One quarry, by cell.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 struct QuarryMap {
     /// The place of the nearest seed.
     nearest: AlignedColumn<u32>,
@@ -45,7 +46,7 @@ pub(crate) struct PresentFigure<L: Lanes> {
 }
 
 /// The maps that are read, and those that are being made.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Presence {
     grid: Grid,
     maps: Vec<QuarryMap>,
@@ -58,7 +59,9 @@ pub(crate) struct Presence {
     /// What the next grid is to cover: where the figures were in the tick before its seeding, and a margin.
     next_bounds: Rect,
     /// For each quarry and cell, how far its best figure is from the middle, and then that figure's slot.
+    #[serde(skip)]
     keys: Vec<AtomicU32>,
+    #[serde(skip)]
     scratch: Vec<AlignedColumn<u32>>,
     /// The flooding's passes that remain. Each jumps half as far as the one before, but for the last.
     passes_left: u32,
@@ -68,6 +71,7 @@ pub(crate) struct Presence {
     /// The tick in which the next maps are first read, if they are being made. It is the same wherever they are made.
     ready_tick: Option<u64>,
     /// Whether a device lacks the maps that the host has made.
+    #[serde(skip)]
     pub is_unsent: bool,
     /// Whether the quarries have changed.
     pub is_outdated: bool,

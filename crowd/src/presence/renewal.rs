@@ -170,6 +170,12 @@ impl Presence {
         }
     }
 
+    /// Readies one that has been read from a saved game.
+    pub fn wake(&mut self, pool: &Pool, context: &PassContext) {
+        self.scratch = self.maps.iter().map(|_| AlignedColumn::zeroed(self.capacity)).collect();
+        self.finish_flood(pool, context);
+    }
+
     /// Leaves no share for later ticks.
     pub fn finish_flood(&mut self, pool: &Pool, context: &PassContext) {
         while self.passes_left > 0 {

@@ -12,6 +12,7 @@ use ae3d_core::lanes::{Floats, Scalar, Words};
 use ae3d_jobs::Pool;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::cells::SortCells;
 use crate::columns::{ColumnReader, ID_BITS};
@@ -35,15 +36,17 @@ const JAM_COST: f32 = 4.0;
 /// The routes are made again when a tile's cost passes one of this many levels.
 const COST_LEVELS: f32 = 4.0;
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Congestion {
     cells: SortCells,
     /// Of one storey. Each is a whole number of the sorted rows deep, so a row of tiles is one run of slots.
     tiles: Grid,
     rows_per_tile: u32,
     /// In figures a square metre, as if all had the default radius. The storeys follow one another as rows do.
+    #[serde(with = "ae3d_core::saved::bytes")]
     pub densities: Vec<f32>,
     /// From 0 to 1.
+    #[serde(with = "ae3d_core::saved::bytes")]
     jams: Vec<f32>,
     /// For each row, whether it or one beside it has ever had figures. The others are passed over.
     is_in_use: Vec<bool>,

@@ -2,6 +2,7 @@
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Mask, Scalar, Words};
 use glam::{Vec2, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::succession::{Succession, zeroed_table};
 use crate::id::GoalId;
@@ -86,13 +87,17 @@ impl Way {
 }
 
 /// A field's tables, by node.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct FlowField {
+    #[serde(with = "ae3d_core::saved::bytes")]
     pub aims: Vec<u32>,
+    #[serde(with = "ae3d_core::saved::bytes")]
     pub endings: Vec<u32>,
     /// The flood that wrote each. Floods write as they go, and none overwrites a later one. Along any way
     /// these therefore never fall, which keeps old and new from leading round in a circle.
+    #[serde(with = "ae3d_core::saved::bytes")]
     floods: Vec<u32>,
+    #[serde(skip)]
     revision: Revision,
 }
 

@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use glam::{Vec2, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::congestion::Congestion;
 use super::field::{Aim, FlowField, Way, aim, ending, ending_at};
@@ -57,7 +58,7 @@ pub(super) struct FloodInput<'a> {
 }
 
 /// What a flood is to do.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct FloodPlan {
     pub goal: GoalId,
     pub flees: bool,
@@ -68,7 +69,7 @@ pub(super) struct FloodPlan {
 }
 
 /// How far a flood has got.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 enum Phase {
     /// A quarry's figures are sought from this cell of its presence on.
     Seeding(usize),
@@ -80,12 +81,13 @@ enum Phase {
 }
 
 /// A flood in progress, and the memory that it works in.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Flood {
     plan: FloodPlan,
     phase: Phase,
     /// Counts the floods that have used these labels.
     stamp: u32,
+    #[serde(with = "ae3d_core::saved::bytes")]
     labels: Vec<Label>,
     /// The cost's bits, which order as it does, and then the node.
     front: BinaryHeap<Reverse<u64>>,
@@ -95,6 +97,7 @@ pub(super) struct Flood {
     /// The nodes that the first flood has settled, if it is for those who flee.
     reached: Vec<u32>,
     furthest_metres: f32,
+    #[serde(skip)]
     upwind: Vec<Upwind>,
 }
 

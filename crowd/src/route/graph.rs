@@ -7,6 +7,7 @@ use ae3d_core::lanes::Scalar;
 use ae3d_core::math::direction;
 use ae3d_jobs::Pool;
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::free_space::clearance;
 use super::node::{Link, Node, Side};
@@ -24,7 +25,7 @@ const TILES_AT_ONCE: usize = 1024;
 const FIRST_RING_METRES: f32 = 0.125;
 
 /// How soon the routes must follow a change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Urgency {
     /// A jam, or a prop that figures would get round by themselves.
     Idle,
@@ -32,7 +33,7 @@ pub(crate) enum Urgency {
 }
 
 /// A tile's part of one of the graph's arrays.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct Slots {
     first: u32,
     len: u32,
@@ -57,7 +58,7 @@ impl Slots {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct TileSlots {
     nodes: Slots,
     links: Slots,
@@ -67,11 +68,13 @@ struct TileSlots {
 }
 
 /// The working memory for making a tile.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct TileScratch {
     nodes: TileNodes,
     index: TileIndex,
+    #[serde(skip)]
     links: TileLinks,
+    #[serde(skip)]
     pub succession: Succession,
 }
 
@@ -87,7 +90,7 @@ impl TileScratch {
 }
 
 /// Nodes that cover every floor, and the links between them. The first node is [`NOTHING`].
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct RouteGraph {
     pub key: GraphKey,
     pub nodes: Vec<Node>,
@@ -99,6 +102,7 @@ pub(crate) struct RouteGraph {
     /// By urgency: counts the tiles that have been remade.
     pub(super) versions: [u32; 2],
     /// That of the index.
+    #[serde(skip)]
     revision: Revision,
 }
 

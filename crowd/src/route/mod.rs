@@ -23,6 +23,7 @@ mod wavefront;
 use ae3d_core::lanes::{GroundVec, Lanes, Scalar};
 use ae3d_jobs::Pool;
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use self::congestion::Congestion;
 pub(crate) use self::congestion::CongestionConstants;
@@ -65,7 +66,7 @@ const SHARED_NODES_PER_TICK: [usize; 2] = [128, 384];
 const MAX_FLOODS: usize = 8;
 
 /// What a field is for.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct FieldKey {
     pub goal: GoalId,
     pub body: Body,
@@ -81,7 +82,7 @@ pub(crate) struct RouteInput<'a> {
 }
 
 /// A field, and how it is kept up to date.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Route {
     pub key: FieldKey,
     /// An index into [`Routes::graphs`].
@@ -94,7 +95,7 @@ pub(crate) struct Route {
     renewals: [Renewal; 2],
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 struct Renewal {
     flood: Option<Flood>,
     /// What its last flood began with.
@@ -104,7 +105,7 @@ struct Renewal {
 }
 
 /// Counts of the changes that a field follows.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Versions {
     /// The goal's and the graph's.
     urgent: [u32; 2],
@@ -113,7 +114,7 @@ struct Versions {
 }
 
 /// Every graph and every field.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Routes {
     pub graphs: Vec<RouteGraph>,
     /// In the order of the keys that were last asked for.
@@ -122,6 +123,7 @@ pub(crate) struct Routes {
     ordered_bodies: Vec<Body>,
     congestion: Congestion,
     /// The floods of each kind that no route is using.
+    #[serde(with = "by_number")]
     unused: [Vec<Flood>; 2],
     /// For each kind, the route that has the first claim on the next to be free.
     turns: [usize; 2],
@@ -399,4 +401,19 @@ fn widest_node(ground: Rect, fields: usize) -> u32 {
     let nodes = OPEN_NODES.min(OPEN_WAYS / fields.max(1) as f32);
     let metres = (ground.square_metres() / nodes).sqrt().max(WIDEST_METRES);
     ((metres / SAMPLE_METRES) as u32).next_power_of_two().min(TILE)
+}
+
+/// Floods that are not in use hold nothing that matters, so a saved game has only their numbers.
+mod by_number {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::Flood;
+
+    pub fn serialize<S: Serializer>(floods: &[Vec<Flood>; 2], to: S) -> Result<S::Ok, S::Error> {
+        floods.each_ref().map(|floods| floods.len() as u8).serialize(to)
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<[Vec<Flood>; 2], D::Error> {
+        Ok(<[u8; 2]>::deserialize(from)?.map(|count| (0..count).map(|_| Flood::new(0)).collect()))
+    }
 }

@@ -1,6 +1,7 @@
 //! A node of a route graph: a piece of floor on which a body's centre may be.
 
 use glam::{Vec2, Vec2Swizzles, Vec3};
+use serde::{Deserialize, Serialize};
 
 use crate::level::{Quad, Tiling};
 
@@ -40,7 +41,7 @@ impl Side {
 }
 
 /// A way from a node into another, and the side that it crosses.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Link(u32);
 
 impl Link {
@@ -60,7 +61,7 @@ impl Link {
 }
 
 /// The free part of a quad, on one floor. It is all one piece.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Node {
     /// A slot that holds no node has a quad of no size.
     pub quad: Quad,

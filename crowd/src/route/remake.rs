@@ -1,5 +1,7 @@
 //! Remakes the graphs' stale tiles, a few in each tick, and carries the fields over to their new nodes.
 
+use serde::{Deserialize, Serialize};
+
 use super::Route;
 use super::graph::{RouteGraph, TileScratch, Urgency};
 use crate::level::Level;
@@ -12,7 +14,7 @@ const NODES_PER_IDLE_TILE: usize = 2048;
 const LARGE_TILE_NODES: usize = 1024;
 
 /// A tile whose new nodes are in the scratch.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct PreparedTile {
     graph: usize,
     tile: usize,
@@ -20,7 +22,7 @@ struct PreparedTile {
 }
 
 /// The remaking of tiles, between ticks.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct TileRemaker {
     scratch: TileScratch,
     prepared: Option<PreparedTile>,

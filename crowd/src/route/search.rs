@@ -8,6 +8,7 @@ use std::collections::BinaryHeap;
 
 use bytemuck::Zeroable;
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::graph::RouteGraph;
 use super::succession::zeroed_table;
@@ -18,7 +19,7 @@ const WALL_COST: f32 = 1.5;
 /// Overrating what is left makes a way up to this much too long, and the search far shorter.
 const GREED: f32 = 1.1;
 
-#[derive(Clone, Copy, Debug, Default, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, Zeroable, Serialize, Deserialize)]
 struct SearchLabel {
     /// Twice the number of the search that has reached it, and one more once it is closed.
     stamp: u32,
@@ -28,7 +29,7 @@ struct SearchLabel {
 }
 
 /// The way that a search has found.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct FoundWay {
     /// A body can walk straight from each to the next.
     pub points: Vec<Vec3>,
@@ -37,7 +38,7 @@ pub(crate) struct FoundWay {
 }
 
 /// A search, and the memory that it works in.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct WaySearch {
     stamp: u32,
     labels: Vec<SearchLabel>,

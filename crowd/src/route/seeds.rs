@@ -1,6 +1,7 @@
 //! Where a flood starts: the nodes that hold its goal.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::graph::RouteGraph;
 use crate::goals::Goals;
@@ -17,7 +18,7 @@ const AREA_SLOPE: f32 = 0.3;
 const NICHE_METRES: f32 = 4.0;
 
 /// Where some ways end.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Seed {
     pub area: Rect,
     /// Where the goal is. That is not in the area if the goal cannot be reached.
@@ -25,7 +26,7 @@ pub(super) struct Seed {
     pub end: SeedEnd,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) enum SeedEnd {
     Place {
         goal: GoalId,

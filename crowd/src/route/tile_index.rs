@@ -1,6 +1,7 @@
 //! Builds the trees that lead from a point of a tile to its node.
 
 use glam::{Vec2, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::tile_nodes::TileNodes;
 use crate::level::{
@@ -11,11 +12,13 @@ use crate::level::{
 const SLIVER_METRES: f32 = 0.45;
 
 /// A tile's trees, with the working memory that makes them. Leaf n is the tile's node n - 1.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct TileIndex {
     pub roots: [u32; SQUARES_PER_TILE],
     pub branches: Branches,
+    #[serde(skip)]
     in_square: Vec<usize>,
+    #[serde(skip)]
     in_cell: Vec<usize>,
 }
 

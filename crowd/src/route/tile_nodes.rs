@@ -4,6 +4,7 @@
 
 use ae3d_core::lanes::{Floats, GroundVec, Lanes, Scalar};
 use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::free_space::{FreeSpace, clearance};
 use super::node::Node;
@@ -20,7 +21,7 @@ const LEVEL_METRES: f32 = 0.02;
 const CRACK_OFFSETS: [Vec2; 3] = [Vec2::ZERO, Vec2::new(0.13, 0.07), Vec2::new(-0.07, -0.13)];
 
 /// What a route graph is for.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct GraphKey {
     pub body: Body,
     /// The side of the largest node, in samples.
@@ -30,14 +31,16 @@ pub(crate) struct GraphKey {
 }
 
 /// A tile's nodes, with the working memory that finds them.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct TileNodes {
     pub nodes: Vec<Node>,
     /// For each node, the least rectangle that holds its free samples.
     pub bounds: Vec<Rect>,
     /// The sides of obstacles in and around the tile, with their labels.
+    #[serde(skip)]
     sides: Vec<(Edge, u32)>,
     /// A stack of the walls that are near each quad on the way down.
+    #[serde(skip)]
     walls: Vec<Edge>,
 }
 

@@ -13,6 +13,7 @@ use ae3d_core::random::hash;
 use ae3d_core::{out_of_line, with_lanes};
 use ae3d_jobs::Pool;
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use self::ground::{SpawnArea, SpawnGround};
 use self::pattern::PATTERN;
@@ -34,7 +35,7 @@ use crate::settings::Settings;
 const STARTING_PACE: f32 = 0.45;
 
 /// A source as it runs.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct SourceState {
     /// Spread evenly over its area, in any stretch of their order. There is at least one.
     pub places: Vec<Vec3>,

@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 
 use memchr::memmem;
 
-use crate::pack;
+use crate::{pack, saved_game};
 
 /// Every kind shows what it is within this many bytes, even after a JSON tool has laid it out again.
 const HEAD_BYTES: u64 = 4096;
 const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 /// The start of a file of tracks, from which PedPy takes the frame rate and the unit.
 pub const TRACKS_HEADER: &str = "# framerate: 10\n# id frame x/m y/m z/m\n";
+const MATROSKA_SIGNATURE: &[u8] = b"\x1a\x45\xdf\xa3";
 
 /// What an output holds. It replaces only a file of the same kind, or an empty one.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +33,10 @@ pub enum OutputKind {
     Report,
     /// A scene with its assets.
     Pack,
+    /// A saved game.
+    SavedGame,
+    /// A video, as MP4 or WebM.
+    Video,
     /// An atlas's JSON.
     Sidecar,
     /// One of an atlas's PNGs. Their names are made up, and a user's own textures often have the same.
@@ -59,6 +64,10 @@ impl OutputKind {
             Self::Trace => is_json && has("\"traceEvents\"") && has("\"ae3d\""),
             Self::Report => start.starts_with(b"<") && has("<title>ae3d timeline"),
             Self::Pack => start.starts_with(&pack::MAGIC),
+            Self::SavedGame => start.starts_with(&saved_game::MAGIC),
+            Self::Video => {
+                start.starts_with(MATROSKA_SIGNATURE) || start.get(4..8) == Some(b"ftyp")
+            }
             Self::Sidecar => is_json && has("\"normal_space\"") && has("\"pages\""),
             Self::AtlasPage { sidecar } => {
                 let is_atlas = sidecar.is_file()
@@ -79,6 +88,8 @@ impl fmt::Display for OutputKind {
             Self::Trace => f.write_str("a trace"),
             Self::Report => f.write_str("a timeline report"),
             Self::Pack => f.write_str("a pack"),
+            Self::SavedGame => f.write_str("a saved game"),
+            Self::Video => f.write_str("a video"),
             Self::Sidecar => f.write_str("an atlas's sidecar"),
             Self::AtlasPage { sidecar } => {
                 write!(f, "a page of an atlas with the sidecar {}", sidecar.display())

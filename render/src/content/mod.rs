@@ -49,6 +49,8 @@ pub struct DynamicCapacity {
     pub palette_rows: u32,
     /// The corners of the overlay's triangles.
     pub overlay_vertices: u32,
+    /// The [words](crate::OverlayImages::words_with) of its images.
+    pub overlay_image_words: u32,
 }
 
 /// How much goes to the device in one submission.

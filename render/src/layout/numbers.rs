@@ -70,8 +70,13 @@ constants! {
     const REACH_RINGS: u32 = 256;
     const MAX_FIRES: u32 = 6;
     const BLOOM_LEVELS: u32 = 6;
-    /// The side of the overlay's square of glyphs, which has a byte of coverage for each texel.
-    const GLYPHS_SIDE: u32 = 1024;
+    /// The words that come before the texels of each of the overlay's images.
+    const OVERLAY_IMAGE_WORDS: u32 = 3;
+    /// The fills of the overlay that are not images.
+    const OVERLAY_SOLID: u32 = 0xffff_ffff;
+    const OVERLAY_RING: u32 = 0xffff_fffe;
+    /// That ring's radius in texture coordinates, about their middle. A triangle within those can hold it.
+    const OVERLAY_RING_RADIUS: f32 = 0.24;
 }
 
 enumerations! {
@@ -143,7 +148,7 @@ enumerations! {
         BloomSampled,
         Picture,
         Overlay,
-        Glyphs,
+        OverlayImages,
         SceneryTlas,
         CrowdTlas,
         RayInstances,

@@ -349,11 +349,14 @@ structures! {
 
     /// A corner of one of the overlay's triangles.
     struct OverlayRecord {
-        /// The corners of the rectangle of pixels that it is cut to.
-        clip: [f32; 4],
         pixel: [f32; 2],
-        /// The glyphs' texel, in sixteenths.
-        texel: u32,
+        /// The corners of the rectangle of pixels that it is cut to, each as two halves.
+        clip: [u32; 2],
+        uv: u32,
+        /// Along the camera's axis, or 0 if it is not in the scene.
+        metres: f32,
+        /// The first word of its image, or else `OVERLAY_SOLID` or `OVERLAY_RING`.
+        fill: u32,
         colour: u32,
     }
 }

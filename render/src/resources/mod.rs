@@ -228,7 +228,7 @@ impl GpuResources {
             Binding::Bloom | Binding::BloomSampled => image(&targets.bloom),
             Binding::Picture => image(&targets.picture),
             Binding::Overlay => buffer(&lists.overlay),
-            Binding::Glyphs => buffer(&lists.glyphs),
+            Binding::OverlayImages => buffer(&lists.overlay_images),
             Binding::SceneryTlas => {
                 Resource::AccelerationStructure(rays?.scenery.structure.clone())
             }

@@ -13,7 +13,8 @@ const FILTER_TEXELS = 1.01;
 
 // A figure's box reaches this far from its centre along each of its own axes.
 fn half_axes(figure: Figure, half_size: vec3f) -> mat3x3f {
-    return mat3x3(turned(figure, vec3(half_size.x, 0.0, 0.0)), vec3(0.0, half_size.y, 0.0), turned(figure, vec3(0.0, 0.0, half_size.z)));
+    let axes = figure_axes(figure);
+    return mat3x3(axes[0] * half_size.x, axes[1] * half_size.y, axes[2] * half_size.z);
 }
 
 // How far those axes reach together in a direction.

@@ -51,7 +51,7 @@ struct SpriteAxes {
 
 fn sprite_axes(figure: Figure, pivot: vec3f) -> SpriteAxes {
     if figure.palette == 0u {
-        return SpriteAxes(mat3x3(turned(figure, vec3(1.0, 0.0, 0.0)), vec3(0.0, 1.0, 0.0), turned(figure, vec3(0.0, 0.0, 1.0))), false);
+        return SpriteAxes(figure_axes(figure), false);
     }
     let q = normalize(unpack4x8snorm(figure.tilt) + vec4(0.0, 0.0, 0.0, 1e-6));
     let up = vec3(2.0 * (q.x * q.y - q.w * q.z), 1.0 - 2.0 * (q.x * q.x + q.z * q.z), 2.0 * (q.y * q.z + q.w * q.x));

@@ -12,6 +12,7 @@ const DYNAMIC: DynamicCapacity = DynamicCapacity {
     lights: 2,
     palette_rows: 64,
     overlay_vertices: 3,
+    overlay_image_words: 5,
 };
 
 /// A floor, and a square metre of wall that is not placed.
@@ -112,14 +113,17 @@ fn a_palette_draws_a_figure_as_its_clip_does() {
 fn an_overlay_is_blended_within_its_clip_for_one_frame() {
     let mut harness = harness();
     let clip = [Vec2::new(10.0, 10.0), Vec2::new(30.0, 20.0)];
-    let triangle = [Vec2::ZERO, Vec2::X * 99.0, Vec2::Y * 99.0].map(|pixel| OverlayVertex {
+    let corners = [Vec2::ZERO, Vec2::X * 99.0, Vec2::Y * 99.0].map(|pixel| OverlayVertex {
         pixel,
-        texel: Vec2::X,
+        uv: Vec2::X,
         colour: [255, 0, 0, 255],
-        clip,
+        metres: 0.0,
     });
+    let mut images = OverlayImages::default();
+    let fill = images.add([2, 1], [[0; 4], [128; 4]], true);
+    let triangle = OverlayTriangle { corners, fill, clip };
     let mut changes = harness.renderer.changes();
-    changes.glyphs(&[0, 128, 0, 0]);
+    changes.overlay_images(&images);
     assert!(changes.overlay(triangle) && !changes.overlay(triangle));
     for expected in [200, 0] {
         let picture = harness.draw(&[], Some(Capture::Mask)).0;

@@ -46,6 +46,7 @@ const OPTIONS: RendererOptions = RendererOptions {
         lights: 0,
         palette_rows: 0,
         overlay_vertices: 0,
+        overlay_image_words: 0,
     },
     raster: Raster::Compute,
     sort_on_host: false,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::Vec2;
 use serde_json::{Map, Value, json};
 
-use super::Engine;
+use super::{Engine, UserInterface};
 use crate::app::Key;
 use crate::app::agent::{AgentRequest, as_json};
 use crate::app::stats::GraphKind;
@@ -31,10 +31,12 @@ impl Engine {
     pub(super) fn handle_keys(&mut self) -> Result<bool, Error> {
         let keys = [Key::Escape, Key::P, Key::N, Key::F1, Key::F2];
         let [quit, pause, step, overlay, screenshot] =
-            keys.map(|key| self.ui.input.was_pressed(key));
-        let settings = &mut self.ui.settings;
-        self.exit.has_quit |= quit;
-        settings.paused ^= pause;
+            keys.map(|key| self.has_key(key) && self.ui.input.was_pressed(key));
+        let UserInterface { settings, run, .. } = &mut self.ui;
+        if quit {
+            run.quit();
+        }
+        run.set_paused(run.is_paused() != pause);
         if overlay {
             settings.display.overlay = Some(!settings.display.shows_overlay());
         }
@@ -61,7 +63,7 @@ impl Engine {
     }
 
     fn step(&mut self, ticks: u32) -> Result<(), Error> {
-        self.ui.settings.paused = true;
+        self.ui.run.set_paused(true);
         self.pacer.stepped_ticks += ticks;
         (0..ticks).try_for_each(|_| self.tick())
     }
@@ -99,9 +101,9 @@ impl Engine {
                     return Err(bad_argument(error.to_string()));
                 }
             }
-            AgentRequest::Pause {} => self.ui.settings.paused = true,
-            AgentRequest::Resume {} => self.ui.settings.paused = false,
-            AgentRequest::Quit {} => self.exit.has_quit = true,
+            AgentRequest::Pause {} => self.ui.run.set_paused(true),
+            AgentRequest::Resume {} => self.ui.run.set_paused(false),
+            AgentRequest::Quit {} => self.ui.run.quit(),
             AgentRequest::GetCamera {} => {
                 result.insert("eye".into(), json!(camera.eye().to_array()));
                 result.insert("forward".into(), json!(camera.forward().to_array()));

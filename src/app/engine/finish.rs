@@ -41,7 +41,9 @@ impl Engine {
         let dump = self.write_dump();
         let trace = self.write_trace();
         let tracks = self.finish_tracks();
-        snapshot.and(dump).and(trace).and(tracks)?;
+        let save = self.outputs.save.as_deref().map_or(Ok(()), |path| self.save_game(path));
+        let video = self.video.take().map_or(Ok(()), |video| Ok(video.finish()?));
+        save.and(video).and(snapshot).and(dump).and(trace).and(tracks)?;
         Ok(report)
     }
 
@@ -80,6 +82,15 @@ impl Engine {
     /// Every file that the run has read.
     pub(super) fn inputs(&self) -> Vec<PathBuf> {
         [self.running.presentation.scene.file.inputs.files(), self.program.inputs.files()].concat()
+    }
+
+    pub(super) fn record_frame(&mut self) -> Result<(), Error> {
+        let Some(path) = &self.outputs.record else { return Ok(()) };
+        let Some(video) = &mut self.video else {
+            return self.save_picture(&path.join(format!("{:06}.png", self.frames_run())));
+        };
+        self.screen.renew_routes(Renewal::Now, &self.running, &self.pool);
+        Ok(self.screen.picture(&self.pool)?.map_or(Ok(()), |picture| video.add(picture))?)
     }
 
     pub(super) fn save_picture(&mut self, path: &Path) -> Result<(), Error> {

@@ -3,6 +3,7 @@
 mod commands;
 mod finish;
 mod reload;
+mod saving;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 use ae3d_jobs::{Loan, Pool};
 use ae3d_render::{FrameStats, Gpu, GpuError, Pipelines};
 use glam::UVec2;
+use winit::event::WindowEvent;
 
 use super::agent::AgentChannel;
 use super::content_loader::ContentLoader;
@@ -23,11 +25,12 @@ use super::running_scene::RunningScene;
 use super::screen::Screen;
 use super::settings::{LiveSettings, OutputSettings, Simulate};
 use super::signals::ExitRequest;
-use super::startup::Startup;
+use super::startup::{FRAME_RATE, Startup};
 use super::stats::GraphKind;
 use super::tracks::TrackWriter;
+use super::video::{self, VideoWriter};
 use super::watcher::SceneWatcher;
-use super::{Hud, Input, file_writers};
+use super::{Gizmos, Gui, Hud, Input, Key, Run, file_writers};
 use crate::{Error, ErrorKind};
 
 /// How often the overlay's figures change.
@@ -49,6 +52,7 @@ pub(crate) struct Engine {
     watcher: SceneWatcher,
     outputs: OutputSettings,
     tracks: Option<TrackWriter>,
+    video: Option<VideoWriter>,
     agent: Option<AgentChannel>,
     exit: ExitRequest,
 }
@@ -56,15 +60,40 @@ pub(crate) struct Engine {
 /// What the user presses and sets, and what is drawn over the picture.
 struct UserInterface {
     input: Input,
+    run: Run,
+    gui: Gui,
     hud: Hud,
+    gizmos: Gizmos,
     overlay: Overlay,
     settings: LiveSettings,
 }
 
 impl UserInterface {
-    fn loans(&mut self) -> [Loan<'_>; 4] {
-        let Self { input, hud, overlay, settings } = self;
-        [Loan::of(input), Loan::of(hud), Loan::of(overlay), Loan::of(settings)]
+    fn new(settings: LiveSettings, has_controls: bool) -> Self {
+        let mut gui = Gui::new();
+        gui.resize(UVec2::from(settings.display.size()).as_vec2(), 1.0);
+        Self {
+            input: Input::default(),
+            run: Run::new(),
+            gui,
+            hud: Hud::default(),
+            gizmos: Gizmos::default(),
+            overlay: Overlay::new(has_controls, settings.overlay_image_words),
+            settings,
+        }
+    }
+
+    fn loans(&mut self) -> [Loan<'_>; 7] {
+        let Self { input, run, gui, hud, gizmos, overlay, settings } = self;
+        [
+            Loan::of(input),
+            Loan::of(run),
+            Loan::of(gui),
+            Loan::of(hud),
+            Loan::of(gizmos),
+            Loan::of(overlay),
+            Loan::of(settings),
+        ]
     }
 }
 
@@ -82,8 +111,18 @@ impl Engine {
             pool,
             cache,
             inputs,
+            game,
             building,
         } = startup;
+        let film = |path| {
+            VideoWriter::start(
+                path,
+                settings.display.size(),
+                run.fixed_frame_rate.unwrap_or(FRAME_RATE),
+            )
+        };
+        let video =
+            outputs.record.as_deref().filter(|it| video::is_video(it)).map(film).transpose()?;
         let picture = settings.picture;
         let build = |gpu| Pipelines::new(gpu, picture.raster, &picture.effects(), &cache, &pool);
         let simulate = if picture.gpu_crowd || run.simulate == Simulate::Gpu {
@@ -103,11 +142,10 @@ impl Engine {
             is_read_back || outputs.snapshot.is_some() || outputs.record.is_some();
         program.resources.insert(cache.logging(&program.inputs));
 
-        let overlay = Overlay::new(program.has_controls);
         let mut engine = Self {
             screen: Screen::default(),
             loader: ContentLoader::new(cache.clone(), repeats_pictures),
-            ui: UserInterface { input: Input::default(), hud: Hud::default(), overlay, settings },
+            ui: UserInterface::new(settings, program.has_controls),
             pacer: FramePacer::new(
                 running.simulation.state.script.ticks_per_second,
                 run.fixed_frame_rate,
@@ -115,6 +153,7 @@ impl Engine {
             metrics: Metrics::new(began),
             watcher: SceneWatcher::new(inputs, cache),
             tracks: None,
+            video,
             exit: ExitRequest::default(),
             pool,
             program,
@@ -124,9 +163,10 @@ impl Engine {
             outputs,
             agent,
         };
-        engine.start_scene()?;
+        let game = game.map(|game| engine.read_game(&game, &engine.running)).transpose()?;
+        engine.start_scene(game)?;
         file_writers::check(&engine.outputs, &engine.inputs())?;
-        if let Some(folder) = &engine.outputs.record {
+        if let Some(folder) = engine.outputs.record.as_ref().filter(|_| engine.video.is_none()) {
             file_writers::make_folder(folder)?;
         }
         engine.make_first_screen(pipelines)?;
@@ -142,15 +182,28 @@ impl Engine {
 
     /// Whether something has asked the run to end.
     pub fn is_done(&self) -> bool {
-        self.exit.is_requested()
+        self.ui.run.has_quit() || self.exit.is_interrupted()
     }
 
     pub fn is_paused(&self) -> bool {
-        self.ui.settings.paused
+        self.ui.run.is_paused()
     }
 
     pub fn input(&mut self) -> &mut Input {
         &mut self.ui.input
+    }
+
+    pub fn gui(&mut self) -> &mut Gui {
+        &mut self.ui.gui
+    }
+
+    pub fn handle_event(&mut self, event: &WindowEvent) {
+        self.ui.input.handle(event, &self.ui.gui);
+    }
+
+    /// Whether the engine acts on one of its own keys.
+    pub fn has_key(&self, key: Key) -> bool {
+        !self.program.claimed_keys.contains(&key)
     }
 
     /// Whether a CPU is doing the drawing.
@@ -163,7 +216,7 @@ impl Engine {
         let display = &mut self.ui.settings.display;
         [display.width, display.height] = size;
         self.running.presentation.camera.size = UVec2::from(size).as_vec2();
-        self.ui.overlay.scale = scale;
+        self.ui.gui.resize(UVec2::from(size).as_vec2(), scale);
         Ok(self.screen.resize(size, &self.pool)?)
     }
 
@@ -180,10 +233,13 @@ impl Engine {
 
         self.serve_agent()?;
         let wants_screenshot = self.handle_keys()?;
-        let timing = self.pacer.next_frame(&self.ui.settings);
+        let timing = self.pacer.next_frame(&self.ui.settings, &mut self.ui.run);
         let has_ticked = timing.advance.ticks > 0;
         for _ in 0..timing.advance.ticks {
             self.tick()?;
+            if self.ui.run.is_paused() || self.ui.run.has_quit() {
+                break;
+            }
         }
 
         self.fit_screen_to_stage()?;
@@ -197,9 +253,7 @@ impl Engine {
         }
         self.follow_crowd(has_ticked)?;
         self.report_interpolation()?;
-        if let Some(folder) = &self.outputs.record {
-            self.save_picture(&folder.join(format!("{:06}.png", self.frames_run())))?;
-        }
+        self.record_frame()?;
         if wants_screenshot {
             self.take_screenshot();
         }
@@ -208,7 +262,8 @@ impl Engine {
 
         // What the overlay has changed.
         self.watcher.is_outdated |= self.ui.settings.options.crowd != crowd_before;
-        self.fit_screen_to_settings()
+        self.fit_screen_to_settings()?;
+        self.serve_run()
     }
 
     fn tick(&mut self) -> Result<(), Error> {
@@ -274,17 +329,13 @@ impl Engine {
 
     fn count_device_frame(&mut self, stats: &FrameStats) {
         self.metrics.add_device(stats, &self.pool);
-        let of_hud = self
-            .screen
-            .overlay_overflowed
-            .then_some("the HUD has too many triangles, and its last items are left out");
         // Meshes stand in for impostors that are on their way, and may not all fit.
         let of_lists = stats.counts.shortfall().filter(|_| !self.loader.has_been_busy_lately());
         let is_over_budget = self.loader.take_growth() && self.screen.is_over_budget();
         let of_memory = is_over_budget.then_some(
             "what has been added since the start takes the run past its AE3D_GPU_MEMORY: remove some of it",
         );
-        for overflow in of_lists.into_iter().chain(of_hud).chain(of_memory) {
+        for overflow in of_lists.into_iter().chain(self.screen.overlay_shortfall).chain(of_memory) {
             if self.metrics.is_new_overflow(overflow) {
                 (self.notices)(overflow);
             }

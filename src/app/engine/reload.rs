@@ -1,11 +1,13 @@
 //! Starts a scene or swaps it for another, and keeps the screen fit to show it.
 
 use ae3d_data::memory::FreeMemory;
-use ae3d_jobs::Loan;
+use ae3d_jobs::{Graph, Loan};
 use ae3d_render::Pipelines;
 use glam::UVec2;
 
 use super::Engine;
+use super::saving::ReadGame;
+use crate::app::program::Program;
 use crate::app::running_scene::{BuildSettings, RunningScene};
 use crate::app::screen::Screen;
 use crate::{Error, Time};
@@ -14,8 +16,8 @@ const RUNS_ON: &str = "the scene runs on as it was";
 const STARTS_AGAIN: &str = "the scene starts again as it was";
 
 impl Engine {
-    /// Runs the start jobs on a scene that is new. It has no screen yet.
-    pub(super) fn start_scene(&mut self) -> Result<(), Error> {
+    /// Runs the start jobs on a scene that is new, and then loads any saved game into it. It has no screen yet.
+    pub(super) fn start_scene(&mut self, game: Option<ReadGame>) -> Result<(), Error> {
         for warning in self.running.simulation.warnings() {
             (self.notices)(warning);
         }
@@ -23,9 +25,21 @@ impl Engine {
             UVec2::from(self.ui.settings.display.size()).as_vec2();
         self.ui.overlay.panels.figures = self.running.first_figures;
 
-        let mut time = Time::default();
+        self.run_once(|program| &mut program.start, Time::default())?;
+        game.map_or(Ok(()), |game| self.load_game(game))
+    }
+
+    /// Runs a graph that is neither the tick's nor the frame's.
+    pub(super) fn run_once(
+        &mut self,
+        graph_of: fn(&mut Program) -> &mut Graph,
+        mut time: Time,
+    ) -> Result<(), Error> {
         let loans = self.running.loans().chain(self.ui.loans()).chain([Loan::of(&mut time)]);
-        self.program.start.run_with(&self.pool, &mut self.program.resources, loans)?;
+        let mut resources = std::mem::take(&mut self.program.resources);
+        let ran = graph_of(&mut self.program).run_with(&self.pool, &mut resources, loans);
+        self.program.resources = resources;
+        ran?;
         self.pass_on_stage_warnings();
         Ok(())
     }
@@ -56,7 +70,10 @@ impl Engine {
             &self.pool,
         ) {
             Ok(None) => return Ok(()),
-            Ok(Some(new)) => self.reload(new)?,
+            Ok(Some(new)) => match self.reload(new)? {
+                Ok(()) => format!("reloaded {}", self.running.presentation.scene.file.name),
+                Err(refusal) => refusal.to_string(),
+            },
             Err(error) => {
                 self.reset_crowd_slider();
                 format!("{error}; {RUNS_ON}")
@@ -66,19 +83,36 @@ impl Engine {
         Ok(())
     }
 
-    /// Says how it went. If the device refuses the new scene, it takes the old one back.
-    fn reload(&mut self, new: RunningScene) -> Result<String, Error> {
+    fn reload(&mut self, mut new: RunningScene) -> Result<Result<(), Error>, Error> {
+        self.keep_camera(&mut new);
+        self.replace_scene(new, None)
+    }
+
+    /// A user who has flown somewhere stays there, unless the edit was to the camera.
+    fn keep_camera(&self, new: &mut RunningScene) {
+        let camera = self.running.presentation.camera;
+        if camera.is_user_controlled && self.running.first_camera == new.first_camera {
+            new.presentation.camera = camera;
+        }
+    }
+
+    /// If the device refuses the new scene, it takes the old one back, and that refusal is the inner error.
+    pub(super) fn replace_scene(
+        &mut self,
+        new: RunningScene,
+        game: Option<ReadGame>,
+    ) -> Result<Result<(), Error>, Error> {
         let pipelines = self.free_screen()?;
         for warning in new.presentation.scene.warnings() {
             (self.notices)(warning);
         }
         // Two crowds may not fit on the device.
         self.running.simulation.move_to_cpu(&self.pool)?;
-        let old = self.swap_scene(new)?;
+        let old = self.swap_scene(new, game)?;
         let Err(refusal) = self.make_screen(pipelines.clone()).and_then(|()| self.place_crowd())
         else {
             self.start_tracks()?;
-            return Ok(format!("reloaded {}", self.running.presentation.scene.file.name));
+            return Ok(Ok(()));
         };
         self.screen.take_pipelines();
         self.running = old;
@@ -89,28 +123,26 @@ impl Engine {
         if starts_again {
             let scene = self.running.presentation.scene.clone();
             let settings = BuildSettings::of(&self.ui.settings);
-            self.swap_scene(RunningScene::build(
-                scene,
-                settings,
-                &self.watcher.cache,
-                &self.pool,
-            )?)?;
+            let mut again = RunningScene::build(scene, settings, &self.watcher.cache, &self.pool)?;
+            self.keep_camera(&mut again);
+            self.swap_scene(again, None)?;
             self.start_tracks()?;
         }
         self.make_screen(pipelines)?;
         self.place_crowd()?;
-        Ok(format!("{refusal}; {}", if starts_again { STARTS_AGAIN } else { RUNS_ON }))
+        let message = format!("{refusal}; {}", if starts_again { STARTS_AGAIN } else { RUNS_ON });
+        Ok(Err(Error::new(refusal.kind(), message)))
     }
 
     /// Starts a scene in place of the one that runs, which it returns.
-    fn swap_scene(&mut self, mut new: RunningScene) -> Result<RunningScene, Error> {
-        // A user who has flown somewhere stays there, unless the edit was to the camera.
-        let camera = self.running.presentation.camera;
-        if camera.is_user_controlled && self.running.first_camera == new.first_camera {
-            new.presentation.camera = camera;
-        }
+    fn swap_scene(
+        &mut self,
+        new: RunningScene,
+        game: Option<ReadGame>,
+    ) -> Result<RunningScene, Error> {
         let old = std::mem::replace(&mut self.running, new);
-        self.start_scene()?;
+        self.start_scene(game)?;
+        self.pacer.skip_time();
         Ok(old)
     }
 
@@ -179,7 +211,7 @@ impl Engine {
             )?);
         }
         self.screen = Screen::new(pipelines, &ui.settings, running, loader, pool)?;
-        self.ui.overlay.glyphs_unsent = true;
+        self.ui.overlay.images.is_unsent = true;
         self.metrics.note_new_renderer();
         Ok(())
     }

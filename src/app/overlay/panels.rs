@@ -3,13 +3,14 @@
 use ae3d_jobs::Recording;
 use ae3d_perf::PerfLine;
 use ae3d_render::Quality;
-use egui::{Context, Frame, Grid, Rect, RichText, SidePanel, Slider, TopBottomPanel, Ui};
+use egui::{Context, Grid, RichText, SidePanel, Slider, TopBottomPanel, Ui};
 
 use super::timeline;
 use crate::app::controls::{self, ControlMode, Controls};
 use crate::app::settings::{CAPTURES, LiveSettings};
-use crate::scene::sky::{Sky, TimeOfDay, Weather};
+use crate::scene::sky::{TimeOfDay, Weather};
 use crate::stage::Interpolation;
+use crate::{Environment, Run};
 
 const ENGINE_KEYS: [(&str, &str); 4] =
     [("P  N", "pause, one tick"), ("F1", "these panels"), ("F2", "screenshot"), ("Esc", "quit")];
@@ -36,6 +37,14 @@ pub(crate) struct RecentStats {
     pub timeline: Recording,
 }
 
+/// What the switches set.
+pub(super) struct Switches<'a> {
+    pub settings: &'a mut LiveSettings,
+    pub environment: &'a mut Environment,
+    pub run: &'a mut Run,
+    pub controls: &'a mut Controls,
+}
+
 /// The state of the overlay's three panels.
 #[derive(Default)]
 pub(crate) struct OverlayPanels {
@@ -54,35 +63,22 @@ impl OverlayPanels {
         Self { has_controls, ..Self::default() }
     }
 
-    /// Gives the rectangles that the panels cover. `sky` is the scene's.
-    pub(super) fn show(
-        &mut self,
-        context: &Context,
-        settings: &mut LiveSettings,
-        sky: Sky,
-        controls: &mut Controls,
-    ) -> [Rect; 3] {
+    pub(super) fn show(&mut self, context: &Context, mut switches: Switches) {
         let screen = context.content_rect();
-        let frame = Frame::side_top_panel(&context.style());
-        let stats = TopBottomPanel::top("stats").frame(frame).show(context, |ui| self.stats(ui));
-        let switches = (screen.width() >= SWITCHES_WIDTH).then(|| {
-            SidePanel::right("switches").resizable(false).exact_width(216.0).frame(frame).show(
-                context,
-                |ui| {
-                    self.switches(ui, settings, sky);
-                    ui.separator();
-                    self.keys(ui, controls);
-                },
-            )
-        });
-        let lanes = (screen.height() >= TIMELINE_HEIGHT).then(|| {
+        TopBottomPanel::top("ae3d stats").show(context, |ui| self.stats(ui));
+        if screen.width() >= SWITCHES_WIDTH {
+            let panel = SidePanel::right("ae3d switches").resizable(false).exact_width(216.0);
+            panel.show(context, |ui| {
+                self.switches(ui, &mut switches);
+                ui.separator();
+                self.keys(ui, switches.controls);
+            });
+        }
+        if screen.height() >= TIMELINE_HEIGHT {
             let height = timeline::height(&self.recent.timeline).min(screen.height() / 4.0);
-            TopBottomPanel::bottom("timeline")
-                .exact_height(height)
-                .frame(frame)
-                .show(context, |ui| timeline::show(ui, &self.recent.timeline))
-        });
-        [Some(stats), switches, lanes].map(|panel| panel.map_or(Rect::ZERO, |it| it.response.rect))
+            let panel = TopBottomPanel::bottom("ae3d timeline").exact_height(height);
+            panel.show(context, |ui| timeline::show(ui, &self.recent.timeline));
+        }
     }
 
     fn stats(&self, ui: &mut Ui) {
@@ -105,7 +101,8 @@ impl OverlayPanels {
         }
     }
 
-    fn switches(&mut self, ui: &mut Ui, settings: &mut LiveSettings, sky: Sky) {
+    fn switches(&mut self, ui: &mut Ui, switches: &mut Switches) {
+        let Switches { settings, environment, run, .. } = switches;
         let Self { figures, is_sliding, .. } = self;
         ui.spacing_mut().slider_width = 196.0;
         ui.label(format!("crowd: {figures}{}", if self.is_building { ", building" } else { "" }));
@@ -123,11 +120,10 @@ impl OverlayPanels {
         }
 
         let picture = &mut settings.picture;
-        let sky = picture.sky(sky);
-        let mut minutes = (sky.time.hours() * 60.0).round() as u32;
+        let mut minutes = (environment.hour() * 60.0).round() as u32;
         ui.label(format!("time: {:02}:{:02}", minutes / 60, minutes % 60));
         if ui.add(Slider::new(&mut minutes, 0..=24 * 60 - 1).show_value(false)).changed() {
-            picture.time = Some(TimeOfDay::from_minutes(minutes));
+            environment.set_time(*picture.time.insert(TimeOfDay::from_minutes(minutes)));
         }
         ui.horizontal(|ui| {
             for (quality, name) in
@@ -159,9 +155,10 @@ impl OverlayPanels {
             ui.checkbox(&mut picture.vsync, "vsync");
             ui.end_row();
         });
-        let mut rains = sky.weather == Weather::Rain;
+        let mut rains = environment.weather() == Weather::Rain;
         if ui.checkbox(&mut rains, "rain").changed() {
-            picture.weather = Some(if rains { Weather::Rain } else { Weather::Fair });
+            let weather = if rains { Weather::Rain } else { Weather::Fair };
+            environment.set_weather(*picture.weather.insert(weather));
         }
         ui.horizontal(|ui| {
             let mut interpolates = settings.display.interpolate != Interpolation::Off;
@@ -169,7 +166,9 @@ impl OverlayPanels {
                 settings.display.interpolate =
                     if interpolates { Interpolation::On } else { Interpolation::Off };
             }
-            ui.checkbox(&mut settings.paused, "paused");
+            let mut is_paused = run.is_paused();
+            ui.checkbox(&mut is_paused, "paused");
+            run.set_paused(is_paused);
         });
     }
 

@@ -17,7 +17,7 @@ pub(crate) use self::picture::CAPTURES;
 pub use self::picture::PictureSettings;
 use self::values::{OnOff, count, interpolation, on_off, word};
 use crate::error::check_setting;
-pub use crate::scene::sky::{TimeOfDay, Weather};
+pub use crate::scene::sky::{Sea, TimeOfDay, Weather};
 pub use crate::stage::Interpolation;
 use crate::{Error, ErrorKind, SceneOptions};
 
@@ -99,6 +99,9 @@ pub struct RunSettings {
     /// Each frame advances 1/n s; 0 is the wall clock [default: 0, or 60 if hidden]
     #[arg(long = "tick", value_name = "N", value_parser = count(FRAME_RATE))]
     pub fixed_frame_rate: Option<u32>,
+    /// Start from a saved game, with the crowd and the seed that it had
+    #[arg(long, value_name = "FILE")]
+    pub load: Option<PathBuf>,
     /// Serve JSON lines on this port of the loopback address; 0 picks a free one
     #[arg(long = "agent", value_name = "PORT", value_parser = count(0..=u16::MAX))]
     pub agent_port: Option<u16>,
@@ -155,9 +158,12 @@ pub struct OutputSettings {
     /// Write the last frame as a PNG
     #[arg(long, value_name = "FILE")]
     pub snapshot: Option<PathBuf>,
-    /// Write each frame as a numbered PNG
-    #[arg(long, value_name = "FOLDER")]
+    /// Write each frame as a numbered PNG in a folder, or through ffmpeg to a file named .mp4 or .webm
+    #[arg(long, value_name = "PATH")]
     pub record: Option<PathBuf>,
+    /// Write a saved game when the run ends
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
     /// Write the final state as CSV, by id
     #[arg(long, value_name = "FILE")]
     pub dump: Option<PathBuf>,
@@ -238,5 +244,6 @@ pub(crate) struct LiveSettings {
     pub options: SceneOptions,
     pub display: DisplaySettings,
     pub picture: PictureSettings,
-    pub paused: bool,
+    /// The room that a screen has for the interface's images.
+    pub overlay_image_words: u32,
 }

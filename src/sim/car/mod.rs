@@ -8,6 +8,7 @@ use ae3d_physics::{
     World,
 };
 use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
+use serde::{Deserialize, Serialize};
 
 use self::shell::KinematicShell;
 use super::layer;
@@ -32,7 +33,7 @@ const STUCK_SECONDS: f32 = 1.5;
 const BACKING_SECONDS: f32 = 1.5;
 
 /// What a driver asks of a car.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct CarInput {
     /// In metres a second, which is negative to reverse. With none it rolls freely, and at 0 it brakes.
     pub speed: Option<f32>,
@@ -41,6 +42,7 @@ pub struct CarInput {
 }
 
 /// Points to drive round and round.
+#[derive(Serialize, Deserialize)]
 pub struct CarRoute {
     pub points: Vec<Vec2>,
     pub speed: f32,
@@ -60,13 +62,17 @@ pub struct CarShape {
 pub struct CarId(usize);
 
 /// A new car's bodies with their poses, for its meshes to follow.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct CarBodies {
     pub chassis: (BodyId, Pose),
     pub wheels: Vec<(BodyId, Pose)>,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Car {
     chassis: BodyId,
+    /// As they were when it was made.
+    bodies: CarBodies,
     wheel_radius: f32,
     shell: KinematicShell,
     /// The front pair first.
@@ -76,12 +82,13 @@ struct Car {
     /// How long it has stood, or if negative, how long it has yet to back off.
     stuck_seconds: f32,
     /// The user's input, which takes the place of the route.
+    #[serde(skip)]
     wanted: Option<CarInput>,
     applied: Option<CarInput>,
 }
 
 /// The cars of a simulation.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Cars(Vec<Car>);
 
 impl Cars {
@@ -128,6 +135,7 @@ impl Cars {
         }
         self.0.push(Car {
             chassis,
+            bodies: bodies.clone(),
             wheel_radius: shape.hub.y,
             shell,
             wheels,
@@ -146,9 +154,13 @@ impl Cars {
     }
 }
 
-/// What the window's controls need.
+/// What the window needs.
 #[cfg(feature = "render")]
 impl Cars {
+    pub fn bodies(&self) -> impl Iterator<Item = &CarBodies> {
+        self.0.iter().map(|car| &car.bodies)
+    }
+
     /// Where a car is. One whose body a program has removed is nowhere.
     pub fn pose(&self, car: CarId, physics: &World) -> Option<Pose> {
         Some(physics.body(self.0[car.0].chassis).ok()?.pose())

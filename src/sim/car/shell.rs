@@ -5,6 +5,7 @@
 
 use ae3d_physics::{Body, BodyId, Pose, Shape, World};
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
@@ -15,6 +16,7 @@ const STRAIN_SECONDS: f32 = 0.5;
 const ABSENT_SECONDS: f32 = 0.5;
 
 /// The body that follows a car through the ragdolls.
+#[derive(Serialize, Deserialize)]
 pub(super) struct KinematicShell {
     body: BodyId,
     /// The force that it has lately pushed with.

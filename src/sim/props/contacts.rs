@@ -4,6 +4,7 @@ use ae3d_core::Aabb;
 use ae3d_crowd::{FigureMotion, NearbyFigure, Neighbourhoods, Rect, VelocityEdit};
 use ae3d_physics::{BodyId, BodyRef, World};
 use glam::{Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::oriented_box::{BoxContact, OrientedBox};
 use crate::Error;
@@ -46,6 +47,7 @@ pub(super) struct FigureContacts {
 }
 
 /// The force and the torque that figures put on a body over the next step.
+#[derive(Serialize, Deserialize)]
 struct BodyForce {
     body: BodyId,
     force: Vec3,
@@ -67,11 +69,14 @@ pub(super) struct FastProp {
 }
 
 /// The responses to some props' contacts, which are applied once every thread has finished.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct ContactResponses {
+    #[serde(skip)]
     pub edits: Vec<VelocityEdit>,
+    #[serde(skip)]
     pub fast_props: Vec<FastProp>,
     forces: Vec<BodyForce>,
+    #[serde(skip)]
     knockdowns: Vec<Knockdown>,
 }
 

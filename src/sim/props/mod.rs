@@ -12,6 +12,7 @@ use ae3d_crowd::{Crowd, Neighbourhoods, Obstacle, Rect};
 use ae3d_jobs::Pool;
 use ae3d_physics::{BodyId, BodyRef, Pose, World};
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use self::contacts::{ContactResponses, FastProp, FigureContacts, PropReach};
 use self::oriented_box::OrientedBox;
@@ -32,6 +33,7 @@ const OBSTACLE_TICKS: u64 = 16;
 const ASLEEP_TICKS: u64 = 4;
 
 /// A body that the crowd meets.
+#[derive(Serialize, Deserialize)]
 struct TrackedProp {
     body: BodyId,
     bounds: Aabb,
@@ -50,15 +52,19 @@ enum AnchorChange {
 }
 
 /// The props that one task looks at, and what it has found in this tick.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct PropChunk {
     props: Vec<TrackedProp>,
     /// Each with its prop's index.
+    #[serde(skip)]
     changes: Vec<(usize, AnchorChange)>,
     /// The props that look for figures, each with its index, and the index of the first one's area.
+    #[serde(skip)]
     seekers: Vec<(usize, PropReach)>,
+    #[serde(skip)]
     first_area: usize,
     responses: ContactResponses,
+    #[serde(skip)]
     contacts: FigureContacts,
 }
 
@@ -66,11 +72,13 @@ struct PropChunk {
 ///
 /// Figures push a light one about and slip past it, find a way round one of over 200 kg that is at rest,
 /// and are knocked down by any that comes at them fast enough.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Props {
     chunks: Vec<PropChunk>,
     /// The seekers' areas and the fast props, of all the chunks.
+    #[serde(skip)]
     areas: Vec<Rect>,
+    #[serde(skip)]
     fast_props: Vec<FastProp>,
     /// The radius of the crowd's widest figure.
     pub(crate) figure_radius: f32,

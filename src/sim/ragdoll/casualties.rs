@@ -4,6 +4,7 @@ use ae3d_crowd::{Crowd, Death, Neighbourhoods, Rect};
 use ae3d_jobs::Pool;
 use ae3d_physics::World;
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::slot::RagdollSlot;
 use super::{CHUNK, KnockdownBlow, PendingRagdoll, Ragdolls, kind_of};
@@ -22,7 +23,7 @@ const REACH: f32 = 0.15;
 const FELLING_SPEED: f32 = 2.0;
 
 /// Where those who die become ragdolls.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Focus {
     pub centre: Vec2,
     pub radius: f32,

@@ -4,6 +4,7 @@
 use ae3d_core::tree::Transform;
 use ae3d_data::{BakedClip, PoseBank};
 use glam::{Affine3A, Quat, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::limbs::{BodyPart, Limbs};
 use super::skeleton::Skeleton;
@@ -36,7 +37,7 @@ struct CrouchPose {
 }
 
 /// A pose that can be blended with another.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Keyframe {
     seconds: f32,
     locals: Vec<Transform>,

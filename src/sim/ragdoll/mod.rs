@@ -4,6 +4,7 @@ mod casualties;
 mod get_up;
 mod limbs;
 mod pending;
+mod saved;
 mod skeleton;
 mod skinning;
 mod slot;
@@ -23,6 +24,7 @@ use glam::{Vec3, Vec3Swizzles};
 pub(crate) use self::casualties::Focus;
 pub(crate) use self::pending::KnockdownBlow;
 use self::pending::PendingRagdoll;
+pub(crate) use self::saved::SavedRagdolls;
 pub(crate) use self::skinning::RagdollView;
 pub use self::slot::Posture;
 use self::slot::RagdollSlot;
@@ -70,6 +72,8 @@ pub(crate) struct RagdollKind {
 pub struct Ragdolls {
     /// By the kind that records name. With no pool, there are none.
     kinds: Vec<Option<RagdollKind>>,
+    /// Those that the scene started with.
+    first_kinds: Vec<Option<RagdollKind>>,
     slots: Vec<RagdollSlot>,
     free: Vec<usize>,
     /// The ragdolls that are waiting for [`add_bodies`](Self::add_bodies).
@@ -96,6 +100,7 @@ impl Ragdolls {
     ) -> Self {
         let rows_each = 2 * joints.max(1);
         Self {
+            first_kinds: kinds.clone(),
             kinds,
             slots: Vec::new(),
             free: Vec::new(),

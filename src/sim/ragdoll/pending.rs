@@ -6,6 +6,7 @@ use ae3d_physics::{
     Axis, Body, Drive, Filter, Geometry, Joint, JointKind, Pose, Shape, Spherical, World,
 };
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::limbs::{JointLimits, LimbJoint, MAX_LIMBS};
 use super::slot::RagdollSlot;
@@ -20,7 +21,7 @@ const JOINT_FRICTION: f32 = 0.35;
 const FIRST_GROUP: u32 = 1 << 31;
 
 /// The change that a blow makes to a figure's velocity. It is greatest at its point.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct KnockdownBlow {
     pub velocity: Vec3,
     /// The chest, if there is none.

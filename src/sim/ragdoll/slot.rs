@@ -8,6 +8,7 @@ use ae3d_core::math::heading;
 use ae3d_crowd::{Crowd, Figure};
 use ae3d_physics::{BodyId, Filter, Pose, World};
 use glam::{Affine3A, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::get_up::{GetUpAnimation, Keyframe};
 use super::template::RagdollTemplate;
@@ -45,7 +46,7 @@ pub enum Posture {
 }
 
 /// One place in the pool of ragdolls. Its lists are kept from one occupant to the next.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct RagdollSlot {
     /// The figure as it was when it left the crowd. With none, the slot is free.
     pub figure: Option<Figure>,
