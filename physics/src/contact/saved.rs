@@ -79,8 +79,7 @@ impl Contacts {
 
     /// Loads the contacts, and lists them in their bodies, which have none yet.
     pub fn load(saved: SavedContacts, bodies: &mut Bodies, shapes: &Shapes) -> Result<Self, Error> {
-        let mut loaded = Self::default();
-        loaded.pairs.reserve(saved.contacts.len());
+        let mut loaded = Self::with_room_for(&saved);
         let mut manifolds = &saved.manifolds[..];
         for contact in &saved.contacts {
             let own = manifolds.split_off(..usize::from(contact.manifolds));
@@ -91,6 +90,21 @@ impl Contacts {
         loaded.load_ranks(&saved.contacts, bodies)?;
         loaded.load_caches(&saved.caches, &saved.dues)?;
         Ok(loaded)
+    }
+
+    /// No contacts yet, in tables that need not be copied as they fill.
+    fn with_room_for(saved: &SavedContacts) -> Self {
+        // With some to spare, or the first new contact would stall its step.
+        let room = |rows: usize| rows + rows / 2;
+        let count = room(saved.contacts.len());
+        let mut contacts = Self::default();
+        contacts.all.reserve(count);
+        contacts.summaries.reserve(count);
+        contacts.active.reserve(count);
+        contacts.caches.reserve(count);
+        contacts.pairs.reserve(saved.contacts.len());
+        contacts.manifolds.all.reserve(room(saved.manifolds.len()));
+        contacts
     }
 
     fn load_contact(
