@@ -1,6 +1,6 @@
 //! Rigid bodies: the public description, and the world's tables of them.
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -10,7 +10,7 @@ use crate::id::{BodyIndex, ContactIndex, IdPool, JointIndex, ShapeIndex};
 use crate::pose::rotate;
 use crate::simd::Float8;
 use crate::table::Table;
-use crate::{BodyId, Pose, Shape};
+use crate::{BodyId, LockedAxes, Mass, Pose, Shape};
 
 /// What moves a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,13 +31,22 @@ pub struct Body {
     pub(crate) pose: Pose,
     pub(crate) shapes: SmallVec<[Shape; 1]>,
     pub(crate) sim: BodySim,
+    pub(crate) mass: Option<Mass>,
     pub(crate) awake: bool,
     pub(crate) tag: u64,
 }
 
 impl Body {
     fn new(kind: BodyKind, pose: Pose) -> Self {
-        Self { kind, pose, shapes: SmallVec::new(), sim: BodySim::default(), awake: true, tag: 0 }
+        Self {
+            kind,
+            pose,
+            shapes: SmallVec::new(),
+            sim: BodySim::default(),
+            mass: None,
+            awake: true,
+            tag: 0,
+        }
     }
 
     /// A static body.
@@ -58,6 +67,18 @@ impl Body {
     /// Adds a [`Shape`], or a [`Geometry`](crate::Geometry) with the default material.
     pub fn shape(mut self, shape: impl Into<Shape>) -> Self {
         self.shapes.push(shape.into());
+        self
+    }
+
+    /// A [`Mass`] of its own, or just the kilograms, in place of that of its shapes. It counts while the body is
+    /// dynamic.
+    pub fn mass(self, mass: impl Into<Mass>) -> Self {
+        Self { mass: Some(mass.into()), ..self }
+    }
+
+    /// The axes of the world that it cannot move along or turn about while it is dynamic.
+    pub fn locked_axes(mut self, axes: LockedAxes) -> Self {
+        self.sim.locked_axes = axes;
         self
     }
 
@@ -121,6 +142,7 @@ impl Body {
 
     pub(crate) fn check(&self) -> Result<(), Error> {
         self.sim.check()?;
+        self.mass.iter().try_for_each(Mass::check)?;
         self.shapes.iter().try_for_each(|shape| shape.check(self.kind))
     }
 }
@@ -146,6 +168,7 @@ pub(crate) struct BodySim {
     pub bullet: bool,
     pub fast_spinning: bool,
     pub upright: bool,
+    pub locked_axes: LockedAxes,
     /// Whether its inertia is the same about every axis, and so need not be turned.
     pub isotropic: bool,
     /// In its own frame, as are the next two.
@@ -174,6 +197,7 @@ impl Default for BodySim {
             bullet: false,
             fast_spinning: false,
             upright: false,
+            locked_axes: LockedAxes::NONE,
             isotropic: true,
             inverse_inertia: Mat3::ZERO,
             inertia: Mat3::ZERO,
@@ -201,6 +225,26 @@ impl BodySim {
         self.inverse_inertia =
             if turns { inertia.as_dmat3().inverse().as_mat3() } else { Mat3::ZERO };
         self.isotropic = !turns || inertia.abs_diff_eq(Mat3::IDENTITY * about_x, about_x * 1e-6);
+    }
+
+    /// Whether any axis is locked. Only a dynamic body's count.
+    #[inline]
+    pub fn has_locks(&self) -> bool {
+        self.locked_axes != LockedAxes::NONE && self.inverse_mass > 0.0
+    }
+
+    /// Takes away its velocity along the locked axes, and its spin about them.
+    pub fn stop_locked_axes(&mut self) {
+        if self.has_locks() {
+            self.linear = self.locked_axes.free_translation(self.linear);
+            self.angular = self.locked_axes.free_rotation(self.angular);
+        }
+    }
+
+    /// Its inverse inertia in the world's axes, with its locks.
+    pub fn world_inverse_inertia(&self, rotation: Quat) -> Mat3 {
+        let axes = Mat3::from_quat(rotation);
+        self.locked_axes.constrain(axes * self.inverse_inertia * axes.transpose())
     }
 
     /// The body's own frame, given its place.
@@ -263,6 +307,8 @@ pub(crate) struct Bodies {
     /// No point of a body has travelled farther than this since it was made. Work that is only needed
     /// once a body has moved some distance is skipped by one comparison with it.
     pub odometers: Table<BodyIndex, f64>,
+    /// The mass that each has been given in place of that of its shapes.
+    pub own_masses: Table<BodyIndex, Option<Mass>>,
 }
 
 impl Bodies {
@@ -276,6 +322,7 @@ impl Bodies {
         self.sims.put(body, sim);
         self.places.put(body, place.row());
         self.odometers.put(body, 0.0);
+        self.own_masses.put(body, None);
     }
 
     pub fn id(&self, body: BodyIndex) -> BodyId {

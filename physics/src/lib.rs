@@ -39,6 +39,8 @@ mod test_rng;
 mod body;
 mod geometry;
 mod joint;
+mod locked_axes;
+mod mass;
 mod settings;
 mod shape;
 
@@ -60,10 +62,14 @@ pub use geometry::{Geometry, HeightField, HullBuilder};
 pub use glam::{Quat, Vec3};
 pub use id::{BodyId, JointId, ShapeId};
 pub use joint::{Axis, Drive, Joint, JointKind, JointState, Spherical, Spring, Wheel};
+pub use locked_axes::LockedAxes;
+pub use mass::Mass;
 pub use pose::Pose;
 pub use settings::Settings;
 pub use shape::{Filter, Shape};
-pub use world::{BodyMut, BodyRef, Counters, Event, Hit, Mover, Stride, Touching, World};
+pub use world::{
+    BodyMut, BodyRef, Counters, Event, Hit, Mover, QueryFilter, Stride, Touching, World,
+};
 #[doc(hidden)]
 pub use world::{SavedSolver, SavedWorld};
 

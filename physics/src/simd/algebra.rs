@@ -41,6 +41,8 @@ impl<F: SimdFloat> WideVec3<F> {
         pub fn beside(self, high: Self) -> [F; 8] =
             [self.x, self.y, self.z, F::zero(), high.x, high.y, high.z, F::zero()];
         pub fn dot(self, other: Self) -> F = self.x * other.x + self.y * other.y + self.z * other.z;
+        /// The product, axis by axis.
+        pub fn times(self, other: Self) -> Self = Self::new(self.x * other.x, self.y * other.y, self.z * other.z);
         pub fn length(self) -> F = self.dot(self).sqrt();
         pub fn cross(self, other: Self) -> Self = Self::new(
             self.y * other.z - self.z * other.y,
@@ -148,6 +150,11 @@ pub(crate) struct WideSymmetric3<F> {
 }
 
 impl<F: SimdFloat> WideSymmetric3<F> {
+    #[inline(always)]
+    pub fn trace(self) -> F {
+        self.diagonal.x + self.diagonal.y + self.diagonal.z
+    }
+
     /// The inverse, or zero where there is none.
     #[inline(always)]
     pub fn inverse(self) -> Self {

@@ -6,6 +6,7 @@ use std::ops::Range;
 use glam::{Mat3, Quat, Vec3};
 
 use super::body_pair::{UNMOVED, WideVelocity};
+use super::locks::lock_code;
 use crate::Settings;
 use crate::body::BodySim;
 use crate::pose::rotate;
@@ -75,7 +76,17 @@ impl BodySim {
         } else {
             Vec3::ZERO
         };
-        let linear = (weight + std::mem::take(&mut self.force) * self.inverse_mass) * sub_step;
+        let mut linear = (weight + std::mem::take(&mut self.force) * self.inverse_mass) * sub_step;
+        let mut locks = 0.0;
+        if self.has_locks() {
+            locks = lock_code(self.locked_axes);
+            linear = self.locked_axes.free_translation(linear);
+            turning = self.locked_axes.constrain(turning);
+            // Precession is that of a body that is free to turn.
+            if self.locked_axes.locks_a_rotation() {
+                spin = self.angular;
+            }
+        }
         let angular = turning * std::mem::take(&mut self.torque) * sub_step;
         let kept = self
             .damping
@@ -83,7 +94,7 @@ impl BodySim {
         let Mat3 { x_axis: x, y_axis: y, z_axis: z } = turning;
         SolverBody {
             velocity: Float8::of(self.linear, 0.0, spin, 0.0),
-            inverse_mass: Float8([x.x, y.y, z.z, self.inverse_mass, y.z, x.z, x.y, 0.0]),
+            inverse_mass: Float8([x.x, y.y, z.z, self.inverse_mass, y.z, x.z, x.y, locks]),
             forces: ExternalForces {
                 kept: Float8::of(Vec3::splat(kept[0]), most_speed, Vec3::splat(kept[1]), most_spin),
                 gained: Float8::of(linear, 0.0, angular, 0.0),
@@ -182,7 +193,8 @@ pub(super) fn integrate_positions<F: SimdFloat>(
 #[derive(Debug, Default)]
 pub(super) struct SolverBodies {
     pub velocities: Vec<Float8>,
-    /// The inverse inertia's diagonal, the inverse mass, and the rest of the inverse inertia.
+    /// The inverse inertia's diagonal, the inverse mass, the rest of the inverse inertia, and the
+    /// [`lock_code`].
     pub inverse_mass: Vec<Float8>,
     pub forces: Vec<ExternalForces>,
     pub shifts: Vec<Float8>,

@@ -101,9 +101,11 @@ pub(super) struct InverseMass<F> {
 }
 
 impl<F: SimdFloat> InverseMass<F> {
+    /// Gathers both sides' inverse masses, and their [`lock_code`](super::locks::lock_code)s.
     #[inline(always)]
-    pub fn gather([a, b]: &[BodyLanes; 2], rows: &[Float8]) -> [Self; 2] {
-        [Self::of(a.gather(rows)), Self::of(b.gather(rows))]
+    pub fn gather([a, b]: &[BodyLanes; 2], rows: &[Float8]) -> ([Self; 2], [F; 2]) {
+        let (a, b) = (a.gather(rows), b.gather(rows));
+        ([Self::of(a), Self::of(b)], [a[7], b[7]])
     }
 
     #[inline(always)]

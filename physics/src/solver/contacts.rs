@@ -8,6 +8,7 @@ use super::Softness;
 use super::bodies::SolverBodies;
 use super::body_pair::{BodyLanes, InverseMass, LaneRecords, VelocityPair, gather};
 use super::colouring::ConstraintLanes;
+use super::locks::WideLocks;
 use crate::collide::{MAX_POINTS, SLOP};
 use crate::id::ManifoldIndex;
 use crate::manifold::Manifold;
@@ -72,12 +73,14 @@ pub(super) struct WideContact<F> {
     /// Whether any lane closes fast enough to bounce or to report a hit, and would do so.
     pub has_impact: bool,
     reports: bool,
+    has_locks: bool,
     normal: WideVec3<F>,
     inverse_mass: [InverseMass<F>; 2],
     friction: FrictionConstraint<F>,
     points: [PointConstraint<F>; MAX_POINTS],
     rolling: RollingConstraint<F>,
     impact: RestitutionState<F>,
+    locks: WideLocks<F>,
 }
 
 /// The stiffness and the limits that a set of contacts is solved with.
@@ -113,9 +116,9 @@ struct NormalSolver<F> {
 
 impl<F: SimdFloat> NormalSolver<F> {
     #[inline(always)]
-    fn new(pair: VelocityPair<F>, normal: WideVec3<F>, [a, b]: &[InverseMass<F>; 2]) -> Self {
+    fn new(pair: VelocityPair<F>, normal: WideVec3<F>, inverse_mass: F) -> Self {
         let speed = normal.dot(pair.b.linear - pair.a.linear);
-        Self { pair, speed, inverse_mass: a.linear + b.linear, sum: F::zero() }
+        Self { pair, speed, inverse_mass, sum: F::zero() }
     }
 
     #[inline(always)]
@@ -165,7 +168,9 @@ impl<F: SimdFloat> WideContact<F> {
             self.count = self.count.max(constraint.class());
             self.reports |= constraint.reports();
         }
-        self.inverse_mass = InverseMass::gather(sides, &bodies.inverse_mass);
+        let (inverse_mass, lock_codes) = InverseMass::gather(sides, &bodies.inverse_mass);
+        self.inverse_mass = inverse_mass;
+        self.has_locks = self.locks.prepare(lock_codes, &self.inverse_mass);
 
         let manifolds = &records.records;
         let [x, y, z, count, friction, restitution, rolling, _] =
@@ -183,6 +188,7 @@ impl<F: SimdFloat> WideContact<F> {
         let turns =
             [first.1.turn_from(WideQuat::of(&then)), second.1.turn_from(WideQuat::of(&then[4..]))];
         let [a, b] = &self.inverse_mass;
+        let along_normal = self.inverse_mass_along(normal);
 
         let mut arms = [WideVec3::zero(); MAX_POINTS];
         let mut fields = [F::zero(); 8];
@@ -200,8 +206,11 @@ impl<F: SimdFloat> WideContact<F> {
             arms[at] = WideVec3::of(&fields);
             let moments = [(arms[at] + apart).cross(normal), arms[at].cross(normal)];
             let spins = [a.angular * moments[0], b.angular * moments[1]];
-            let inverse_mass =
-                a.linear + b.linear + moments[0].dot(spins[0]) + moments[1].dot(spins[1]);
+            let mut inverse_mass =
+                along_normal + moments[0].dot(spins[0]) + moments[1].dot(spins[1]);
+            if self.has_locks {
+                inverse_mass = self.locks.unless_blocked(inverse_mass);
+            }
             let separation =
                 fields[3] + opened + (moments[1].dot(turns[1]) - moments[0].dot(turns[0]));
             point.moments = moments;
@@ -227,7 +236,11 @@ impl<F: SimdFloat> WideContact<F> {
 
         self.rolls = !rolling.is_positive().lanes().is_empty();
         if self.rolls {
-            let mass = (self.inverse_mass[0].angular + self.inverse_mass[1].angular).inverse();
+            let mut inverse_mass = self.inverse_mass[0].angular + self.inverse_mass[1].angular;
+            if self.has_locks {
+                inverse_mass = self.locks.regularised(inverse_mass, F::zero());
+            }
+            let mass = inverse_mass.inverse();
             self.rolling =
                 RollingConstraint { resistance: rolling, mass, impulse: WideVec3::of(&extras) };
         }
@@ -241,6 +254,30 @@ impl<F: SimdFloat> WideContact<F> {
         }
     }
 
+    /// The inverse mass of the two bodies along a unit vector, leaving out their turning.
+    #[inline(always)]
+    fn inverse_mass_along(&self, direction: WideVec3<F>) -> F {
+        if self.has_locks {
+            self.locks.linear_coupling(direction, direction)
+        } else {
+            self.inverse_mass[0].linear + self.inverse_mass[1].linear
+        }
+    }
+
+    #[inline(always)]
+    fn begin_normals(&self, pair: VelocityPair<F>) -> NormalSolver<F> {
+        NormalSolver::new(pair, self.normal, self.inverse_mass_along(self.normal))
+    }
+
+    #[inline(always)]
+    fn finish_normals(&self, normals: NormalSolver<F>) -> VelocityPair<F> {
+        let mut pair = normals.finish(self.normal, &self.inverse_mass);
+        if self.has_locks {
+            self.locks.hold(&mut pair);
+        }
+        pair
+    }
+
     #[inline(always)]
     fn prepare_friction(&mut self, coefficient: F, arms: [WideVec3<F>; 2], impulses: &[F]) {
         let [a, b] = &self.inverse_mass;
@@ -249,9 +286,16 @@ impl<F: SimdFloat> WideContact<F> {
         let (u_a, u_b, v_a, v_b) =
             (arms[0].cross(u), arms[1].cross(u), arms[0].cross(v), arms[1].cross(v));
         let (spin_a, spin_b) = (a.angular * u_a, b.angular * u_b);
-        let uu = a.linear + b.linear + u_a.dot(spin_a) + u_b.dot(spin_b);
-        let vv = a.linear + b.linear + v_a.dot(a.angular * v_a) + v_b.dot(b.angular * v_b);
-        let uv = v_a.dot(spin_a) + v_b.dot(spin_b);
+        let mut uu = self.inverse_mass_along(u) + u_a.dot(spin_a) + u_b.dot(spin_b);
+        let mut vv =
+            self.inverse_mass_along(v) + v_a.dot(a.angular * v_a) + v_b.dot(b.angular * v_b);
+        let mut uv = v_a.dot(spin_a) + v_b.dot(spin_b);
+        if self.has_locks {
+            let padding = self.locks.padding(uu + vv + self.locks.heavier);
+            uu = uu + padding;
+            vv = vv + padding;
+            uv = uv + self.locks.linear_coupling(u, v);
+        }
         let scale = (uu * vv - uv * uv).inverse();
         self.friction = FrictionConstraint {
             coefficient,
@@ -266,7 +310,7 @@ impl<F: SimdFloat> WideContact<F> {
 
     #[inline(always)]
     fn prepare_impact(&mut self, restitution: F, pair: VelocityPair<F>, impact_speed: f32) {
-        let normals = NormalSolver::new(pair, self.normal, &self.inverse_mass);
+        let normals = self.begin_normals(pair);
         self.impact.restitution = restitution;
         for (at, point) in self.points[..self.count].iter().enumerate() {
             let speed = -normals.speed_at(point);
@@ -279,11 +323,11 @@ impl<F: SimdFloat> WideContact<F> {
 
     #[inline(always)]
     pub fn warm_start(&self, pair: VelocityPair<F>) -> VelocityPair<F> {
-        let mut normals = NormalSolver::new(pair, self.normal, &self.inverse_mass);
+        let mut normals = self.begin_normals(pair);
         for point in &self.points[..self.count] {
             normals.apply(point, point.impulse);
         }
-        let mut pair = normals.finish(self.normal, &self.inverse_mass);
+        let mut pair = self.finish_normals(normals);
         let twist = self.normal * self.friction.twist;
         self.apply_friction(
             &mut pair,
@@ -308,6 +352,9 @@ impl<F: SimdFloat> WideContact<F> {
             impulse,
             [arms[0].cross(impulse) + angular, arms[1].cross(impulse) + angular],
         );
+        if self.has_locks {
+            self.locks.hold(pair);
+        }
     }
 
     /// Solves the points with a bias. An overlap is pushed out by a spring, and a gap may close within the
@@ -316,7 +363,7 @@ impl<F: SimdFloat> WideContact<F> {
     pub fn solve(&mut self, pair: VelocityPair<F>, tuning: ContactTuning) -> VelocityPair<F> {
         let ContactTuning { softness: Softness { rate, scale }, sub_step_rate, max_push_speed } =
             tuning;
-        let mut normals = NormalSolver::new(pair, self.normal, &self.inverse_mass);
+        let mut normals = self.begin_normals(pair);
         for point in &mut self.points[..self.count] {
             let is_open = point.separation.is_positive();
             let push = point.separation.scale(rate).max(F::splat(-max_push_speed / scale));
@@ -327,7 +374,7 @@ impl<F: SimdFloat> WideContact<F> {
             normals.clamp_and_apply(point, wanted);
         }
         self.note_peaks();
-        normals.finish(self.normal, &self.inverse_mass)
+        self.finish_normals(normals)
     }
 
     /// Solves the points without the spring, and then friction. `shifts` holds how far each body has moved
@@ -340,13 +387,12 @@ impl<F: SimdFloat> WideContact<F> {
         shifts: &[Float8],
         tuning: ContactTuning,
     ) -> VelocityPair<F> {
-        let shifted =
-            NormalSolver::new(VelocityPair::gather(sides, shifts), self.normal, &self.inverse_mass);
+        let shifted = self.begin_normals(VelocityPair::gather(sides, shifts));
         for point in &mut self.points[..self.count] {
             point.separation = point.start + shifted.speed_at(point);
         }
 
-        let mut normals = NormalSolver::new(pair, self.normal, &self.inverse_mass);
+        let mut normals = self.begin_normals(pair);
         let mut load = F::zero();
         let mut twist_load = F::zero();
         for point in &mut self.points[..self.count] {
@@ -357,7 +403,7 @@ impl<F: SimdFloat> WideContact<F> {
             twist_load = twist_load + point.impulse * point.lever;
         }
         self.note_peaks();
-        let mut pair = normals.finish(self.normal, &self.inverse_mass);
+        let mut pair = self.finish_normals(normals);
         self.resist_turning(&mut pair, load, twist_load);
 
         let FrictionConstraint { coefficient, arms, tangents, mass, impulse: old, .. } =
@@ -403,7 +449,7 @@ impl<F: SimdFloat> WideContact<F> {
     #[inline(always)]
     pub fn apply_restitution(&self, pair: VelocityPair<F>) -> VelocityPair<F> {
         let RestitutionState { restitution, speeds, peaks } = &self.impact;
-        let mut normals = NormalSolver::new(pair, self.normal, &self.inverse_mass);
+        let mut normals = self.begin_normals(pair);
         let mut given = [F::zero(); MAX_POINTS];
         let rounds = if self.count == 1 { 1 } else { BOUNCE_ROUNDS };
         for _ in 0..rounds {
@@ -415,7 +461,7 @@ impl<F: SimdFloat> WideContact<F> {
                 given[at] = impulse;
             }
         }
-        normals.finish(self.normal, &self.inverse_mass)
+        self.finish_normals(normals)
     }
 
     /// Hands the impulses back to the manifolds, for the next step to start from.

@@ -118,8 +118,8 @@ impl BodySim {
         if fraction >= 1.0 {
             return to;
         }
-        let unearned =
-            settings.gravity * (self.gravity_scale * (1.0 - fraction) * settings.time_step);
+        let gravity = self.locked_axes.free_translation(settings.gravity);
+        let unearned = gravity * (self.gravity_scale * (1.0 - fraction) * settings.time_step);
         if self.linear.dot(unearned) > unearned.length_squared() {
             self.linear -= unearned;
         }

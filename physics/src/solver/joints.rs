@@ -9,6 +9,7 @@ use super::body_pair::{
 };
 use super::jacobian::{JacobianRow, JointFrames};
 use super::joint_sim::{DofFlags, JointDof, JointLock, JointSim, LAYOUTS, MAX_DOFS};
+use super::locks::WideLocks;
 use super::{Softness, SolverPass};
 use crate::simd::{Float8, LANES, PortableFloat, SimdFloat, WideQuat, WideSymmetric3, WideVec3};
 use crate::{JointState, Pose};
@@ -26,6 +27,7 @@ struct WideDofControl<F> {
 pub(super) struct WideJoint<F> {
     kind: u8,
     flags: [DofFlags; MAX_DOFS],
+    has_locks: bool,
     inverse_mass: [InverseMass<F>; 2],
     softness: Softness<F>,
     /// As they were at the start of the step. `offset` is between the centres of mass.
@@ -35,6 +37,7 @@ pub(super) struct WideJoint<F> {
     rotations: [WideQuat<F>; 2],
     controls: [WideDofControl<F>; MAX_DOFS],
     target: WideQuat<F>,
+    locks: WideLocks<F>,
 }
 
 impl<F: SimdFloat> WideJoint<F> {
@@ -45,7 +48,9 @@ impl<F: SimdFloat> WideJoint<F> {
         records: &LaneRecords<JointSim>,
         bodies: &SolverBodies,
     ) {
-        self.inverse_mass = InverseMass::gather(sides, &bodies.inverse_mass);
+        let (inverse_mass, lock_codes) = InverseMass::gather(sides, &bodies.inverse_mass);
+        self.inverse_mass = inverse_mass;
+        self.has_locks = self.locks.prepare(lock_codes, &self.inverse_mass);
         self.load(&records.records, [records.gather_places(0), records.gather_places(1)]);
     }
 
@@ -109,8 +114,15 @@ impl<F: SimdFloat> WideJoint<F> {
 
         let rigid = Softness { rate: F::zero(), scale: F::splat(1.0) };
         let softness = if pass == SolverPass::Solve { self.softness } else { rigid };
-        let mut solver =
-            JointSolver { pair, inverse_mass: &self.inverse_mass, pass, softness, sub_step_rate };
+        let locked_axes = self.has_locks.then_some(&self.locks);
+        let mut solver = JointSolver {
+            pair,
+            inverse_mass: &self.inverse_mass,
+            locked_axes,
+            pass,
+            softness,
+            sub_step_rate,
+        };
         for ((&dof, control), flags) in layout.dofs.iter().zip(&mut self.controls).zip(self.flags) {
             match dof {
                 _ if flags.0 == 0 => {}
@@ -154,6 +166,8 @@ impl<F: SimdFloat> WideJoint<F> {
 struct JointSolver<'a, F> {
     pair: VelocityPair<F>,
     inverse_mass: &'a [InverseMass<F>; 2],
+    /// The bodies' locked axes, if any lane has some.
+    locked_axes: Option<&'a WideLocks<F>>,
     pass: SolverPass,
     /// Of the locks and the limits.
     softness: Softness<F>,
@@ -178,15 +192,37 @@ impl<F: SimdFloat> JointSolver<'_, F> {
     #[inline(always)]
     fn coupling(&self, one: &JacobianRow<F>, other: &JacobianRow<F>) -> F {
         let [a, b] = self.inverse_mass;
-        (a.linear + b.linear) * one.direction.dot(other.direction)
+        let linear = match self.locked_axes {
+            Some(locks) => locks.linear_coupling(one.direction, other.direction),
+            None => (a.linear + b.linear) * one.direction.dot(other.direction),
+        };
+        linear
             + one.moments[0].dot(a.angular * other.moments[0])
             + one.moments[1].dot(b.angular * other.moments[1])
+    }
+
+    /// The inverse effective mass of one row.
+    #[inline(always)]
+    fn inverse_mass_of(&self, row: &JacobianRow<F>) -> F {
+        let inverse_mass = self.coupling(row, row);
+        match self.locked_axes {
+            Some(locks) => inverse_mass + locks.row_padding(row, self.inverse_mass),
+            None => inverse_mass,
+        }
+    }
+
+    #[inline(always)]
+    fn apply_impulse(&mut self, impulse: WideVec3<F>, moments: [WideVec3<F>; 2]) {
+        self.pair.apply_impulse(self.inverse_mass, impulse, moments);
+        if let Some(locks) = self.locked_axes {
+            locks.hold(&mut self.pair);
+        }
     }
 
     #[inline(always)]
     fn apply(&mut self, jacobian: &JacobianRow<F>, impulse: F) {
         let moments = [jacobian.moments[0] * impulse, jacobian.moments[1] * impulse];
-        self.pair.apply_impulse(self.inverse_mass, jacobian.direction * impulse, moments);
+        self.apply_impulse(jacobian.direction * impulse, moments);
     }
 
     /// Solves the spring, the motor and the limits of one degree of freedom.
@@ -205,7 +241,7 @@ impl<F: SimdFloat> JointSolver<'_, F> {
             return;
         }
         // Each acts along the same measure, so they need only its speed, and the bodies only their sum.
-        let inverse_mass = self.coupling(jacobian, jacobian);
+        let inverse_mass = self.inverse_mass_of(jacobian);
         let mass = inverse_mass.inverse();
         let mut speed = self.speed(jacobian);
         if flags.has(DofFlags::SPRING) {
@@ -249,11 +285,23 @@ impl<F: SimdFloat> JointSolver<'_, F> {
     #[inline(always)]
     fn mass(&self, block: &JointBlock3<F>) -> WideSymmetric3<F> {
         let [a, b] = self.inverse_mass;
-        let Some(arms) = block.arms else { return (a.angular + b.angular).inverse() };
-        let WideSymmetric3 { diagonal, off } =
-            a.angular.at_arm(arms[0]) + b.angular.at_arm(arms[1]);
-        let linear = a.linear + b.linear;
-        WideSymmetric3 { diagonal: diagonal + WideVec3::new(linear, linear, linear), off }.inverse()
+        let mut matrix = match block.arms {
+            Some(arms) => a.angular.at_arm(arms[0]) + b.angular.at_arm(arms[1]),
+            None => a.angular + b.angular,
+        };
+        match (self.locked_axes, block.arms.is_some()) {
+            (None, false) => {}
+            (None, true) => {
+                let linear = a.linear + b.linear;
+                matrix.diagonal = matrix.diagonal + WideVec3::new(linear, linear, linear);
+            }
+            (Some(locks), false) => matrix = locks.regularised(matrix, F::zero()),
+            (Some(locks), true) => {
+                matrix.diagonal = matrix.diagonal + locks.linear;
+                matrix = locks.regularised(matrix, locks.heavier);
+            }
+        }
+        matrix.inverse()
     }
 
     /// Makes a block's impulse `wanted`, and gives the bodies the change. A warm start gives them all of it.
@@ -268,11 +316,7 @@ impl<F: SimdFloat> JointSolver<'_, F> {
         impulse[1] = wanted.y;
         impulse[2] = wanted.z;
         match block.arms {
-            Some([a, b]) => self.pair.apply_impulse(
-                self.inverse_mass,
-                change,
-                [a.cross(change), b.cross(change)],
-            ),
+            Some([a, b]) => self.apply_impulse(change, [a.cross(change), b.cross(change)]),
             None => self.pair.apply_angular_impulse(self.inverse_mass, change),
         }
     }
@@ -365,7 +409,8 @@ impl<F: SimdFloat> JointSolver<'_, F> {
         let mut change = [impulses[0], impulses[1]];
         if self.pass != SolverPass::WarmStart {
             let Softness { rate, scale } = self.softness;
-            let (uu, uv, vv) = (self.coupling(u, u), self.coupling(v, u), self.coupling(v, v));
+            let (uu, uv, vv) =
+                (self.inverse_mass_of(u), self.coupling(v, u), self.inverse_mass_of(v));
             let vv = vv.is_positive().select(vv, uu);
             let (of_u, of_v) = (self.speed(u) + u.value * rate, self.speed(v) + v.value * rate);
             let inverse = (uu * vv - uv * uv).inverse();
@@ -375,11 +420,7 @@ impl<F: SimdFloat> JointSolver<'_, F> {
         }
         let moment_a = u.moments[0] * change[0] + v.moments[0] * change[1];
         let moment_b = u.moments[1] * change[0] + v.moments[1] * change[1];
-        self.pair.apply_impulse(
-            self.inverse_mass,
-            u.direction * change[0] + v.direction * change[1],
-            [moment_a, moment_b],
-        );
+        self.apply_impulse(u.direction * change[0] + v.direction * change[1], [moment_a, moment_b]);
     }
 }
 

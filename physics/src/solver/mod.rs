@@ -15,6 +15,7 @@ mod finalise;
 mod jacobian;
 mod joint_sim;
 mod joints;
+mod locks;
 mod parallel;
 mod scratch_pool;
 

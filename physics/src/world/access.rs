@@ -8,7 +8,7 @@ use crate::error::{Error, check};
 use crate::id::BodyIndex;
 use crate::pose::{compose, rotate};
 use crate::simd::angle;
-use crate::{BodyId, BodyKind, Pose, ShapeId};
+use crate::{BodyId, BodyKind, LockedAxes, Mass, Pose, ShapeId};
 
 /// A body of a world, to read.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +28,10 @@ impl World {
     /// A body, to read.
     pub fn body(&self, id: BodyId) -> Result<BodyRef<'_>, Error> {
         Ok(BodyRef { body: self.bodies.index(id)?, world: self })
+    }
+
+    pub(super) fn body_at(&self, body: BodyIndex) -> BodyRef<'_> {
+        BodyRef { world: self, body }
     }
 
     /// A body, to change.
@@ -97,6 +101,16 @@ impl<'a> BodyRef<'a> {
     /// In kilograms. Only a dynamic body has any.
     pub fn mass(self) -> f32 {
         if self.kind() == BodyKind::Dynamic { 1.0 / self.sim().inverse_mass } else { 0.0 }
+    }
+
+    /// The mass that it has been given in place of that of its shapes.
+    pub fn own_mass(self) -> Option<Mass> {
+        self.world.bodies.own_masses[self.body]
+    }
+
+    /// The axes that it cannot move along or turn about.
+    pub fn locked_axes(self) -> LockedAxes {
+        self.sim().locked_axes
     }
 
     /// About its centre of mass, in kg·m²/s.
@@ -193,10 +207,58 @@ impl BodyMut<'_> {
         self.edit_sim(|sim| sim.gravity_scale = scale)
     }
 
+    /// Gives it a [`Mass`] of its own, or just the kilograms. It stays where it is, and moves as it did.
+    pub fn set_mass(&mut self, mass: impl Into<Mass>) -> Result<(), Error> {
+        let mass = mass.into();
+        mass.check()?;
+        self.replace_mass(Some(mass));
+        Ok(())
+    }
+
+    /// Has it take its mass from its shapes again.
+    pub fn reset_mass(&mut self) {
+        self.replace_mass(None);
+    }
+
+    fn replace_mass(&mut self, mass: Option<Mass>) {
+        if std::mem::replace(&mut self.world.bodies.own_masses[self.body], mass) == mass {
+            return self.wake();
+        }
+        let before = self.world.bodies.sims[self.body].inverse_mass;
+        self.world.refresh_mass(self.body);
+        // The impulses that bore a heavier body would throw this one.
+        if self.world.bodies.sims[self.body].inverse_mass > before {
+            self.clear_impulses();
+        }
+    }
+
+    /// Locks these axes where they are now, and frees the others.
+    pub fn set_locked_axes(&mut self, axes: LockedAxes) {
+        let sim = &mut self.world.bodies.sims[self.body];
+        if std::mem::replace(&mut sim.locked_axes, axes) != axes {
+            sim.stop_locked_axes();
+            // The impulses that a lock has absorbed would throw a body that is free of it.
+            self.clear_impulses();
+        }
+        self.wake();
+    }
+
+    /// Clears the impulses that its contacts and its joints are warm started from.
+    fn clear_impulses(&mut self) {
+        let record = &self.world.bodies.records[self.body];
+        for &contact in record.contacts.iter() {
+            self.world.contacts.clear_impulses(contact);
+        }
+        for edge in &record.joints {
+            self.world.joints.sims[edge.joint].clear_impulses();
+        }
+    }
+
     fn edit_sim(&mut self, change: impl FnOnce(&mut BodySim)) -> Result<(), Error> {
         let mut sim = self.world.bodies.sims[self.body];
         change(&mut sim);
         sim.check()?;
+        sim.stop_locked_axes();
         self.world.bodies.sims[self.body] = sim;
         self.wake();
         Ok(())
@@ -232,11 +294,16 @@ impl BodyMut<'_> {
         if let Some(sim) =
             self.pushed([("an impulse", impulse), ("the moment of an impulse", moment)])?
         {
-            let inner = sim.inverse_inertia * rotate(place.rotation.conjugate(), moment);
             let limited =
                 |change: Vec3| change.clamp(Vec3::splat(-check::FAR), Vec3::splat(check::FAR));
             sim.linear += limited(impulse * sim.inverse_mass);
-            sim.angular += rotate(place.rotation, limited(inner));
+            if sim.has_locks() {
+                sim.angular += limited(sim.world_inverse_inertia(place.rotation) * moment);
+                sim.stop_locked_axes();
+            } else {
+                let inner = sim.inverse_inertia * rotate(place.rotation.conjugate(), moment);
+                sim.angular += rotate(place.rotation, limited(inner));
+            }
             sim.limit_speed(&settings);
         }
         Ok(())

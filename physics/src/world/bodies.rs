@@ -23,7 +23,7 @@ impl World {
     /// Adds a body with its shapes.
     pub fn add_body(&mut self, body: Body) -> Result<BodyId, Error> {
         body.check()?;
-        let Body { kind, pose, shapes, mut sim, awake, tag } = body;
+        let Body { kind, pose, shapes, mut sim, mass, awake, tag } = body;
         let pose = pose.checked()?;
         let id = BodyId(self.bodies.slots.take());
         let body = id.0.index;
@@ -31,6 +31,7 @@ impl World {
         sim.linear = Vec3::ZERO;
         sim.angular = Vec3::ZERO;
         self.bodies.put(body, BodyRecord::new(kind, tag), sim, pose);
+        self.bodies.own_masses[body] = mass;
         self.islands.register(body);
         for shape in shapes {
             self.attach_shape(body, shape);
@@ -40,6 +41,7 @@ impl World {
         if kind != BodyKind::Static && (awake || !self.settings.sleeping) {
             let sim = &mut self.bodies.sims[body];
             (sim.linear, sim.angular) = velocities;
+            sim.stop_locked_axes();
             self.wake(body);
         }
         Ok(id)
@@ -59,7 +61,7 @@ impl World {
         Ok(())
     }
 
-    /// Adds a shape to a body, whose mass follows.
+    /// Adds a shape to a body, whose mass follows unless it has one of its own.
     pub fn add_shape(&mut self, body: BodyId, shape: impl Into<Shape>) -> Result<ShapeId, Error> {
         let body = self.bodies.index(body)?;
         let shape = shape.into();
@@ -70,7 +72,7 @@ impl World {
         Ok(id)
     }
 
-    /// Removes a shape from its body, whose mass follows.
+    /// Removes a shape from its body, whose mass follows unless it has one of its own.
     pub fn remove_shape(&mut self, id: ShapeId) -> Result<(), Error> {
         let shape = self.shapes.index(id)?;
         let body = self.destroy_proxy(shape);
@@ -138,13 +140,17 @@ impl World {
         let masses = weighing.map(|shape| shape.geometry.mass(shape.density, shape.pose));
         let sim = &mut self.bodies.sims[body];
         sim.set_mass(match records.kind {
-            BodyKind::Dynamic => Some(masses.sum::<MassProperties>())
-                .filter(|all| all.mass >= LEAST_MASS)
-                .unwrap_or(DEFAULT_MASS),
+            BodyKind::Dynamic => {
+                let of_shapes = Some(masses.sum::<MassProperties>())
+                    .filter(|all| all.mass >= LEAST_MASS)
+                    .unwrap_or(DEFAULT_MASS);
+                self.bodies.own_masses[body].map_or(of_shapes, |own| own.applied_to(of_shapes))
+            }
             _ => MassProperties::NONE,
         });
         let place = Pose::new(pose * sim.centre, pose.rotation);
         sim.linear += sim.angular.cross(place.position - old.position);
+        sim.stop_locked_axes();
         self.bodies.places[body] = place.row();
 
         sim.reach = 0.0;
@@ -169,7 +175,7 @@ impl World {
 
     /// Updates the mass of a body that may have contacts, and wakes them. That of a static body cannot
     /// change.
-    fn refresh_mass(&mut self, body: BodyIndex) {
+    pub(super) fn refresh_mass(&mut self, body: BodyIndex) {
         if self.bodies.records[body].kind != BodyKind::Static {
             self.update_mass(body);
             self.wake_neighbourhood(body);

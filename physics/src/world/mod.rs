@@ -5,6 +5,7 @@ mod bodies;
 mod events;
 mod joints;
 mod mover;
+mod pushing;
 mod queries;
 mod saved;
 mod saved_solver;
@@ -18,7 +19,7 @@ pub use access::{BodyMut, BodyRef};
 pub use events::{Event, Touching};
 use joints::Joints;
 pub use mover::{Mover, Stride};
-pub use queries::Hit;
+pub use queries::{Hit, QueryFilter};
 pub use saved::SavedWorld;
 pub use saved_solver::SavedSolver;
 

@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use super::{Hit, World};
+use super::{Hit, QueryFilter, World};
 use crate::bvh::Ray;
 use crate::error::{Error, check};
-use crate::{Filter, Geometry};
+use crate::{BodyRef, Filter, Geometry, ShapeId};
 
 /// A character stands this far above the ground, so that it walks over seams without meeting them.
 const HOVER: f32 = 0.005;
@@ -28,12 +28,37 @@ pub struct Mover {
     pub step_height: f32,
     /// What stops it. Leave out the layer of any kinematic body that follows it about.
     pub filter: Filter,
+    /// The most force that it [pushes](World::push_props) a body with, in newtons. The default is 500, which
+    /// slides up to 85 kg at the default friction.
+    pub strength: f32,
 }
 
 impl Mover {
     /// A character of this size, which everything stops.
     pub const fn new(radius: f32, height: f32) -> Self {
-        Self { radius, height, max_slope: 1.0, step_height: 0.3, filter: Filter::ALL }
+        Self {
+            radius,
+            height,
+            max_slope: 1.0,
+            step_height: 0.3,
+            filter: Filter::ALL,
+            strength: 500.0,
+        }
+    }
+
+    /// Its shape, with the soles at the origin, if every number is in range.
+    pub(super) fn capsule(&self) -> Result<Geometry, Error> {
+        let Self { radius, height, .. } = *self;
+        check::size("the radius of a character", radius)?;
+        check::range("the height of a character", height, 2.0 * radius..=check::FAR)?;
+        check::range("the steepest slope", self.max_slope, 0.0..=check::FAR)?;
+        check::range("the step height", self.step_height, 0.0..=height)?;
+        check::amount("the strength of a character", self.strength)?;
+        Geometry::capsule(Vec3::Y * radius, Vec3::Y * (height - radius), radius)
+    }
+
+    pub(super) fn can_walk_on(&self, normal: Vec3) -> bool {
+        normal.with_y(0.0).length() <= normal.y * self.max_slope + 1e-4
     }
 }
 
@@ -54,6 +79,7 @@ struct CharacterMove<'a> {
     world: &'a World,
     mover: &'a Mover,
     capsule: Geometry,
+    filter: QueryFilter<'a>,
 }
 
 impl World {
@@ -65,17 +91,41 @@ impl World {
         position: impl Into<Vec3>,
         travel: impl Into<Vec3>,
     ) -> Result<Stride, Error> {
-        let position = position.into();
-        let travel = travel.into();
-        let Mover { radius, height, .. } = *mover;
+        self.move_filtered(mover, position.into(), travel.into(), mover.filter.into())
+    }
+
+    /// As [`move_character`](Self::move_character), but it passes through the shapes that `accepts` is false for.
+    ///
+    /// ```
+    /// # use ae3d_physics::*;
+    /// # let mut world = World::new(Settings::default())?;
+    /// let hitbox = world.add_body(Body::kinematic(Vec3::Y).shape(Geometry::sphere(0.5)?))?;
+    /// let others = |_: ShapeId, body: BodyRef| body.id() != hitbox;
+    /// let stride = world.move_character_accepting(&Mover::new(0.3, 1.8), Vec3::ZERO, Vec3::X, &others)?;
+    /// assert_eq!(stride.position, Vec3::X);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn move_character_accepting(
+        &self,
+        mover: &Mover,
+        position: impl Into<Vec3>,
+        travel: impl Into<Vec3>,
+        accepts: &impl Fn(ShapeId, BodyRef) -> bool,
+    ) -> Result<Stride, Error> {
+        self.move_filtered(mover, position.into(), travel.into(), mover.filter.accepting(accepts))
+    }
+
+    fn move_filtered(
+        &self,
+        mover: &Mover,
+        position: Vec3,
+        travel: Vec3,
+        filter: QueryFilter,
+    ) -> Result<Stride, Error> {
         check::vector("the position of a character", position)?;
         check::vector("the travel of a character", travel)?;
-        check::size("the radius of a character", radius)?;
-        check::range("the height of a character", height, 2.0 * radius..=check::FAR)?;
-        check::range("the steepest slope", mover.max_slope, 0.0..=check::FAR)?;
-        check::range("the step height", mover.step_height, 0.0..=height)?;
-        let capsule = Geometry::capsule(Vec3::Y * radius, Vec3::Y * (height - radius), radius)?;
-        Ok(CharacterMove { world: self, mover, capsule }.stride(position, travel))
+        let capsule = mover.capsule()?;
+        Ok(CharacterMove { world: self, mover, capsule, filter }.stride(position, travel))
     }
 }
 
@@ -107,11 +157,7 @@ impl CharacterMove<'_> {
     }
 
     fn cast(&self, from: Vec3, travel: Vec3) -> Option<Hit> {
-        self.world.closest_shape_hit(&self.capsule, from.into(), travel, self.mover.filter)
-    }
-
-    fn is_walkable(&self, normal: Vec3) -> bool {
-        normal.with_y(0.0).length() <= normal.y * self.mover.max_slope + 1e-4
+        self.world.closest_shape_hit(&self.capsule, from.into(), travel, self.filter)
     }
 
     /// The nearest place at which it overlaps nothing.
@@ -122,7 +168,7 @@ impl CharacterMove<'_> {
             self.world.visit_contact_points(
                 &self.capsule,
                 position.into(),
-                self.mover.filter,
+                self.filter,
                 &mut |_, points| {
                     for touch in points {
                         if -touch.separation > depth {
@@ -151,7 +197,7 @@ impl CharacterMove<'_> {
                 break;
             };
             let mut normal = hit.normal;
-            if !self.is_walkable(normal) {
+            if !self.mover.can_walk_on(normal) {
                 obstacle = Some(hit);
                 // Ground that is too steep is an upright wall to whoever walks at it.
                 if wish.y == 0.0 && normal.y > 0.0 {
@@ -180,7 +226,7 @@ impl CharacterMove<'_> {
     fn landing(&self, from: Vec3, depth: f32) -> Option<Stride> {
         let mut hit = self.cast(from, Vec3::NEG_Y * depth)?;
         let soles = from - Vec3::Y * (depth * hit.fraction);
-        if !self.is_walkable(hit.normal) {
+        if !self.mover.can_walk_on(hit.normal) {
             // It may be on the edge of a step, or leaning on a bank from the ground below.
             let tread = hit.point - hit.normal.with_y(0.0).normalize_or_zero() * HOVER;
             hit = self.footing(tread).or_else(|| self.footing(soles))?;
@@ -197,8 +243,8 @@ impl CharacterMove<'_> {
         let ray =
             Ray { origin: point + Vec3::Y * (2.0 * HOVER), travel: Vec3::NEG_Y * (4.0 * HOVER) };
         self.world
-            .closest_ray_hit(ray, self.mover.filter)
-            .filter(|hit| self.is_walkable(hit.normal))
+            .closest_ray_hit(ray, self.filter)
+            .filter(|hit| self.mover.can_walk_on(hit.normal))
     }
 
     /// Up, across and down again, if that gets farther than `blocked` and ends on a step within reach.

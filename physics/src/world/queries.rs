@@ -8,12 +8,13 @@ use crate::bvh::{BoxCast, Ray};
 use crate::collide::time_of_impact::Sweep;
 use crate::collide::{Collider, ContactPoint};
 use crate::error::{Error, check};
+use crate::geometry::RayHit;
 use crate::id::ShapeIndex;
 use crate::pose::{AabbExt, rotate};
 use crate::shape::AttachedShape;
-use crate::{BodyId, Filter, Geometry, Pose, ShapeId};
+use crate::{BodyId, BodyRef, Filter, Geometry, Pose, ShapeId};
 
-/// The first thing that a ray or a cast shape met.
+/// A surface that a ray or a cast shape met.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
@@ -29,11 +30,59 @@ pub struct Hit {
     pub normal: Vec3,
 }
 
+/// The shapes that a query sees: those that a [`Filter`] meets, and that a test of the caller's accepts. A plain
+/// `Filter` converts into one that has no test.
+///
+/// ```
+/// # use ae3d_physics::*;
+/// # let mut world = World::new(Settings::default())?;
+/// let shooter = world.add_body(Body::kinematic([0.0, 0.0, 0.0]).shape(Geometry::sphere(0.5)?))?;
+/// let target = world.add_body(Body::dynamic([5.0, 0.0, 0.0]).shape(Geometry::sphere(0.5)?))?;
+///
+/// // The camera is behind the shooter.
+/// let others = |_: ShapeId, body: BodyRef| body.id() != shooter;
+/// let hit = world.cast_ray([-2.0, 0.0, 0.0], [50.0, 0.0, 0.0], Filter::ALL.accepting(&others))?;
+/// assert_eq!(hit.map(|hit| hit.body), Some(target));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct QueryFilter<'a> {
+    filter: Filter,
+    accepts: Option<&'a ShapeTest<'a>>,
+}
+
+/// A caller's test of a shape and its body.
+type ShapeTest<'a> = dyn Fn(ShapeId, BodyRef) -> bool + 'a;
+
+impl Filter {
+    /// A filter for a query, which also leaves out the shapes that `accepts` is false for. That is asked only of
+    /// shapes that are near, in no set order, and perhaps more than once.
+    pub fn accepting(self, accepts: &impl Fn(ShapeId, BodyRef) -> bool) -> QueryFilter<'_> {
+        QueryFilter { filter: self, accepts: Some(accepts) }
+    }
+}
+
+impl From<Filter> for QueryFilter<'_> {
+    fn from(filter: Filter) -> Self {
+        Self { filter, accepts: None }
+    }
+}
+
+impl std::fmt::Debug for QueryFilter<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("QueryFilter").field("filter", &self.filter).finish_non_exhaustive()
+    }
+}
+
 impl World {
     /// A shape and its pose, if a query sees it. None sees sensors.
-    fn visible(&self, shape: ShapeIndex, filter: Filter) -> Option<(&AttachedShape, Pose)> {
+    fn visible(&self, shape: ShapeIndex, filter: QueryFilter) -> Option<(&AttachedShape, Pose)> {
         let attached = &self.shapes.all[shape];
-        let is_seen = !attached.shape.sensor && filter.allows(attached.shape.filter);
+        let is_seen = !attached.shape.sensor
+            && filter.filter.allows(attached.shape.filter)
+            && filter
+                .accepts
+                .is_none_or(|accepts| accepts(self.shapes.id(shape), self.body_at(attached.body)));
         is_seen.then(|| (attached, self.bodies.place(attached.body) * attached.mount))
     }
 
@@ -44,30 +93,74 @@ impl World {
 
     /// The first surface that a ray enters between `origin` and `origin + travel`. It does not hit a
     /// shape that it starts in, nor the back of a mesh.
-    pub fn cast_ray(
+    pub fn cast_ray<'a>(
         &self,
         origin: impl Into<Vec3>,
         travel: impl Into<Vec3>,
-        filter: Filter,
+        filter: impl Into<QueryFilter<'a>>,
     ) -> Result<Option<Hit>, Error> {
-        let ray = Ray { origin: origin.into(), travel: travel.into() };
-        check::vector("the origin of a ray", ray.origin)?;
-        check::vector("the travel of a ray", ray.travel)?;
-        Ok(self.closest_ray_hit(ray, filter))
+        let ray = checked_ray(origin.into(), travel.into())?;
+        Ok(self.closest_ray_hit(ray, filter.into()))
     }
 
-    pub(super) fn closest_ray_hit(&self, ray: Ray, filter: Filter) -> Option<Hit> {
+    /// Every shape that a ray enters, the nearest first. Each comes once, with the hit that
+    /// [`cast_ray`](Self::cast_ray) would give if it were alone.
+    ///
+    /// ```
+    /// # use ae3d_physics::*;
+    /// # let mut world = World::new(Settings::default())?;
+    /// # let plank = Geometry::cuboid([0.1, 2.0, 2.0])?;
+    /// # for x in [2.0, 4.0, 6.0] { world.add_body(Body::dynamic([x, 0.0, 0.0]).shape(&plank))?; }
+    /// // A round that goes through two things.
+    /// for hit in world.cast_ray_all(Vec3::ZERO, Vec3::X * 100.0, Filter::ALL)?.iter().take(2) {
+    ///     world.body_mut(hit.body)?.apply_impulse(Vec3::X * 8.0, hit.point)?;
+    /// }
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn cast_ray_all<'a>(
+        &self,
+        origin: impl Into<Vec3>,
+        travel: impl Into<Vec3>,
+        filter: impl Into<QueryFilter<'a>>,
+    ) -> Result<Vec<Hit>, Error> {
+        let ray = checked_ray(origin.into(), travel.into())?;
+        let filter = filter.into();
+        let mut hits = Vec::new();
+        for tree in &self.broad.trees {
+            tree.along(self.isa, BoxCast::of_point(ray, 1.0), |item, limit| {
+                let shape = ShapeIndex(item);
+                if let Some(RayHit { fraction, normal }) = self.ray_hit(shape, ray, limit, filter) {
+                    hits.push(self.hit(shape, fraction, ray.at(fraction), normal));
+                }
+                limit
+            });
+        }
+        hits.sort_unstable_by(|a, b| a.fraction.total_cmp(&b.fraction).then(a.shape.cmp(&b.shape)));
+        Ok(hits)
+    }
+
+    /// Where a ray enters one shape before the fraction `limit`, with the normal in the world's axes.
+    #[inline]
+    fn ray_hit(
+        &self,
+        shape: ShapeIndex,
+        ray: Ray,
+        limit: f32,
+        filter: QueryFilter,
+    ) -> Option<RayHit> {
+        let (attached, pose) = self.visible(shape, filter)?;
+        let hit = attached.shape.geometry.cast_ray(self.isa, ray.inside(pose), limit)?;
+        Some(RayHit { normal: rotate(pose.rotation, hit.normal), ..hit })
+    }
+
+    pub(super) fn closest_ray_hit(&self, ray: Ray, filter: QueryFilter) -> Option<Hit> {
         let mut first = None;
         let mut fraction = 1.0;
         for tree in &self.broad.trees {
             fraction = tree.along(self.isa, BoxCast::of_point(ray, fraction), |item, limit| {
                 let shape = ShapeIndex(item);
-                let Some((attached, pose)) = self.visible(shape, filter) else { return limit };
-                let Some(hit) = attached.shape.geometry.cast_ray(self.isa, ray.inside(pose), limit)
-                else {
-                    return limit;
-                };
-                first = Some((shape, rotate(pose.rotation, hit.normal)));
+                let Some(hit) = self.ray_hit(shape, ray, limit, filter) else { return limit };
+                first = Some((shape, hit.normal));
                 hit.fraction
             });
         }
@@ -76,17 +169,17 @@ impl World {
 
     /// The first surface that a geometry meets on its way from `from`, stopping under a millimetre
     /// short. It does not hit what it overlaps from the start.
-    pub fn cast_shape(
+    pub fn cast_shape<'a>(
         &self,
         geometry: &Geometry,
         from: impl Into<Pose>,
         travel: impl Into<Vec3>,
-        filter: Filter,
+        filter: impl Into<QueryFilter<'a>>,
     ) -> Result<Option<Hit>, Error> {
         let from = solid_at(geometry, from.into())?;
         let travel = travel.into();
         check::vector("the travel of a cast", travel)?;
-        Ok(self.closest_shape_hit(geometry, from, travel, filter))
+        Ok(self.closest_shape_hit(geometry, from, travel, filter.into()))
     }
 
     pub(super) fn closest_shape_hit(
@@ -94,7 +187,7 @@ impl World {
         geometry: &Geometry,
         from: Pose,
         travel: Vec3,
-        filter: Filter,
+        filter: QueryFilter,
     ) -> Option<Hit> {
         let mut first = None;
         let mut limit = 1.0;
@@ -120,17 +213,17 @@ impl World {
     }
 
     /// Visits each shape that a geometry at `pose` overlaps.
-    pub fn overlap(
+    pub fn overlap<'a>(
         &self,
         geometry: &Geometry,
         pose: impl Into<Pose>,
-        filter: Filter,
+        filter: impl Into<QueryFilter<'a>>,
         mut visit: impl FnMut(ShapeId),
     ) -> Result<(), Error> {
         self.visit_contact_points(
             geometry,
             solid_at(geometry, pose.into())?,
-            filter,
+            filter.into(),
             &mut |shape, points| {
                 if points.iter().any(|touch| touch.separation < 0.0) {
                     visit(self.shapes.id(shape));
@@ -145,7 +238,7 @@ impl World {
         &self,
         geometry: &Geometry,
         at: Pose,
-        filter: Filter,
+        filter: QueryFilter,
         visit: &mut dyn FnMut(ShapeIndex, &[ContactPoint]),
     ) {
         let mut collider = Collider::new(self.isa);
@@ -161,16 +254,16 @@ impl World {
     }
 
     /// Visits each shape whose box meets `bounds`.
-    pub fn overlap_bounds(
+    pub fn overlap_bounds<'a>(
         &self,
         bounds: Aabb,
-        filter: Filter,
+        filter: impl Into<QueryFilter<'a>>,
         mut visit: impl FnMut(ShapeId),
     ) -> Result<(), Error> {
         [bounds.min, bounds.max]
             .into_iter()
             .try_for_each(|corner| check::vector("a corner of a box", corner))?;
-        self.near(bounds, filter, &mut |shape, attached, pose| {
+        self.near(bounds, filter.into(), &mut |shape, attached, pose| {
             if attached.shape.geometry.bounds_at(pose).overlaps(bounds) {
                 visit(self.shapes.id(shape));
             }
@@ -181,7 +274,7 @@ impl World {
     fn near(
         &self,
         bounds: Aabb,
-        filter: Filter,
+        filter: QueryFilter,
         visit: &mut dyn FnMut(ShapeIndex, &AttachedShape, Pose),
     ) {
         for tree in &self.broad.trees {
@@ -193,6 +286,12 @@ impl World {
             });
         }
     }
+}
+
+fn checked_ray(origin: Vec3, travel: Vec3) -> Result<Ray, Error> {
+    check::vector("the origin of a ray", origin)?;
+    check::vector("the travel of a ray", travel)?;
+    Ok(Ray { origin, travel })
 }
 
 fn solid_at(geometry: &Geometry, pose: Pose) -> Result<Pose, Error> {

@@ -14,7 +14,8 @@ use crate::id::{BodyIndex, Handle, IdPool, SavedIds, ShapeIndex};
 use crate::shape::AttachedShape;
 use crate::solver::JointSim;
 use crate::{
-    BodyId, BodyKind, Filter, Geometry, Joint, JointId, JointKind, Pose, Settings, Shape, ShapeId,
+    BodyId, BodyKind, Filter, Geometry, Joint, JointId, JointKind, LockedAxes, Mass, Pose,
+    Settings, Shape, ShapeId,
 };
 
 /// The lasting tier of a saved world: all that a program has put into it, in terms that do not depend on the
@@ -51,6 +52,10 @@ struct SavedBody {
     bullet: bool,
     fast_spinning: bool,
     upright: bool,
+    #[serde(default)]
+    locked_axes: LockedAxes,
+    #[serde(default)]
+    mass: Option<Mass>,
     shapes: Vec<SavedShape>,
 }
 
@@ -158,6 +163,8 @@ impl World {
             bullet: sim.bullet,
             fast_spinning: sim.fast_spinning,
             upright: sim.upright,
+            locked_axes: sim.locked_axes,
+            mass: self.bodies.own_masses[body],
             shapes: record.shapes.iter().map(|&shape| self.save_shape(shape, geometries)).collect(),
         }
     }
@@ -218,12 +225,15 @@ impl World {
             bullet: saved.bullet,
             fast_spinning: saved.fast_spinning,
             upright: saved.upright,
+            locked_axes: saved.locked_axes,
             ..BodySim::default()
         };
         sim.check()?;
         saved.check_motion()?;
+        saved.mass.iter().try_for_each(Mass::check)?;
 
         self.bodies.put(body, record, sim, saved.pose);
+        self.bodies.own_masses[body] = saved.mass;
         for shape in &saved.shapes {
             self.load_shape(body, shape, geometries)?;
         }

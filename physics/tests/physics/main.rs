@@ -4,6 +4,8 @@ mod contacts;
 mod events;
 mod input;
 mod joints;
+mod locks;
+mod mass;
 mod motion;
 mod mover;
 mod piles;

@@ -86,3 +86,82 @@ fn a_character_gets_out_of_what_it_is_put_in_and_bumps_its_head() {
     assert!(jump.ground.is_none() && jump.obstacle.is_some());
     assert_close(jump.position, [0.0, 0.7, 0.0], 0.005);
 }
+
+#[test]
+fn a_character_walks_through_what_the_caller_rejects() {
+    let mut sim = TestWorld::new().grounded();
+    let [own, wall] = [0.0, 3.0].map(|x| sim.add(Body::kinematic([x, 0.5, 0.0]).shape(cube())));
+    let others = |_: ShapeId, body: BodyRef| body.id() != own;
+    let stride = sim.move_character_accepting(&WALKER, Vec3::ZERO, Vec3::X * 5.0, &others).unwrap();
+    assert_close(stride.position, [2.2, 0.0, 0.0], 0.02);
+    assert_eq!(stride.obstacle.map(|hit| hit.body), Some(wall));
+}
+
+/// Walks along X from the origin at 1.5 m/s for three seconds, pushing. Returns where it ends.
+fn shove(sim: &mut TestWorld, mover: &Mover) -> Vec3 {
+    let velocity = Vec3::new(1.5, -1.0, 0.0);
+    let mut position = Vec3::ZERO;
+    for _ in 0..180 {
+        position = sim.move_character(mover, position, velocity / 60.0).unwrap().position;
+        sim.push_props(mover, position, velocity).unwrap();
+        sim.run(1);
+    }
+    position
+}
+
+#[test]
+fn a_character_pushes_a_light_crate_at_its_own_pace_and_a_heavy_one_stops_it() {
+    for (kilograms, strength, slides) in [
+        (0.5, 500.0, true),
+        (50.0, 500.0, true),
+        (100.0, 500.0, false),
+        (100.0, 2000.0, true),
+        (0.5, 0.0, false),
+    ] {
+        let mut sim = TestWorld::new().grounded();
+        let prop = sim.add(Body::dynamic([1.0, 0.5, 0.0]).shape(cube()).mass(kilograms).asleep());
+        let mut mover = WALKER;
+        mover.strength = strength;
+        let end = shove(&mut sim, &mover);
+
+        let travelled = sim.position(prop).x - 1.0;
+        let expected = if slides { 3.6..4.4 } else { -0.001..0.003 };
+        assert!(expected.contains(&travelled), "{kilograms} kg, {strength} N: {travelled}");
+        assert_close(end, [travelled + 0.2, 0.0, 0.0], 0.05);
+        assert_close(sim.get(prop).pose().turn(Vec3::Y), Vec3::Y, 0.01);
+    }
+}
+
+#[test]
+fn a_character_pushes_a_door_open_and_a_ball_ahead() {
+    let mut sim = TestWorld::new().grounded();
+    let post = sim.add(Body::fixed(Vec3::ZERO));
+    let door = sim.add(Body::dynamic([1.0, 1.05, 0.0]).shape(cuboid([0.05, 2.0, 1.2])).mass(25.0));
+    let hinge = Pose::new(Vec3::new(1.0, 1.0, 0.6), Quat::from_rotation_z(90_f32.to_radians()));
+    sim.join([post, door], hinge, JointKind::Revolute(Axis::FREE.limits(-1.6, 1.6)));
+    assert!(shove(&mut sim, &WALKER).x > 3.5);
+
+    let mut sim = TestWorld::new().grounded();
+    let prop = sim.add(Body::dynamic([1.0, 0.5, 0.0]).shape(ball(0.5)).mass(2.0));
+    assert!(shove(&mut sim, &WALKER).x > 4.0);
+    assert_near(sim.get(prop).velocity().x, 1.5, 0.2);
+}
+
+#[test]
+fn a_character_does_not_push_what_it_stands_on_leaves_or_rejects() {
+    let mut sim = TestWorld::new().grounded();
+    let prop = sim.add(Body::dynamic([0.0, 0.5, 0.0]).shape(cube()).mass(1.0).asleep());
+    let beside = [-0.802, 0.005, 0.0];
+    sim.push_props(&WALKER, [0.0, 1.005, 0.0], [1.0, -1.0, 0.0]).unwrap();
+    sim.push_props(&WALKER, beside, -Vec3::X).unwrap();
+    sim.push_props(&WALKER, beside, Vec3::ZERO).unwrap();
+    sim.push_props_accepting(&WALKER, beside, Vec3::X, &|_, body| body.id() != prop).unwrap();
+    let mut broken = WALKER;
+    broken.strength = f32::NAN;
+    assert!(sim.push_props(&broken, beside, Vec3::X).is_err());
+    assert!(sim.push_props(&WALKER, beside, Vec3::NAN).is_err());
+    assert!(!sim.get(prop).is_awake());
+
+    sim.push_props(&WALKER, beside, Vec3::X).unwrap();
+    assert!(sim.get(prop).is_awake());
+}

@@ -139,3 +139,53 @@ fn queries_follow_a_body_and_skip_sensors_and_other_layers() {
     sim.edit(body).set_enabled(false);
     assert!(count == 1 && down(&sim, 2).is_none());
 }
+
+#[test]
+fn all_the_hits_of_a_ray_are_those_found_by_leaving_out_each_in_turn() {
+    let mut sim = TestWorld::new().grounded();
+    let mut rng = TestRng::new(7);
+    for at in 0..300 {
+        let pose = Pose::new(rng.vector(2.0) + Vec3::Y * 2.0, rng.rotation());
+        let body = if at % 2 == 0 { Body::fixed(pose) } else { Body::dynamic(pose) };
+        sim.add(body.shape(any_solid(at, &mut rng)));
+    }
+    sim.add(Body::fixed(Vec3::Y).shape(ball(1.0).sensor()));
+
+    let mut total = 0;
+    for _ in 0..50 {
+        let origin = rng.vector(2.0) + Vec3::Y * 7.0;
+        let travel = rng.vector(2.0) - Vec3::Y * 10.0;
+        let mut expected: Vec<Hit> = Vec::new();
+        loop {
+            let is_new = |shape: ShapeId, _: BodyRef| expected.iter().all(|hit| hit.shape != shape);
+            let next = sim.cast_ray(origin, travel, Filter::ALL.accepting(&is_new)).unwrap();
+            let Some(next) = next else { break };
+            expected.push(next);
+        }
+        assert_eq!(sim.cast_ray_all(origin, travel, Filter::ALL).unwrap(), expected);
+        total += expected.len();
+    }
+    assert!(total > 150, "{total}");
+    assert_eq!(sim.cast_ray_all(Vec3::Y * 9.0, Vec3::ZERO, Filter::ALL), Ok(Vec::new()));
+    assert!(sim.cast_ray_all(Vec3::NAN, Vec3::X, Filter::ALL).is_err());
+}
+
+#[test]
+fn every_query_leaves_out_what_the_caller_rejects() {
+    let mut sim = TestWorld::new();
+    let [shooter, target] = [2.0, 4.0].map(|x| sim.add(Body::dynamic([x, 0.0, 0.0]).shape(cube())));
+    sim.add(Body::dynamic([3.0, 0.0, 0.0]).shape(cube().filter(Filter::new(2, u32::MAX))));
+    let others = |_: ShapeId, body: BodyRef| body.id() != shooter;
+    let filter = Filter::new(1, 1).accepting(&others);
+
+    let probe = Geometry::sphere(0.2).unwrap();
+    let mut hits = sim.cast_ray_all(Vec3::ZERO, Vec3::X * 9.0, filter).unwrap();
+    hits.extend(sim.cast_ray(Vec3::ZERO, Vec3::X * 9.0, filter).unwrap());
+    hits.extend(sim.cast_shape(&probe, Vec3::ZERO, Vec3::X * 9.0, filter).unwrap());
+    let mut found: Vec<BodyId> = hits.iter().map(|hit| hit.body).collect();
+    let room = Geometry::cuboid([20.0; 3]).unwrap();
+    let mut note = |shape| found.push(sim.body_of(shape).unwrap());
+    sim.overlap(&room, Vec3::ZERO, filter, &mut note).unwrap();
+    sim.overlap_bounds(room.bounds(), filter, &mut note).unwrap();
+    assert_eq!(found, [target; 5]);
+}

@@ -39,6 +39,11 @@ fn scene(seed: u64, solids: usize) -> TestWorld {
     sim.add(Body::fixed([3.0, 1.0, 1.5]).shape(cuboid([6.0, 1.0, 3.0]).sensor()));
     sim.add(Body::kinematic([2.0, 0.8, 2.0]).shape(cuboid([2.0, 0.3, 0.3])).spin(Vec3::Y));
 
+    let flat = LockedAxes::TRANSLATION_Z | LockedAxes::ROTATION_X;
+    sim.add(Body::dynamic([1.0, 1.0, 1.0]).shape(cuboid([0.5; 3])).locked_axes(flat));
+    let lopsided = Mass::new(7.0).centre([0.1, 0.0, 0.0]).inertia([0.2, 0.3, 0.4]);
+    sim.add(Body::dynamic([5.0, 1.0, 1.0]).shape(ball(0.3)).mass(lopsided));
+
     let brick = cube();
     for level in 0..3 {
         sim.add(Body::dynamic([-8.0, 0.5 + level as f32, 0.0]).shape(brick.clone()));
@@ -129,6 +134,7 @@ fn without_the_solver_everything_is_there_and_goes_on_plausibly() {
         let twin = copy.get(body.id());
         let facts = |of: BodyRef| (of.kind(), of.tag(), of.mass(), of.velocity(), of.is_awake());
         assert_eq!(facts(twin), facts(body));
+        assert_eq!((twin.own_mass(), twin.locked_axes()), (body.own_mass(), body.locked_axes()));
         assert!(twin.shapes().eq(body.shapes()));
         assert_close(twin.pose().position, body.pose().position, 1e-4);
     }
