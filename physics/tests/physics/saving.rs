@@ -55,6 +55,12 @@ fn scene(seed: u64, solids: usize) -> TestWorld {
         JointKind::Spherical(Spherical::FREE.cone(0.6).twist(-0.3, 0.3)),
         JointKind::Prismatic(Axis::FREE.limits(-0.2, 0.2).spring(Spring::new(2.0, 0.5), 0.0)),
         JointKind::Weld,
+        JointKind::Distance(Axis::FREE.limits(0.0, 0.2)),
+        JointKind::Wheel(Wheel::new(Axis::FREE.limits(-0.1, 0.1))),
+        JointKind::Motor {
+            linear: Drive::FREE.spring(Spring::new(4.0, 1.0), 1e5),
+            angular: Drive::FREE,
+        },
     ];
     for (link, kind) in (1..).zip(kinds) {
         let next = sim.add(Body::dynamic([link as f32, 6.0, -4.0]).shape(ball(0.3)));
@@ -147,6 +153,22 @@ fn without_the_solver_everything_is_there_and_goes_on_plausibly() {
             assert_eq!(copy.get(body.id()).is_awake(), body.is_awake());
         }
     }
+}
+
+/// The file holds the lasting tier of a `scene` as the first release wrote it. Never record it again.
+#[test]
+fn a_world_that_the_first_release_saved_still_loads() {
+    let saved = rmp_serde::from_slice(include_bytes!("first_saved_world.msgpack")).unwrap();
+    let mut sim = TestWorld::new();
+    sim.world = World::load(saved, None, false).unwrap();
+    let Counters { bodies, shapes, joints, .. } = sim.counters();
+    assert_eq!([bodies, shapes, joints], [28, 27, 7]);
+    assert_eq!(sim.settings().max_speed, 300.0);
+    assert_eq!(sim.bodies().filter_map(BodyRef::own_mass).count(), 1);
+    assert_eq!(sim.bodies().filter(|body| body.locked_axes() != LockedAxes::NONE).count(), 1);
+
+    sim.run(120);
+    assert!(sim.bodies().all(|body| body.centre().y >= -1.0));
 }
 
 #[test]
