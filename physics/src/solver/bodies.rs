@@ -62,6 +62,38 @@ impl BodySim {
         settings: &Settings,
         sub_step: f32,
     ) -> SolverBody {
+        if self.has_locks() {
+            self.load_locked(rotation, settings, sub_step)
+        } else {
+            self.load_free(rotation, settings, sub_step)
+        }
+    }
+
+    /// Loads it as if it were free, and then takes out what its locks forbid.
+    #[cold]
+    fn load_locked(&mut self, rotation: Quat, settings: &Settings, sub_step: f32) -> SolverBody {
+        let turning = self.world_inverse_inertia(rotation);
+        let angular = turning * self.torque * sub_step;
+        let mut body = self.load_free(rotation, settings, sub_step);
+        let linear = self.locked_axes.free_translation(body.forces.gained.low());
+        body.forces.gained = Float8::of(linear, 0.0, angular, 0.0);
+        body.inverse_mass = self.inverse_mass_row(turning, lock_code(self.locked_axes));
+        // Only a body that is free to turn precesses.
+        if self.locked_axes.locks_a_rotation() {
+            body.velocity = Float8::of(self.linear, 0.0, self.angular, 0.0);
+        }
+        body
+    }
+
+    /// Its row of [`SolverBodies::inverse_mass`], given its inverse inertia in the world's axes.
+    #[inline(always)]
+    fn inverse_mass_row(&self, turning: Mat3, lock_code: f32) -> Float8 {
+        let Mat3 { x_axis: x, y_axis: y, z_axis: z } = turning;
+        Float8([x.x, y.y, z.z, self.inverse_mass, y.z, x.z, x.y, lock_code])
+    }
+
+    #[inline(always)]
+    fn load_free(&mut self, rotation: Quat, settings: &Settings, sub_step: f32) -> SolverBody {
         self.limit_speed(settings);
         let [most_speed, most_spin] = self.limits(settings);
         let mut turning = self.inverse_inertia;
@@ -76,25 +108,14 @@ impl BodySim {
         } else {
             Vec3::ZERO
         };
-        let mut linear = (weight + std::mem::take(&mut self.force) * self.inverse_mass) * sub_step;
-        let mut locks = 0.0;
-        if self.has_locks() {
-            locks = lock_code(self.locked_axes);
-            linear = self.locked_axes.free_translation(linear);
-            turning = self.locked_axes.constrain(turning);
-            // Precession is that of a body that is free to turn.
-            if self.locked_axes.locks_a_rotation() {
-                spin = self.angular;
-            }
-        }
+        let linear = (weight + std::mem::take(&mut self.force) * self.inverse_mass) * sub_step;
         let angular = turning * std::mem::take(&mut self.torque) * sub_step;
         let kept = self
             .damping
             .map(|rate| if self.inverse_mass > 0.0 { 1.0 / (1.0 + rate * sub_step) } else { 1.0 });
-        let Mat3 { x_axis: x, y_axis: y, z_axis: z } = turning;
         SolverBody {
             velocity: Float8::of(self.linear, 0.0, spin, 0.0),
-            inverse_mass: Float8([x.x, y.y, z.z, self.inverse_mass, y.z, x.z, x.y, locks]),
+            inverse_mass: self.inverse_mass_row(turning, 0.0),
             forces: ExternalForces {
                 kept: Float8::of(Vec3::splat(kept[0]), most_speed, Vec3::splat(kept[1]), most_spin),
                 gained: Float8::of(linear, 0.0, angular, 0.0),
