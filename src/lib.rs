@@ -69,6 +69,11 @@ struct ReadmeDoctests;
 #[doc = include_str!("../docs/library.md")]
 struct ManualDoctests;
 
+#[cfg(all(doctest, feature = "render"))]
+#[doc = include_str!("../docs/games.md")]
+#[doc = include_str!("../docs/saving.md")]
+struct GameDoctests;
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/armies.md")]
 struct ArmiesDoctests;

@@ -11,6 +11,7 @@ if [ "$(uname)" = Linux ]; then
     need "has_manifest explicit_layer.d VkLayer_khronos_validation.json" \
         vulkan-validationlayers vulkan-validation-layers vulkan-validation-layers
     need "command -v Xvfb" xvfb xorg-x11-server-Xvfb xorg-server-xvfb
+    need "command -v ffmpeg" ffmpeg ffmpeg-free ffmpeg
     need "command -v xdotool" xdotool xdotool xdotool
     need "command -v chromium || command -v chromium-browser || command -v google-chrome" \
         chromium chromium chromium

@@ -76,14 +76,18 @@ impl Gui {
         &self.context
     }
 
+    /// Where a pixel of the [`Input`](crate::Input)'s or the [`Camera`](crate::Camera)'s is, in egui's points.
+    pub fn point(&self, pixel: Vec2) -> Pos2 {
+        (pixel / (self.scale * self.context.zoom_factor())).to_array().into()
+    }
+
     fn next_input(&mut self) -> RawInput {
         let mut input = self.input.take();
         // A slider would miss a press that is released in the same frame.
         let button = input.events.iter().position(|it| matches!(it, Event::PointerButton { .. }));
         self.input.events = input.events.split_off(button.map_or(input.events.len(), |it| it + 1));
 
-        let points = self.size / (self.scale * self.context.zoom_factor());
-        input.screen_rect = Some(Rect::from_min_max(Pos2::ZERO, points.to_array().into()));
+        input.screen_rect = Some(Rect::from_min_max(Pos2::ZERO, self.point(self.size)));
         input.max_texture_side = Some(MAX_IMAGE_SIDE);
         input.time = Some(self.began.elapsed().as_secs_f64());
         input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
@@ -119,7 +123,7 @@ impl Gui {
 
     /// Whether a pixel was on a panel or a window in the last frame.
     pub(crate) fn covers(&self, pixel: Vec2) -> bool {
-        let point = Pos2::from((pixel / self.context.pixels_per_point()).to_array());
+        let point = self.point(pixel);
         let floats =
             || self.context.layer_id_at(point).is_some_and(|it| it.order != Order::Background);
         self.free.is_some_and(|free| !free.contains(point) || floats())

@@ -150,23 +150,33 @@ impl Mesh {
 
     /// A box about the origin, with sides of these whole lengths. Each face has the whole texture.
     pub fn cuboid(size: impl Into<Vec3>, material: Material) -> Result<Self, Error> {
-        let size = size.into();
-        size.to_array()
-            .into_iter()
-            .try_for_each(|side| check_range("a side of a cuboid", side, 1e-4..=1e5))?;
+        let half = size.into() / 2.0;
+        Self::blocks([Aabb { min: -half, max: half }], material)
+    }
+
+    /// Some such boxes anywhere, which may overlap: enough to block out a level.
+    pub fn blocks(
+        blocks: impl IntoIterator<Item = Aabb>,
+        material: Material,
+    ) -> Result<Self, Error> {
         let mut vertices = Vec::new();
         let mut triangles = Vec::new();
-        for face in 0..6 {
-            let sign = if face < 3 { 1.0 } else { -1.0 };
-            let [out, right, up] = [0, 1, 2].map(|step| Vec3::AXES[(face + step) % 3]);
-            let corner = |[x, y]: [f32; 2]| {
-                Vertex::new(((out + right * x) * sign + up * y) * size / 2.0, out * sign)
-                    .uv(Vec2::new(x, -y) / 2.0 + 0.5)
-            };
-            triangles.extend(
-                [[0, 1, 2], [0, 2, 3]].map(|it| it.map(|corner| corner + vertices.len() as u32)),
-            );
-            vertices.extend([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(corner));
+        for block in blocks {
+            for side in block.size().to_array() {
+                check_range("a side of a cuboid", side, 1e-4..=1e5)?;
+            }
+            for face in 0..6 {
+                let sign = if face < 3 { 1.0 } else { -1.0 };
+                let [out, right, up] = [0, 1, 2].map(|step| Vec3::AXES[(face + step) % 3]);
+                let corner = |[x, y]: [f32; 2]| {
+                    let is_far = ((out + right * x) * sign + up * y).cmpgt(Vec3::ZERO);
+                    Vertex::new(Vec3::select(is_far, block.max, block.min), out * sign)
+                        .uv(Vec2::new(x, -y) / 2.0 + 0.5)
+                };
+                let first = vertices.len() as u32;
+                triangles.extend([[0, 1, 2], [0, 2, 3]].map(|it| it.map(|corner| corner + first)));
+                vertices.extend([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(corner));
+            }
         }
         Self::new(&vertices, &triangles, material)
     }

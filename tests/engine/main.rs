@@ -9,4 +9,5 @@ mod layout;
 mod levels;
 mod profiling;
 mod released;
+mod saving;
 mod simulation;

@@ -147,6 +147,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     var surface = hit.surface;
     surface.position = ray_through(centre) * depth;
     let motion = motion_of(centre, surface.position - hit.moved);
+    textureStore(depth_image, pixel, vec4(depth));
     if frame.output != OUTPUT_LIT {
         set_light(pixel, captured(nearest, surface, motion));
         return;
@@ -154,7 +155,6 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     if frame.wetness > 0.0 && nearest.y != 0u {
         surface = wetted(surface);
     }
-    textureStore(depth_image, pixel, vec4(depth));
     textureStore(normal_image, pixel, vec4(surface.normal, surface.roughness));
     textureStore(albedo_image, pixel, vec4(sqrt(surface.albedo), surface.metallic));
     textureStore(motion_image, pixel, vec4(motion, surface.stray_metres, f32(hit.moved_roughly)));

@@ -71,11 +71,9 @@ impl Engine {
             game.check_scene(&scene)?;
             settings.options = game.options(&settings.options);
         }
+        // The tick's graph has been declared with the physics or without.
+        settings.options.physics = self.running.options.physics;
         let next = RunningScene::build(scene, settings, &self.watcher.cache, &self.pool)?;
-        if next.options.physics != self.running.options.physics {
-            let problem = "the game and this run differ in AE3D_PHYSICS";
-            return Err(Error::new(crate::ErrorKind::SavedGame, problem));
-        }
         let game = game.map(|game| self.read_game(&game, &next)).transpose()?;
         Ok((next, game))
     }

@@ -154,3 +154,22 @@ fn server_ticks_mayhem_to_the_hashes_of_zombie_city() {
     assert!(served.number("ragdolls") > 10.0 && hashes(&served).len() == 2);
     assert_eq!(hashes(&served), hashes(&run));
 }
+
+#[test]
+fn the_tutorial_adds_up_to_the_outpost_which_is_lost_if_nothing_is_done() {
+    let tutorial = include_str!("../../../docs/tutorial.md").replace('\r', "");
+    let blocks = |language: &str| {
+        let fenced = tutorial.split("```").filter_map(|part| part.strip_prefix(language));
+        fenced.collect::<String>()
+    };
+    let program = include_str!("../../../examples/outpost.rs").replace('\r', "");
+    assert_eq!(blocks("rust").trim(), program.split_once('\n').unwrap().1.trim());
+    let scene = include_str!("../../../examples/outpost.toml").replace('\r', "");
+    assert_eq!(blocks("toml").trim(), scene.trim());
+
+    let desk = Desk::new();
+    let line = "--render 0 --tick 1 --frames 90 --save end.sav";
+    Finished::new(desk.example("outpost", line).output().expect("the examples are built"));
+    let game = ae3d::SavedGame::read(desk.path("end.sav")).unwrap();
+    assert_eq!(game.get::<serde_json::Value>("game").unwrap().unwrap()["is_lost"], true);
+}

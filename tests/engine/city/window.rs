@@ -263,3 +263,42 @@ fn last_stand_grabs_the_cursor_and_is_played_with_the_mouse_and_the_keys() {
     assert!(cursor.starts_with("x:63 "), "{cursor}");
     player.quit();
 }
+
+#[test]
+fn in_the_siege_a_drag_selects_a_right_drag_orders_and_a_button_keeps_its_click() {
+    let desk = Desk::new();
+    let (_server, display) = display(&desk);
+    let line = format!(
+        "DISPLAY=:{display} --crowd 2000 --quality low --tick 4 --width 640 --height 360 --render-scale 25 \
+         --impostor 0 --cull 200 --agent 0 --save end.sav --dump end.csv"
+    );
+    let mut player = Player::new(&desk, &display, desk.example("siege", &line));
+    let mut act = |line: &str, ticks: f64| {
+        xdotool(&desk, &display, line);
+        let then = number(&player.client.stats()["tick"]);
+        player.after("sleep 0", "went on", &|state| number(&state["tick"]) >= then + ticks);
+    };
+    // The swords stand at the lower left, and the line is drawn to the right of the banner.
+    act("mousemove 400 100", 30.0);
+    act("key Escape", 30.0);
+    act("mousemove 265 200 mousedown 1 mousemove 10 355 mouseup 1", 30.0);
+    act("mousemove 150 300 click 1", 30.0);
+    act("mousemove 390 240 mousedown 3 mousemove 450 240 mouseup 3", 30.0);
+    for _ in 0..4 {
+        player.client.ask(json!({ "op": "step", "ticks": 600 }));
+    }
+    player.client.ask(json!({ "op": "quit" }));
+    assert!(player.program.0.wait().unwrap().success());
+
+    let game = ae3d::SavedGame::read(desk.path("end.sav")).unwrap();
+    let selected: Vec<u32> = game.get("selection").unwrap().unwrap();
+    let dump = desk.read("end.csv");
+    let rows = dump.lines().skip(1).map(|row| row.split(',').collect::<Vec<_>>());
+    let swords: Vec<_> = rows.filter(|row| row[1] == "swords").collect();
+    assert_eq!(selected, swords.iter().map(|row| row[0].parse().unwrap()).collect::<Vec<u32>>());
+    for row in swords {
+        let [x, z, yaw] = [2, 4, 5].map(|column| row[column].parse::<f32>().unwrap());
+        assert!((-25.0..-5.0).contains(&x) && (-40.0..-10.0).contains(&z), "{row:?}");
+        assert!((yaw + std::f32::consts::FRAC_PI_2).abs() < 0.3, "{row:?}");
+    }
+}
