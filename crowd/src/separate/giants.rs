@@ -11,6 +11,22 @@ use super::{NeighbourCursor, OutputColumns, SeparatePass};
 use crate::cells::{REACH_CELLS, SIGHT_RADII};
 use crate::columns::ID_BITS;
 
+const STRIPES: usize = 1024;
+
+/// The ground in stripes along Z, some of which are marked. A chunk lies along X, so they tell its figures apart.
+pub(super) struct Stripes {
+    first_x: f32,
+    per_metre: f32,
+    marks: [bool; STRIPES],
+}
+
+impl Stripes {
+    #[inline(always)]
+    fn at(&self, x: f32) -> usize {
+        (((x - self.first_x) * self.per_metre) as usize).min(STRIPES - 1)
+    }
+}
+
 impl SeparatePass<'_> {
     /// The ranges of cells, in order, that hold all within a distance of some cells, on their storey and those beside.
     pub(super) fn cells_about(
@@ -61,23 +77,33 @@ impl SeparatePass<'_> {
         1.01 * SIGHT_RADII * (radius + self.context.max_radius) * 0.5
     }
 
-    /// Does the same as [`add_giants`](Self::add_giants) out of line, and only if there are any.
+    /// The stripes in which the figures of some slots may be within a distance of a giant.
+    pub(super) fn giant_stripes(&self, giants: &[u32], slots: [usize; 2], metres: f32) -> Stripes {
+        let area = self.context.cells.grid.area();
+        let per_metre = STRIPES as f32 / area.size()[0];
+        let mut stripes = Stripes { first_x: area.min[0], per_metre, marks: [false; STRIPES] };
+        let ranges = self.cells_about(slots.map(|slot| self.figures.cell[slot]), metres);
+        for cells in ranges.take_while(|_| !giants.is_empty()) {
+            for &giant in self.giants_in(giants, cells) {
+                let x = self.figures.x[giant as usize];
+                let [first, last] = [x - metres, x + metres].map(|x| stripes.at(x));
+                stripes.marks[first..=last].fill(true);
+            }
+        }
+        stripes
+    }
+
+    /// Does the same as [`add_giants`](Self::add_giants) out of line, and only if there may be any.
     #[inline(always)]
     pub(super) fn add_any_giants<L: Lanes>(
         &self,
         own: &mut NeighbourAccumulator<L>,
         slots: [usize; 2],
-        giants: &[u32],
+        (giants, stripes): (&[u32], &Stripes),
         metres: f32,
     ) {
         let lanes = own.y.lanes();
-        let mut is_near = lanes.nowhere();
-        for &giant in giants {
-            let at = [self.figures.x[giant as usize], self.figures.z[giant as usize]];
-            let offset = GroundVec::splat(lanes, at) - own.position;
-            is_near = is_near | offset.dot(offset).below(metres * metres);
-        }
-        if !is_near.any() {
+        if !self.figures.x[slots[0]..=slots[1]].iter().any(|&x| stripes.marks[stripes.at(x)]) {
             return;
         }
         let NeighbourAccumulator { sums, target, target_squared, .. } = *own;

@@ -234,6 +234,7 @@ impl SeparatePass<'_> {
         let end = start + out.0[0].len();
         let giant_sight = self.giant_sight(self.context.groups.common_radius);
         let giants = self.giants_near(self.giants, [start, end - 1], giant_sight);
+        let stripes = self.giant_stripes(giants, [start, end - 1], giant_sight);
         let mut cursors = self.runs.of(start);
         let mut pairs = 0;
         let mut batch = [[NeighbourRun { start: lanes.word(0), end: lanes.word(0) }; 3]; BATCH];
@@ -280,7 +281,7 @@ impl SeparatePass<'_> {
                     self.add_any_giants(
                         &mut own,
                         [slot, end.min(slot + L::WIDTH) - 1],
-                        giants,
+                        (giants, &stripes),
                         giant_sight,
                     );
                 }
