@@ -5,8 +5,11 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use ae3d::Scene;
 use ae3d::assets::{Atlas, Cache, Pool};
+use ae3d::crowd::{Counters, Figure};
+use ae3d::{SavedGame, Scene};
+
+use crate::saving::{cache, without_work_in_progress};
 
 fn released(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/engine/released").join(name)
@@ -44,4 +47,35 @@ fn a_trace_of_version_1_opens() {
     let recording = ae3d::perf::read_trace(File::open(released("trace_1.json")).unwrap()).unwrap();
     let spans = &recording.frames[0].spans;
     assert!(spans.iter().any(|span| recording.names[span.name] == "separate"));
+}
+
+#[test]
+fn a_saved_game_of_version_1_is_whole_with_its_work_in_progress_or_without() {
+    let scene = Scene::open(released("saved_game_1.toml")).unwrap();
+    let bytes = std::fs::read(released("saved_game_1.sav")).unwrap();
+    let pool = Pool::new(1).unwrap();
+    for game in [SavedGame::from_bytes(&bytes).unwrap(), without_work_in_progress(&bytes)] {
+        let mut simulation = scene.resume(&game, &cache(), &pool).unwrap();
+        let crowd = simulation.crowd();
+        let Counters { ticks, figures, dead, projectiles, .. } = crowd.counters();
+        let in_squads = crowd.figures().filter(|it| crowd.squad_of(it.id).is_some()).count() as u64;
+        let [ragdolls, groups] = [simulation.ragdolls().iter().count(), crowd.groups().count()];
+        let bodies = simulation.physics().counters().bodies;
+        let found = [
+            ticks,
+            figures,
+            dead,
+            projectiles,
+            in_squads,
+            ragdolls as u64,
+            groups as u64,
+            bodies as u64,
+        ];
+        assert_eq!(game.get("counts").unwrap(), Some(found));
+        let figure: Figure = game.get("figure").unwrap().unwrap();
+        assert_eq!(crowd.figure(figure.id).unwrap().position, figure.position);
+
+        (0..120).for_each(|_| simulation.tick(&pool).unwrap());
+        assert_eq!(simulation.crowd().counters().jumps, 0);
+    }
 }

@@ -7,7 +7,7 @@ use ae3d::{ErrorKind, Explosion, SavedGame, Scene, SceneOptions, Simulation};
 use ae3d_data::saved_game;
 
 /// A little of everything that changes as a scene runs.
-pub const SKIRMISH: &str = "
+const SKIRMISH: &str = "
 version = 1
 ground.size = [60, 40]
 obstacles.north.box = { centre = [0, 11], size = [1, 18], height = 1.2 }
@@ -33,7 +33,7 @@ stance = 'hold'
 weapon = { damage = 30, reach = 40, every = 1, projectile = { speed = 25, spread = 2 } }
 ";
 
-fn cache() -> Cache {
+pub fn cache() -> Cache {
     Cache::in_folder(concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"))
 }
 
@@ -76,7 +76,7 @@ fn run(scene: &Scene, simulation: &mut Simulation, until: u64, pool: &Pool) {
 }
 
 /// The skirmish after so many ticks, with edits that no tick has seen yet.
-pub fn skirmish(ticks: u64, pool: &Pool) -> (Scene, Simulation) {
+fn skirmish(ticks: u64, pool: &Pool) -> (Scene, Simulation) {
     let scene = Scene::parse(SKIRMISH).unwrap();
     let mut simulation = scene.simulation(&SceneOptions::default(), &cache(), pool).unwrap();
     run(&scene, &mut simulation, ticks, pool);
