@@ -54,9 +54,11 @@ pub fn panel(
     let shown = side.show(gui.context(), |ui| -> JobResult {
         ui.heading(format!("{} attackers", siege.attackers));
         ui.label(format!("wave {} of 3, {} selected", siege.waves_sent, selection.0.len()));
-        ui.add(ProgressBar::new(1.0 - time.seconds() as f32 / SIEGE_SECONDS).text("daylight"));
-        ui.add(ProgressBar::new(siege.gate).text("gate"));
-        ui.add(ProgressBar::new(siege.banner).text("banner"));
+        let daylight = 1.0 - time.seconds() as f32 / SIEGE_SECONDS;
+        for (name, left) in [("daylight", daylight), ("gate", siege.gate), ("banner", siege.banner)]
+        {
+            ui.add(ProgressBar::new(left).text(name).corner_radius(0));
+        }
 
         let is_open = doors.is_open(gate)?;
         let label = if is_open { "Shut the gate" } else { "Open the gate" };

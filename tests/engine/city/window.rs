@@ -279,11 +279,14 @@ fn in_the_siege_a_drag_selects_a_right_drag_orders_and_a_button_keeps_its_click(
         player.after("sleep 0", "went on", &|state| number(&state["tick"]) >= then + ticks);
     };
     // The swords stand at the lower left, and the line is drawn to the right of the banner.
-    act("mousemove 400 100", 30.0);
+    act("search --name siege windowfocus --sync mousemove 400 100", 30.0);
+    // Esc is the program's, and so does not quit.
     act("key Escape", 30.0);
     act("mousemove 265 200 mousedown 1 mousemove 10 355 mouseup 1", 30.0);
     act("mousemove 150 300 click 1", 30.0);
     act("mousemove 390 240 mousedown 3 mousemove 450 240 mouseup 3", 30.0);
+    act("mousemove 22 179 click 1", 45.0);
+    assert!(desk.path("siege.sav").exists(), "the Save button has not been clicked");
     for _ in 0..4 {
         player.client.ask(json!({ "op": "step", "ticks": 600 }));
     }
