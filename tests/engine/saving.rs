@@ -7,7 +7,7 @@ use ae3d::{ErrorKind, Explosion, SavedGame, Scene, SceneOptions, Simulation};
 use ae3d_data::saved_game;
 
 /// A little of everything that changes as a scene runs.
-const SKIRMISH: &str = "
+pub const SKIRMISH: &str = "
 version = 1
 ground.size = [60, 40]
 obstacles.north.box = { centre = [0, 11], size = [1, 18], height = 1.2 }

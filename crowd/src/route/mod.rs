@@ -407,7 +407,7 @@ fn widest_node(ground: Rect, fields: usize) -> u32 {
 mod by_number {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-    use super::Flood;
+    use crate::route::flood::Flood;
 
     pub fn serialize<S: Serializer>(floods: &[Vec<Flood>; 2], to: S) -> Result<S::Ok, S::Error> {
         floods.each_ref().map(|floods| floods.len() as u8).serialize(to)
