@@ -1,6 +1,7 @@
 //! An animated character, ready to be drawn as a crowd.
 
 mod built_in;
+mod clip_source;
 mod load;
 mod names;
 mod options;

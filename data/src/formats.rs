@@ -57,7 +57,7 @@ pub(crate) fn parse(
             let joints = vec![Joint { node: 0, inverse_bind: Affine3A::IDENTITY }];
             let decode = Box::new(|_| Ok(Clip::default()));
             Ok(SourceModel {
-                rig: Rig { nodes, joints, mesh },
+                rig: Rig { nodes, joints, mesh, avatar: None },
                 statistics,
                 clips: Vec::new(),
                 decode,

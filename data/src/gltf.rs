@@ -7,6 +7,7 @@ mod draco;
 mod geometry;
 mod material;
 mod schema;
+mod vrm;
 
 use std::collections::HashSet;
 use std::fmt::Display;
@@ -20,7 +21,7 @@ use crate::rig::{Node, Rig, SourceModel, SourceStatistics, Transform, unit_rotat
 use crate::{Fault, limits};
 
 /// Extensions that are read, or that change nothing which the engine draws.
-const UNDERSTOOD: [&str; 11] = [
+const UNDERSTOOD: [&str; 13] = [
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
@@ -32,6 +33,8 @@ const UNDERSTOOD: [&str; 11] = [
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_texture_transform",
+    "VRM",
+    "VRMC_vrm",
 ];
 
 pub(crate) fn open(
@@ -43,6 +46,7 @@ pub(crate) fn open(
     let root = &document.root;
     let hierarchy = NodeHierarchy::new(root)?;
     let mut rig = Rig { nodes: hierarchy.nodes(root), ..Rig::default() };
+    rig.avatar = vrm::avatar(root, &hierarchy);
     let mut converter = material::MaterialConverter::default();
     geometry::attach_meshes(&document, &hierarchy, &mut converter, &mut rig, import)?;
     let joints = root.skins.iter().flat_map(|skin| &skin.joints).collect::<HashSet<_>>().len();

@@ -1,12 +1,15 @@
 //! The format-independent form of a model file: a node hierarchy, a mesh skinned to it, and clips.
 
+mod bone_name;
 mod clip;
+mod humanoid;
 mod retarget;
 
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
 pub(crate) use clip::{Channel, Clip, Interpolation, Track};
-pub(crate) use retarget::Retarget;
+pub(crate) use humanoid::Humanoid;
+pub(crate) use retarget::{ClipSpace, Retarget};
 
 use crate::{Fault, Mesh, Part, Vertex, limits};
 
@@ -19,6 +22,15 @@ pub(crate) struct Rig {
     pub(crate) joints: Vec<Joint>,
     /// The mesh in the file's world space, as it was bound.
     pub(crate) mesh: Mesh,
+    pub(crate) avatar: Option<Avatar>,
+}
+
+/// The facts about its body that a VRM file declares.
+pub(crate) struct Avatar {
+    /// The direction that it faces.
+    pub(crate) front: Vec3,
+    /// The standard name of each humanoid bone, such as `leftUpperLeg`, and its node.
+    pub(crate) bones: Vec<(String, usize)>,
 }
 
 /// A node of the transform hierarchy.
@@ -109,6 +121,11 @@ impl Rig {
     /// The world transform of every node in the rest pose.
     pub(crate) fn rest(&self) -> Vec<Affine3A> {
         self.world(self.nodes.iter().map(|node| node.rest))
+    }
+
+    /// Whether a node is `ancestor` or hangs from it.
+    pub(crate) fn is_within(&self, node: usize, ancestor: usize) -> bool {
+        std::iter::successors(Some(node), |&node| self.nodes[node].parent).any(|it| it == ancestor)
     }
 
     /// Each joint's skinning matrix, given the nodes' places in the world.

@@ -6,19 +6,20 @@ use ae3d_core::instance::MAX_CLIPS;
 use ae3d_jobs::Pool;
 use glam::{Affine3A, Vec3};
 
+use super::clip_source::sample_retargeted;
 use super::names::{
-    find_clip, find_deaths, find_idle, find_like, find_rising, find_walk, goes_sideways, is_death,
-    is_gait,
+    find_deaths, find_idle, find_like, find_rising, goes_sideways, is_death, is_gait,
 };
 use super::placement::{FigurePlacement, mean};
 use super::pose_bank::{InPlaceClip, RagdollRig};
 use super::sampled_clip::{SampledClip, VertexSubset, VertexTrajectories, horizontal};
 use super::topple::topple;
 use crate::import::ImportContext;
-use crate::rig::{Joint, Retarget, Rig, SourceModel};
-use crate::{
-    Bone, ClipRequest, DataError, Fault, Figure, FigureOptions, Model, PartFilter, Variety, formats,
-};
+use crate::rig::{ClipSpace, Joint, Rig, SourceModel};
+use crate::{Bone, DataError, Fault, Figure, FigureOptions, Model, PartFilter, Variety};
+
+/// A loop that covers this share of the figure's height is a gait whatever its name. A dance shuffles less.
+const LEAST_UNNAMED_STRIDE: f32 = 0.3;
 
 impl Figure {
     /// Loads a glTF, GLB, FBX or OBJ file and bakes the clips that `options` ask for.
@@ -39,7 +40,7 @@ impl Figure {
             return Self::built_in(name, options, import.pool);
         }
         options.check()?;
-        let mut source = formats::open(path, import)?;
+        let mut source = SourceModel::open(path, import)?;
         let mesh = &mut source.rig.mesh;
         let parts: Vec<&str> = mesh.parts.iter().map(|part| part.name.as_str()).collect();
         let materials = mesh.materials.iter().map(|material| material.name.as_str());
@@ -56,9 +57,7 @@ impl Figure {
         let rig = &source.rig;
         let rest = SampledClip::sample("rest", (0.0, 0.0), |_| rig.skinning(&rig.rest()));
         let rest = rest.map_err(|fault| fault.in_file(path))?;
-        let own_walk = find_walk(&source.clip_names())
-            .map(|clip| source.sample_clip(clip, path))
-            .transpose()?;
+        let own_walk = source.walk().map(|clip| source.sample_clip(clip, path)).transpose()?;
 
         let mut sampled_clips = Vec::new();
         for request in &options.clips {
@@ -73,15 +72,15 @@ impl Figure {
         }
 
         // The file's own walk comes first, so that the figure is the same whatever clips it plays.
-        let candidates = || own_walk.iter().chain(sampled_clips.iter().map(|(sampled, _)| sampled));
-        let walk =
-            candidates().find(|sampled| is_gait(&sampled.name) && !goes_sideways(&sampled.name));
-        let walk = walk
-            .or_else(|| candidates().find(|_| source.clips.len() == 1 && options.clips.len() <= 1));
-        let walk = walk.filter(|sampled| !goes_sideways(&sampled.name));
+        let requested = sampled_clips.iter().map(|(sampled, _)| sampled);
+        let mut candidates = (own_walk.iter().chain(requested))
+            .filter(|sampled| sampled.space == ClipSpace::File && !goes_sideways(&sampled.name));
+        let walk = candidates.clone().find(|sampled| is_gait(&sampled.name)).or_else(|| {
+            candidates.next().filter(|_| options.clips.len() <= 1 && source.sole_clip().is_some())
+        });
         let subset = VertexSubset::new(&rig.mesh.vertices);
         let placement =
-            FigurePlacement::find(rig, &rest, walk, &subset, options).ok_or_else(nothing)?;
+            FigurePlacement::find(&source, &rest, walk, &subset, options).ok_or_else(nothing)?;
 
         for request in &options.extras {
             let sampled = match (&request.file, find_like(&source.clip_names(), &request.name)) {
@@ -193,33 +192,38 @@ fn bones(rig: &Rig, to_figure: Affine3A) -> Vec<Bone> {
     rig.joints.iter().map(bone).collect()
 }
 
-/// Moves a sampled clip into figure space, extracts its root motion, and measures its stride.
+/// Moves a sampled clip into figure space, extracts its root motion, and measures its stride. A gait is turned to travel
+/// along +Z, which is the way that a crowd moves it.
 fn bake(
     mut sampled: SampledClip,
     loops: Option<bool>,
     placement: &FigurePlacement,
     subset: &VertexSubset,
 ) -> InPlaceClip {
-    sampled.transform(placement.to_figure);
+    sampled.transform(placement.to_figure_from(sampled.space));
     let trajectories = VertexTrajectories::new(&sampled, subset, placement.height);
     let gait = is_gait(&sampled.name);
     let loops = loops.unwrap_or_else(|| gait || trajectories.closes());
-    let stride = match trajectories.root_motion() {
+    let travel = match trajectories.root_motion() {
         Some(root_motion) => {
             sampled.remove_root_motion(root_motion);
             // It may set off from anywhere.
             let start = horizontal(mean(&subset.posed(&sampled.frames[0])));
             sampled.transform(Affine3A::from_translation(placement.centre - start));
-            root_motion.length()
+            root_motion
         }
         None if loops => {
-            let planted = trajectories.implied_root_motion().map_or(0.0, Vec3::length);
+            let planted = trajectories.implied_root_motion().unwrap_or_default();
             // Stiff legs that swing like pendulums never plant. Each swing is one of two steps.
             let swing = if gait { trajectories.foot_swing(Vec3::Z) } else { 0.0 };
-            if planted > 0.5 * swing { planted } else { 2.0 * swing }
+            if planted.length() > 0.5 * swing { planted } else { Vec3::Z * (2.0 * swing) }
         }
-        None => 0.0,
+        None => Vec3::ZERO,
     };
+    let stride = travel.length();
+    if loops && (gait || stride > LEAST_UNNAMED_STRIDE * placement.height) {
+        sampled.transform(placement.turn_to_travel(travel, sampled.space));
+    }
     if loops {
         sampled.close_loop();
     }
@@ -235,107 +239,4 @@ fn bake(
         loops,
         frames: sampled.frames,
     }
-}
-
-impl SourceModel {
-    fn clip_names(&self) -> Vec<&str> {
-        self.clips.iter().map(|clip| clip.name.as_str()).collect()
-    }
-
-    fn unknown(&self, request: &ClipRequest, path: &Path) -> DataError {
-        let known = self.clips.iter().map(|clip| clip.name.clone()).collect();
-        DataError::UnknownClip {
-            model: path.display().to_string(),
-            name: request.name.clone(),
-            known,
-        }
-    }
-
-    /// Decodes and samples one of the file's clips.
-    fn sample_clip(&self, index: usize, path: &Path) -> Result<SampledClip, DataError> {
-        let rig = &self.rig;
-        let sampled = (self.decode)(index).and_then(|clip| {
-            let pose = |time| rig.skinning(&rig.world(clip.locals(rig, time)));
-            SampledClip::sample(&self.clips[index].name, clip.span(), pose)
-        });
-        sampled.map_err(|fault| fault.in_file(path))
-    }
-
-    fn sample_requested(
-        &self,
-        request: &ClipRequest,
-        path: &Path,
-        import: &mut ImportContext,
-    ) -> Result<SampledClip, DataError> {
-        if let Some(file) = &request.file {
-            return sample_retargeted(&self.rig, request, file, import);
-        }
-        let index = find_clip(&self.clip_names(), &request.name);
-        self.sample_clip(index.ok_or_else(|| self.unknown(request, path))?, path)
-    }
-
-    /// The clip to play when none is asked for and none is named as a walk.
-    fn fallback_clip(
-        &self,
-        rest: &SampledClip,
-        path: &Path,
-        import: &mut ImportContext,
-    ) -> Result<SampledClip, DataError> {
-        let Some(index) = self.clips.iter().position(|clip| clip.seconds > 0.0) else {
-            import.warn(path, "it has no clips, so the figure keeps its rest pose");
-            return Ok(rest.clone());
-        };
-        if self.clips.len() > 1 {
-            let name = &self.clips[index].name;
-            import.warn(path, format_args!("no clip is named as a walk, so \"{name}\" is played"));
-        }
-        self.sample_clip(index, path)
-    }
-}
-
-/// Samples a clip from another file, retargeted to `rig` by bone name.
-fn sample_retargeted(
-    rig: &Rig,
-    request: &ClipRequest,
-    path: &Path,
-    import: &mut ImportContext,
-) -> Result<SampledClip, DataError> {
-    // The other file's meshes and textures go unused, so what is wrong with them is no news.
-    let warned = import.warnings.len();
-    let donor = formats::open(path, import)?;
-    import.warnings.truncate(warned);
-
-    let decode = |index| (donor.decode)(index).map_err(|fault| fault.in_file(path));
-    let clip = match find_clip(&donor.clip_names(), &request.name) {
-        Some(index) => decode(index)?,
-        None => {
-            // Mixamo calls every clip "mixamo.com", and puts an empty "Take 001" beside it.
-            let clips = (0..donor.clips.len()).map(decode);
-            let mut moving = clips.filter(|clip| clip.as_ref().map_or(true, |clip| clip.moves()));
-            match (moving.next(), moving.next()) {
-                (Some(only), None) => only?,
-                _ => return Err(donor.unknown(request, path)),
-            }
-        }
-    };
-
-    let retarget = Retarget::new(rig, donor.rig, clip).ok_or_else(|| {
-        let remedy = "export the clip from the figure's own skeleton";
-        Fault::unsupported("its clip moves no bone that the figure has by name", remedy)
-            .in_file(path)
-    })?;
-
-    let mut unpaired: Vec<usize> = rig.joints.iter().map(|joint| joint.node).collect();
-    unpaired.retain(|&node| !retarget.drives(node));
-    unpaired.sort_unstable();
-    unpaired.dedup();
-    if let Some(&first) = unpaired.first() {
-        let count = unpaired.len();
-        let name = &rig.nodes[first].name;
-        import.warn(path, format_args!("it lacks {count} of the figure's bones, such as \"{name}\", which follow their parents"));
-    }
-
-    let pose = |time| rig.skinning(&retarget.world(rig, time));
-    SampledClip::sample(&request.name, retarget.clip.span(), pose)
-        .map_err(|fault| fault.in_file(path))
 }

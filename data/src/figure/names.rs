@@ -83,7 +83,9 @@ pub(super) fn find_deaths(names: &[&str]) -> Vec<usize> {
 
 /// Whether a clip is named as a way of getting about.
 pub(super) fn is_gait(name: &str) -> bool {
-    ["walk", "shamble", "run", "jog", "sprint", "crawl"].iter().any(|word| has_word(name, word))
+    ["walk", "shamble", "run", "jog", "sprint", "crawl", "strafe"]
+        .iter()
+        .any(|word| has_word(name, word))
 }
 
 pub(super) fn goes_sideways(name: &str) -> bool {

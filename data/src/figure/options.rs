@@ -8,6 +8,9 @@ use crate::cache::PathNaming;
 use crate::parts::require_part;
 use crate::{DataError, Variety};
 
+/// The heights in metres that a figure may have.
+pub(super) const HEIGHTS: std::ops::RangeInclusive<f32> = 0.01..=100.0;
+
 /// How to turn a model into a [`crate::Figure`]. Whatever is not set is found from the file.
 ///
 /// ```
@@ -137,7 +140,7 @@ impl FigureOptions {
             Err(DataError::BadOption { option, value: value.to_string(), allowed })
         };
         match (self.height, self.facing) {
-            (Some(height), _) if !(0.01..=100.0).contains(&height) => {
+            (Some(height), _) if !HEIGHTS.contains(&height) => {
                 bad("height", height, "from 0.01 to 100 metres")
             }
             (_, Some(facing)) if !facing.is_finite() => {
@@ -172,7 +175,7 @@ impl ClipRequest {
         Self { name: name.into(), file: None, loops: None }
     }
 
-    /// Takes it from another file, whose bones have the same names. If that file holds just one
+    /// Takes it from another file, of the same skeleton or of any other humanoid. If that file holds just one
     /// clip, the name may be anything.
     pub fn in_file(self, file: impl Into<PathBuf>) -> Self {
         Self { file: Some(file.into()), ..self }

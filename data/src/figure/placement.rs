@@ -6,8 +6,10 @@ use ae3d_core::Aabb;
 use glam::{Affine3A, Quat, Vec3};
 
 use super::FigureOptions;
+use super::names::is_gait;
+use super::options::HEIGHTS;
 use super::sampled_clip::{SampledClip, VertexSubset, VertexTrajectories, horizontal, lowest};
-use crate::rig::{Rig, blend};
+use crate::rig::{ClipSpace, Humanoid, Rig, SourceModel, blend};
 
 /// The heights in metres that are accepted without rescaling, from a cat's to a giant's.
 const PLAUSIBLE_HEIGHTS: std::ops::RangeInclusive<f32> = 0.3..=2.6;
@@ -15,6 +17,8 @@ const PLAUSIBLE_HEIGHTS: std::ops::RangeInclusive<f32> = 0.3..=2.6;
 const USUAL_HEIGHT: f32 = 1.8;
 /// A walk within this many degrees of an axis goes along it: the rest is a limp or noise.
 const SNAP_DEGREES: f32 = 25.0;
+/// No pose makes a body this many times larger or smaller, so a clip that does has a scale of its own.
+const LEAST_RESCALING: f32 = 2.0;
 
 /// The transform that stands a model on y = 0 over the origin, facing +Z, in metres.
 pub(super) struct FigurePlacement {
@@ -25,18 +29,23 @@ pub(super) struct FigurePlacement {
     pub(super) facing: f32,
     /// The horizontal centre of the vertex subset when the figure stands, in figure space.
     pub(super) centre: Vec3,
+    /// The metres in one unit of the rest pose.
+    rest_scale: f32,
+    /// The direction in which its forward walk goes, in figure space. It is +Z unless the options say otherwise.
+    ahead: Vec3,
 }
 
 impl FigurePlacement {
     /// Estimates the placement from the rest pose, and from a clip that walks forwards if there is
     /// one. Returns `None` for a model with no extent.
     pub(super) fn find(
-        rig: &Rig,
+        source: &SourceModel,
         rest: &SampledClip,
         walk: Option<&SampledClip>,
         subset: &VertexSubset,
         options: &FigureOptions,
     ) -> Option<Self> {
+        let rig = &source.rig;
         // Some converters turn the clips upright and leave the rest pose on its back.
         let mut pose = &rest.frames[0];
         let mut up = find_up(rig, pose);
@@ -46,6 +55,12 @@ impl FigurePlacement {
         {
             pose = &walk.frames[0];
             up = walking_up;
+        }
+
+        // Others leave it in another unit.
+        let rescaling = walk.and_then(|walk| find_rescaling(rest, walk, subset));
+        if let Some(walk) = walk.filter(|_| rescaling.is_some()) {
+            pose = &walk.frames[0];
         }
 
         let upright = Affine3A::from_quat(Quat::from_rotation_arc(up.unwrap_or(Vec3::Y), Vec3::Y));
@@ -68,12 +83,22 @@ impl FigurePlacement {
         let heading = trajectories.as_ref().and_then(|trajectories| {
             trajectories.root_motion().or_else(|| trajectories.implied_root_motion())
         });
-        let facing = options.facing.or(heading.map(degrees)).unwrap_or(90.0);
+        // A clip that is not named as a gait may go any way, so the body's own front counts for more.
+        let front = body_front(rig, upright);
+        let forwards =
+            heading.filter(|_| front.is_none() || walk.is_some_and(|it| is_gait(&it.name)));
+        let facing = options.facing.or(forwards.or(front).map(degrees)).unwrap_or(90.0);
         let turn = Affine3A::from_rotation_y(facing.to_radians() - FRAC_PI_2);
 
         let length =
             Aabb::around(points.iter().map(|&point| turn.transform_point3(point))).size().z;
-        let height = options.height.unwrap_or_else(|| usual_height(own_height, length));
+        // What has no skeleton may be a tree or a tower, and no size is implausible.
+        let is_rigged = source.statistics.joints > 0 || !source.clips.is_empty();
+        let height = match options.height {
+            Some(height) => height,
+            None if !is_rigged && HEIGHTS.contains(&own_height) => own_height,
+            None => usual_height(own_height, length),
+        };
         // An origin under the body is where the author wants it to turn.
         let middle = horizontal(bounds.centre());
         let origin = if middle.length() < 0.3 * longest { Vec3::ZERO } else { middle };
@@ -87,8 +112,53 @@ impl FigurePlacement {
             * Affine3A::from_translation(-origin.with_y(ground))
             * upright;
         let centre = horizontal(to_figure.transform_point3(mean(&subset.posed(pose))));
-        Some(Self { to_figure, height, facing, centre })
+        let rest_scale = rescaling.unwrap_or(1.0) * height / own_height;
+        let ahead = forwards.map_or(Vec3::Z, |heading| turn.transform_vector3(heading));
+        Some(Self { to_figure, height, facing, centre, rest_scale, ahead })
     }
+
+    /// The transform from the space of a clip to figure space.
+    pub(super) fn to_figure_from(&self, space: ClipSpace) -> Affine3A {
+        match space {
+            ClipSpace::File => self.to_figure,
+            ClipSpace::Standing => Affine3A::from_scale(Vec3::splat(self.rest_scale)),
+        }
+    }
+
+    /// The turn that points `travel` along +Z, if it goes backwards or sideways.
+    pub(super) fn turn_to_travel(&self, travel: Vec3, space: ClipSpace) -> Affine3A {
+        let ahead = if space == ClipSpace::File { self.ahead } else { Vec3::Z };
+        let goes = |way: Vec3| travel.angle_between(way).to_degrees() < SNAP_DEGREES;
+        if travel == Vec3::ZERO || goes(ahead) || goes(Vec3::Z) {
+            return Affine3A::IDENTITY;
+        }
+        Affine3A::from_rotation_y(-libm::atan2f(travel.x, travel.z))
+    }
+}
+
+/// The direction that a VRM or any other humanoid faces once it is turned `upright`, if that stands it up.
+fn body_front(rig: &Rig, upright: Affine3A) -> Option<Vec3> {
+    if let Some(avatar) = &rig.avatar {
+        return Some(avatar.front);
+    }
+    let orientation = Humanoid::find(rig).ok()?.orientation(&rig.rest());
+    let [up, front] = [Vec3::Y, Vec3::Z].map(|axis| upright.transform_vector3(orientation * axis));
+    (up.y > 0.5).then_some(front)
+}
+
+/// The size of a figure throughout its walk over its size at rest, if they differ by more than a pose explains.
+fn find_rescaling(rest: &SampledClip, walk: &SampledClip, subset: &VertexSubset) -> Option<f32> {
+    let at_rest = spread(&subset.posed(&rest.frames[0]));
+    let ratio = |frame: usize| spread(&subset.posed(&walk.frames[frame])) / at_rest;
+    let ratios = [0, walk.frames.len() / 2, walk.frames.len() - 1].map(ratio);
+    let differs = |ratio: &f32| ratio.is_normal() && ratio.max(1.0 / ratio) > LEAST_RESCALING;
+    ratios.iter().all(differs).then_some(ratios[0])
+}
+
+/// The mean distance of points from their centre: a measure of size that changes little with the pose.
+fn spread(points: &[Vec3]) -> f32 {
+    let centre = mean(points);
+    points.iter().map(|point| point.distance(centre)).sum::<f32>() / points.len() as f32
 }
 
 pub(super) fn mean(points: &[Vec3]) -> Vec3 {

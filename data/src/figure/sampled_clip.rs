@@ -3,7 +3,7 @@
 
 use glam::{Affine3A, Vec3, Vec3A};
 
-use crate::rig::blend;
+use crate::rig::{ClipSpace, blend};
 use crate::{Fault, Vertex, limits};
 
 /// The sampling rate. Matrices are blended linearly between frames, which at this rate shortens no
@@ -21,6 +21,7 @@ const LEAST_TRAVEL: f32 = 0.06;
 pub(super) struct SampledClip {
     pub(super) name: String,
     pub(super) seconds: f32,
+    pub(super) space: ClipSpace,
     /// Each joint's skinning matrix, in each of at least one frame.
     pub(super) frames: Vec<Vec<Affine3A>>,
 }
@@ -70,7 +71,7 @@ impl SampledClip {
 
         // Blender numbers frames from 1, so its clips last a frame longer than their keys span.
         let seconds = if (0.0..0.05).contains(&start) { end } else { end - start };
-        Ok(Self { name: name.to_owned(), seconds, frames })
+        Ok(Self { name: name.to_owned(), seconds, space: ClipSpace::File, frames })
     }
 
     /// Applies a transform to every pose.

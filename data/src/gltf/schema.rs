@@ -35,6 +35,13 @@ objects! {
         accessors: Vec<Accessor>,
         buffer_views: Vec<BufferView>,
         buffers: Vec<Buffer>,
+        extensions: RootExtensions,
+    }
+    struct RootExtensions {
+        #[serde(rename = "VRM")]
+        vrm_0: Option<serde_json::Value>,
+        #[serde(rename = "VRMC_vrm")]
+        vrm_1: Option<serde_json::Value>,
     }
     struct Asset { version: String, }
     struct Scene { nodes: Vec<usize>, }

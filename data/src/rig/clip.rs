@@ -1,6 +1,6 @@
 //! Keyframed animation of a rig's nodes.
 
-use glam::{Vec4, Vec4Swizzles};
+use glam::{Affine3A, Vec4, Vec4Swizzles};
 
 use super::{Rig, Transform, unit_rotation};
 
@@ -23,7 +23,7 @@ pub(crate) struct Track {
     pub(crate) values: Vec<Vec4>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Channel {
     Translation,
     Rotation,
@@ -50,8 +50,13 @@ impl Clip {
         self.tracks.iter().any(|track| track.varies(1e-5))
     }
 
+    /// Every node's place in the world.
+    pub(crate) fn world(&self, rig: &Rig, time: f32) -> Vec<Affine3A> {
+        rig.world(self.locals(rig, time))
+    }
+
     /// Every node's place under its parent.
-    pub(crate) fn locals(&self, rig: &Rig, time: f32) -> Vec<Transform> {
+    fn locals(&self, rig: &Rig, time: f32) -> Vec<Transform> {
         let mut locals: Vec<Transform> = rig.nodes.iter().map(|node| node.rest).collect();
         for track in &self.tracks {
             let local = &mut locals[track.node];

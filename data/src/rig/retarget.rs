@@ -1,114 +1,85 @@
-//! Plays a clip from one file on the skeleton of another, pairing bones by name.
-//!
-//! The two files may differ in units, and in the nodes above the skeleton that turn it upright, so
-//! bones are copied in world space. The figure keeps its own bone lengths.
+//! Plays a clip from one file, the donor, on the skeleton of another.
 
-use std::collections::HashMap;
+mod by_anatomy;
+mod by_name;
+mod leg_ik;
 
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 
-use super::{Channel, Clip, Rig, Transform};
+use self::by_anatomy::AnatomyPairing;
+use self::by_name::NamePairing;
+use super::{Clip, Humanoid, Rig};
+use crate::Fault;
 
-/// A clip, its own rig, and how that pairs with another.
+/// A clip, its own rig, and how that pairs with a figure's.
 pub(crate) struct Retarget {
     donor: Rig,
     pub(crate) clip: Clip,
-    /// For each node of the figure.
-    mappings: Vec<Option<BoneMapping>>,
-    /// The figure's units in one of the donor's.
-    ratio: f32,
+    pairing: Pairing,
 }
 
-/// The donor's node that drives one of the figure's.
-#[derive(Clone, Copy)]
-struct BoneMapping {
-    donor: usize,
-    /// The figure's world scale at rest over the donor's.
-    scale: Vec3,
-    /// Whether its position comes from the clip, rather than from the figure's own bone.
-    slides: bool,
+enum Pairing {
+    ByName(NamePairing),
+    ByAnatomy(Box<AnatomyPairing>),
+}
+
+/// The space that a clip's poses are in.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ClipSpace {
+    /// The world of the figure's file.
+    File,
+    /// On y = 0 over the origin and facing +Z, at the size of the figure's rest pose.
+    Standing,
 }
 
 impl Retarget {
-    /// Nothing, if the clip moves none of the figure's nodes.
-    pub(crate) fn new(figure: &Rig, donor: Rig, clip: Clip) -> Option<Self> {
-        let names =
-            donor.nodes.iter().enumerate().rev().map(|(i, node)| (bone_name(&node.name), i));
-        let by_name: HashMap<String, usize> = names.filter(|(name, _)| !name.is_empty()).collect();
-        let twins: Vec<Option<usize>> =
-            figure.nodes.iter().map(|node| by_name.get(&bone_name(&node.name)).copied()).collect();
-        clip.tracks.iter().find(|track| twins.contains(&Some(track.node)))?;
-
-        let own_rest = figure.rest();
-        let donor_rest = donor.rest();
-        let length = |rest: &[Affine3A], a: usize, b: usize| {
-            rest[a].translation.distance(rest[b].translation)
+    /// Pairs two different humanoids by anatomy, and any other rigs by name.
+    pub(crate) fn new(figure: &Rig, donor: Rig, clip: Clip) -> Result<Self, Fault> {
+        let by_name = NamePairing::new(figure, &donor, &clip);
+        let pairing = match (by_name, Humanoid::find(figure), Humanoid::find(&donor)) {
+            // Names carry what anatomy does not: a cape, a weapon, squash and stretch.
+            (Ok(names), Ok(body), _) if names.is_same_skeleton(&body) => Pairing::ByName(names),
+            (_, Ok(body), Ok(donor_body)) => {
+                let anatomy = AnatomyPairing::new(figure, body, &donor, donor_body, &clip);
+                Pairing::ByAnatomy(Box::new(anatomy))
+            }
+            (Ok(names), ..) => Pairing::ByName(names),
+            (Err(mismatch), Err(reason), _) => {
+                return Err(refusal(&mismatch, "the figure", reason));
+            }
+            (Err(mismatch), _, Err(reason)) => return Err(refusal(&mismatch, "its rig", reason)),
         };
-        let mut ratios: Vec<f32> = (figure.nodes.iter().enumerate())
-            .filter_map(|(child, node)| {
-                let parent = node.parent?;
-                Some(
-                    length(&own_rest, child, parent)
-                        / length(&donor_rest, twins[child]?, twins[parent]?),
-                )
-            })
-            .filter(|ratio| ratio.is_normal())
-            .collect();
-        ratios.sort_by(f32::total_cmp);
+        Ok(Self { donor, clip, pairing })
+    }
 
-        let mut moved = vec![false; donor.nodes.len()];
-        for track in clip.tracks.iter().filter(|track| track.channel == Channel::Translation) {
-            moved[track.node] |= track.varies(track.values[0].length() * 1e-3);
+    pub(crate) fn space(&self) -> ClipSpace {
+        match self.pairing {
+            Pairing::ByName(_) => ClipSpace::File,
+            Pairing::ByAnatomy(_) => ClipSpace::Standing,
         }
-        let mapping = |(index, node): (usize, &super::Node)| {
-            let donor = twins[index]?;
-            let scale = |matrix| Transform::from_matrix(matrix).scale;
-            let slides = moved[donor] || node.parent.is_none_or(|parent| twins[parent].is_none());
-            Some(BoneMapping {
-                donor,
-                scale: scale(own_rest[index]) / scale(donor_rest[donor]),
-                slides,
-            })
-            .filter(|mapping| mapping.scale.is_finite())
-        };
-        let mappings = figure.nodes.iter().enumerate().map(mapping).collect();
-        let ratio = ratios.get(ratios.len() / 2).copied().unwrap_or(1.0);
-        Some(Self { donor, clip, mappings, ratio })
     }
 
-    /// Whether the donor has a bone for one of the figure's nodes.
-    pub(crate) fn drives(&self, node: usize) -> bool {
-        self.mappings[node].is_some()
+    /// The figure's skinned nodes that a pairing by name leaves out. Any two anatomies differ, so that has none.
+    pub(crate) fn unpaired(&self) -> &[usize] {
+        match &self.pairing {
+            Pairing::ByName(names) => &names.unpaired,
+            Pairing::ByAnatomy(_) => &[],
+        }
     }
 
-    /// The place in the world of each of the figure's nodes.
+    /// The place of each of the figure's nodes, in the [space](Self::space) of the clip.
     pub(crate) fn world(&self, figure: &Rig, time: f32) -> Vec<Affine3A> {
-        let donor = self.donor.world(self.clip.locals(&self.donor, time));
-        let mut world: Vec<Affine3A> = Vec::with_capacity(figure.nodes.len());
-        for (node, mapping) in figure.nodes.iter().zip(&self.mappings) {
-            let parent = node.parent.map_or(Affine3A::IDENTITY, |parent| world[parent]);
-            let carried = parent * node.rest.matrix();
-            world.push(mapping.map_or(carried, |mapping| {
-                let mut copy = Transform::from_matrix(donor[mapping.donor]);
-                copy.scale *= mapping.scale;
-                copy.translation = match node.parent.and_then(|parent| self.mappings[parent]) {
-                    _ if !mapping.slides => carried.translation.into(),
-                    Some(above) => {
-                        let bone =
-                            donor[mapping.donor].translation - donor[above.donor].translation;
-                        (parent.translation + bone * self.ratio).into()
-                    }
-                    None => copy.translation * self.ratio,
-                };
-                copy.matrix()
-            }));
+        let donor = self.clip.world(&self.donor, time);
+        match &self.pairing {
+            Pairing::ByName(names) => names.world(figure, &donor),
+            Pairing::ByAnatomy(anatomy) => anatomy.world(figure, &donor),
         }
-        world
     }
 }
 
-/// A name without what exporters add or change: `mixamorig1:Left_Arm` is `leftarm`.
-fn bone_name(name: &str) -> String {
-    let name = name.rsplit([':', '|']).next().unwrap_or(name).to_lowercase();
-    name.trim_start_matches("mixamorig").chars().filter(|c| c.is_alphanumeric()).collect()
+fn refusal(mismatch: &str, rig: &str, reason: super::humanoid::NotHumanoid) -> Fault {
+    Fault::unsupported(
+        format_args!("its clip does not fit the figure: {mismatch}, and {rig} {reason}"),
+        "export the clip from the figure's own skeleton, or give two humanoids their usual bone names",
+    )
 }

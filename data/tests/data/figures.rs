@@ -235,3 +235,44 @@ fn a_clip_from_another_file_is_paired_by_bone_name() {
     let stranger = Walker { prefix: "Bip01", ..Walker::PLAIN }.gltf();
     assert_fails(stranger.figure(FigureOptions::new().clip(request)), &["Walking.glb", "no bone"]);
 }
+
+#[test]
+fn the_default_clip_is_one_that_moves() {
+    let mut gltf = Gltf::triangle();
+    for (name, end) in
+        [("Take 001", Vec3::ZERO), ("Walk_Pose", Vec3::ZERO), ("mixamo.com", Vec3::Y)]
+    {
+        gltf.start_clip(name);
+        gltf.animate(0, "translation", "LINEAR", &[0.0, 1.0], &[Vec3::ZERO, end]);
+    }
+    assert_eq!(gltf.figure(FigureOptions::new()).unwrap().clips()[0].name, "mixamo.com");
+}
+
+#[test]
+fn an_animation_for_each_bone_is_played_as_one_clip() {
+    let mut gltf = Walker::PLAIN.gltf();
+    let walk = gltf.json["animations"][1].clone();
+    let part =
+        |at: usize| json!({ "samplers": walk["samplers"], "channels": [walk["channels"][at]] });
+    gltf.json["animations"] = json!([part(0), part(1)]);
+    for figure in [gltf.figure(FigureOptions::new()).unwrap(), with_clip(&gltf, "#all")] {
+        assert!(furthest(&posed(&figure, 0, 0.3), &posed(&load(Walker::PLAIN), 0, 0.3)) < 1e-3);
+    }
+}
+
+#[test]
+fn an_unrigged_model_keeps_its_own_size() {
+    let mut gltf = Gltf::triangle();
+    gltf.json["nodes"][0]["scale"] = json!([12, 12, 12]);
+    assert_near(gltf.figure(FigureOptions::new()).unwrap().height, 12.0, 1e-4);
+}
+
+#[test]
+fn a_walk_that_rescales_the_rest_pose_gives_the_height() {
+    let mut gltf = Walker::PLAIN.gltf();
+    gltf.json["nodes"][0]["scale"] = json!([0.3, 0.3, 0.3]);
+    gltf.animate(0, "scale", "LINEAR", &[0.0], &[Vec3::ONE]);
+    let figure = with_clip(&gltf, "walk");
+    assert_near(figure.height, Walker::HEIGHT, 1e-3);
+    assert_near(bounds(&figure, 0, 0.0).max.y, Walker::HEIGHT, 1e-3);
+}

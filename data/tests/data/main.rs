@@ -12,6 +12,7 @@ mod obj;
 #[cfg(unix)]
 mod outputs;
 mod patches;
+mod retargeting;
 mod saved;
 mod support;
 mod zombie;

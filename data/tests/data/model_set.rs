@@ -127,3 +127,46 @@ fn the_knight_moves_alike_from_glb_from_fbx_and_from_one_with_the_others_clip() 
         }
     }
 }
+
+/// The direction from one of a figure's bones to another, at a phase of its first clip.
+fn limb_direction(figure: &Figure, bones: [&str; 2], phase: f32) -> Vec3 {
+    let [from, to] = bones.map(|name| {
+        let column = figure.poses.bones.iter().position(|bone| bone.name == name).expect(name);
+        figure.poses.pose(0, phase).joints()[column]
+            .transform_point3(figure.poses.bones[column].origin)
+    });
+    (to - from).normalize()
+}
+
+#[test]
+#[ignore = "needs the models that TEST_MODELS names"]
+fn the_knights_walk_points_the_limbs_of_other_rigs_as_it_does_its_own() {
+    let set = model_set();
+    let knight = set.join("gltf/QuaterniusKnight/KnightCharacter.glb");
+    let source = Figure::load(&knight, &FigureOptions::new(), &POOL).unwrap();
+    let source_limbs = [["UpperArm.R", "LowerArm.R"], ["UpperLeg.L", "Foot.L"]];
+    let options = FigureOptions::new().clip(ClipRequest::named("walk").in_file(&knight));
+    let others = [
+        ("gltf/KayKitKnight/Knight.glb", [["upperarm.r", "lowerarm.r"], ["upperleg.l", "foot.l"]]),
+        (
+            "gltf/CesiumMan/cesium-man.glb",
+            [
+                ["Skeleton_arm_joint_R", "Skeleton_arm_joint_R__2_"],
+                ["leg_joint_L_1", "leg_joint_L_3"],
+            ],
+        ),
+    ];
+    for (file, limbs) in others {
+        let figure = Figure::load(&set.join(file), &options, &POOL).unwrap();
+        for phase in [0.0, 0.2, 0.4, 0.6, 0.8] {
+            for (limb, source_limb) in limbs.into_iter().zip(source_limbs) {
+                let expected = limb_direction(&source, source_limb, phase);
+                let degrees =
+                    limb_direction(&figure, limb, phase).angle_between(expected).to_degrees();
+                assert!(degrees < 12.0, "{file}: {limb:?} is {degrees} degrees out");
+            }
+            assert!(bounds(&figure, 0, phase).min.y.abs() < 0.03 * figure.height, "{file}");
+        }
+    }
+    assert_fails(Figure::load(&set.join("gltf/Fox/Fox.gltf"), &options, &POOL), &["two legs"]);
+}
