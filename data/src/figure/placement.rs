@@ -17,8 +17,8 @@ const PLAUSIBLE_HEIGHTS: std::ops::RangeInclusive<f32> = 0.3..=2.6;
 const USUAL_HEIGHT: f32 = 1.8;
 /// A walk within this many degrees of an axis goes along it: the rest is a limp or noise.
 const SNAP_DEGREES: f32 = 25.0;
-/// No pose makes a body this many times larger or smaller, so a clip that does has a scale of its own.
-const LEAST_RESCALING: f32 = 2.0;
+/// A clip that scales a body by more than this is in a unit of its own: squash and stretch do less.
+const LEAST_RESCALING: f32 = 1.5;
 
 /// The transform that stands a model on y = 0 over the origin, facing +Z, in metres.
 pub(super) struct FigurePlacement {
@@ -58,7 +58,7 @@ impl FigurePlacement {
         }
 
         // Others leave it in another unit.
-        let rescaling = walk.and_then(|walk| find_rescaling(rest, walk, subset));
+        let rescaling = walk.and_then(|walk| find_rescaling(rest, walk));
         if let Some(walk) = walk.filter(|_| rescaling.is_some()) {
             pose = &walk.frames[0];
         }
@@ -146,19 +146,19 @@ fn body_front(rig: &Rig, upright: Affine3A) -> Option<Vec3> {
     (up.y > 0.5).then_some(front)
 }
 
-/// The size of a figure throughout its walk over its size at rest, if they differ by more than a pose explains.
-fn find_rescaling(rest: &SampledClip, walk: &SampledClip, subset: &VertexSubset) -> Option<f32> {
-    let at_rest = spread(&subset.posed(&rest.frames[0]));
-    let ratio = |frame: usize| spread(&subset.posed(&walk.frames[frame])) / at_rest;
+/// The scale of most joints throughout a walk over their scale at rest, if the two differ.
+fn find_rescaling(rest: &SampledClip, walk: &SampledClip) -> Option<f32> {
+    let ratio = |frame: usize| {
+        let joints = walk.frames[frame].iter().zip(&rest.frames[0]);
+        let ratios =
+            joints.map(|(walking, resting)| walking.x_axis.length() / resting.x_axis.length());
+        let mut ratios: Vec<f32> = ratios.collect();
+        ratios.sort_by(f32::total_cmp);
+        ratios[ratios.len() / 2]
+    };
     let ratios = [0, walk.frames.len() / 2, walk.frames.len() - 1].map(ratio);
     let differs = |ratio: &f32| ratio.is_normal() && ratio.max(1.0 / ratio) > LEAST_RESCALING;
     ratios.iter().all(differs).then_some(ratios[0])
-}
-
-/// The mean distance of points from their centre: a measure of size that changes little with the pose.
-fn spread(points: &[Vec3]) -> f32 {
-    let centre = mean(points);
-    points.iter().map(|point| point.distance(centre)).sum::<f32>() / points.len() as f32
 }
 
 pub(super) fn mean(points: &[Vec3]) -> Vec3 {
