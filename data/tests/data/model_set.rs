@@ -157,7 +157,9 @@ fn the_knights_walk_points_the_limbs_of_other_rigs_as_it_does_its_own() {
         ),
     ];
     for (file, limbs) in others {
-        let figure = Figure::load(&set.join(file), &options, &POOL).unwrap();
+        // A sword may well hang below the feet.
+        let unarmed = options.clone().hide("*Sword*").hide("*Shield").allow_unmatched();
+        let figure = Figure::load(&set.join(file), &unarmed, &POOL).unwrap();
         for phase in [0.0, 0.2, 0.4, 0.6, 0.8] {
             for (limb, source_limb) in limbs.into_iter().zip(source_limbs) {
                 let expected = limb_direction(&source, source_limb, phase);

@@ -4,7 +4,7 @@
 //! donor's does, so the bones' own axes play no part. Limbs are first aligned with the donor's at rest, which makes
 //! up for a T pose against an A pose. The hips and the feet follow the donor's, scaled by the length of the legs.
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, FloatExt, Quat, Vec3};
 
 use super::leg_ik::LegJoints;
 use crate::rig::humanoid::{BodyPart, Finger, HumanBone, Side};
@@ -16,6 +16,11 @@ const FLOOR_SAMPLES: usize = 60;
 const CONTACT_SHARE: f32 = 0.2;
 /// Feet that stay this share of a leg's length above the origin and their rest pose are meant to be in the air.
 const AIRBORNE_HEIGHT: f32 = 0.25;
+/// The share of a leg's length above the floor from which a foot is eased onto it.
+const LANDING_HEIGHT: f32 = 0.02;
+/// The share of its length by which a leg is drawn up before its foot is levelled instead. A long foot on a short leg
+/// would otherwise fold the knee to keep its toes out of the floor.
+const MOST_TUCK: f32 = 0.08;
 /// The number of vertices that stand for a foot, at most.
 const MOST_FOOT_VERTICES: usize = 512;
 
@@ -41,6 +46,17 @@ struct BoneMapping {
     alignment: Quat,
 }
 
+/// One of the figure's legs, against the place where its foot belongs.
+struct LegFit {
+    joints: LegJoints,
+    /// The donor's line from the hip to the ankle, at the figure's size.
+    reach: Vec3,
+    /// The distance by which the foot goes further below its ankle than at rest.
+    dip: f32,
+    /// The height that the hip has to gain, for that reach to put the foot in its place.
+    rise: f32,
+}
+
 /// A humanoid at rest, standing along +Y and facing +Z.
 struct Skeleton {
     body: Humanoid,
@@ -48,6 +64,7 @@ struct Skeleton {
     legs: [LegNodes; 2],
 }
 
+/// The nodes of a leg's bones.
 #[derive(Clone, Copy)]
 struct LegNodes {
     upper: usize,
@@ -149,33 +166,58 @@ impl AnatomyPairing {
         let donor = transformed(self.stand_clip, donor);
         let mut turns = self.turns(&donor);
 
-        // The pose that the turns alone give shows where the hips and the feet have to go.
-        let motions = self.motions(rig, &turns, Vec3::ZERO);
-        let world = self.moved(&motions);
-        let travel = self.donor.body.midpoint(BodyPart::UpperLeg, &donor)
-            - self.donor.body.midpoint(BodyPart::UpperLeg, &self.donor.rest).with_y(0.0);
-        let shift = travel * self.ratio - self.figure.body.midpoint(BodyPart::UpperLeg, &world);
-
-        let legs = self.figure.legs.map(|leg| leg.joints(&world));
-        let reaches = self.donor.legs.map(|leg| leg.joints(&donor));
-        let reaches = reaches.map(|leg| (leg.ankle - leg.hip) * self.ratio);
-        // The height that each hip needs to gain, for its sole to be as far off the floor as the donor's.
-        let rises = [0, 1].map(|side| {
-            let heights = self.feet[side]
-                .iter()
-                .map(|&(node, point)| motions[node].transform_point3(point).y);
-            let under_ankle = legs[side].ankle.y - heights.fold(f32::INFINITY, f32::min);
-            let lift = self.donor.lift(self.donor.legs[side], &donor).max(0.0) * self.ratio;
-            lift + under_ankle - reaches[side].y - legs[side].hip.y
-        });
-
-        // A leg can always be bent and cannot be stretched, so the hips take the lesser rise.
-        let rise = rises[0].min(rises[1]);
-        for side in [0, 1] {
-            let target = legs[side].hip + reaches[side] + Vec3::Y * (rises[side] - rise);
-            bend_leg(self.figure.legs[side], legs[side], target, &mut turns);
+        // A leg can be bent and cannot be stretched, so the hips take the lesser rise and the other leg is drawn up.
+        let mut fits = self.fit_legs(rig, &turns, &donor);
+        let lesser_rise = |fits: &[LegFit; 2]| fits[0].rise.min(fits[1].rise);
+        for (fit, nodes) in fits.iter().zip(self.figure.legs) {
+            let excess = fit.rise - lesser_rise(&fits) - MOST_TUCK * fit.joints.length();
+            if excess > 0.0 && fit.dip > 0.0 {
+                level_foot(nodes, (excess / fit.dip).min(1.0), &mut turns);
+            }
         }
+        fits = self.fit_legs(rig, &turns, &donor);
+        let rise = lesser_rise(&fits);
+        for (fit, nodes) in fits.iter().zip(self.figure.legs) {
+            let target = fit.joints.hip + fit.reach + Vec3::Y * (fit.rise - rise);
+            bend_leg(nodes, fit.joints, target, &mut turns);
+        }
+
+        let travel = self.donor.body.midpoint(BodyPart::UpperLeg, &donor)
+            - self.donor.body.midpoint(BodyPart::UpperLeg, &self.donor.rest);
+        let shift = travel * self.ratio - fits[0].joints.hip.midpoint(fits[1].joints.hip);
         self.moved(&self.motions(rig, &turns, shift.with_y(rise)))
+    }
+
+    /// Measures each leg, in the pose that `turns` alone give, against the place where its foot belongs.
+    fn fit_legs(&self, rig: &Rig, turns: &[Option<Quat>], donor: &[Affine3A]) -> [LegFit; 2] {
+        let motions = self.motions(rig, turns, Vec3::ZERO);
+        let world = self.moved(&motions);
+        [0, 1].map(|side| {
+            let nodes = self.figure.legs[side];
+            let joints = nodes.joints(&world);
+            let foot = self.feet[side].iter();
+            let depth_at_rest =
+                self.figure.position(nodes.foot).y - lowest(foot.clone().map(|(_, point)| *point));
+            let depth = joints.ankle.y
+                - lowest(foot.map(|&(node, point)| motions[node].transform_point3(point)));
+            let dip = depth - depth_at_rest;
+
+            let source = self.donor.legs[side].joints(donor);
+            let reach = (source.ankle - source.hip) * self.ratio;
+            let ankle_height = depth + self.clearance(side, dip, donor);
+            LegFit { joints, reach, dip, rise: ankle_height - reach.y - joints.hip.y }
+        })
+    }
+
+    /// The height above the floor for a sole that dips below its ankle by `dip` more than at rest. In the air the ankle
+    /// follows the donor's. As that lands the sole does, whatever the shape of the foot.
+    fn clearance(&self, side: usize, dip: f32, donor: &[Affine3A]) -> f32 {
+        let leg = self.donor.legs[side];
+        let ankle_lift = donor[leg.foot].translation.y - self.donor.position(leg.foot).y;
+        let in_air = (ankle_lift * self.ratio - dip).max(0.0);
+        let lift = self.donor.lift(leg, donor).max(0.0);
+        let aloft = (lift / (LANDING_HEIGHT * self.donor.leg_length())).min(1.0);
+        (lift * self.ratio).lerp(in_air, aloft)
     }
 
     /// The rotation of each of the figure's nodes from its rest pose, if the donor drives it.
@@ -216,6 +258,14 @@ impl AnatomyPairing {
 
     fn moved(&self, motions: &[Affine3A]) -> Vec<Affine3A> {
         motions.iter().zip(&self.figure.rest).map(|(motion, rest)| *motion * *rest).collect()
+    }
+}
+
+/// Turns a foot and its toes by a share of the way to lying flat.
+fn level_foot(nodes: LegNodes, share: f32, turns: &mut [Option<Quat>]) {
+    for node in [nodes.foot].into_iter().chain(nodes.toes) {
+        turns[node] =
+            turns[node].map(|turn| turn.slerp(arc(turn * Vec3::Y, Vec3::Y) * turn, share));
     }
 }
 
@@ -283,7 +333,7 @@ fn foot_vertices(rig: &Rig, figure: &Skeleton) -> [Vec<(usize, Vec3)>; 2] {
         (node, blend(&skinning, vertex).transform_point3(vertex.position))
     });
     let vertices: Vec<(usize, Vec3)> = vertices.collect();
-    let ground = vertices.iter().map(|(_, point)| point.y).fold(f32::INFINITY, f32::min);
+    let ground = lowest(vertices.iter().map(|(_, point)| *point));
 
     figure.legs.map(|leg| {
         let of_foot = vertices.iter().copied().filter(|(node, _)| rig.is_within(*node, leg.foot));
@@ -299,6 +349,10 @@ fn foot_vertices(rig: &Rig, figure: &Skeleton) -> [Vec<(usize, Vec3)>; 2] {
 fn arc(from: Vec3, to: Vec3) -> Quat {
     let directions = from.try_normalize().zip(to.try_normalize());
     directions.map_or(Quat::IDENTITY, |(from, to)| Quat::from_rotation_arc(from, to))
+}
+
+fn lowest(points: impl Iterator<Item = Vec3>) -> f32 {
+    points.map(|point| point.y).fold(f32::INFINITY, f32::min)
 }
 
 fn transformed(by: Affine3A, world: &[Affine3A]) -> Vec<Affine3A> {
