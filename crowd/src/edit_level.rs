@@ -250,7 +250,7 @@ impl Crowd {
     fn push_out_of(&mut self, obstacle: &Obstacle) {
         let area = obstacle.bounds().grown(self.context.max_radius);
         let near: Vec<_> = self.figures_in(area, |_| true).collect();
-        for (slot, figure) in near {
+        for figure in near {
             let FigureLanes { position, y, .. } = figure;
             let feet = Vec3::new(position.x, y, position.z);
             let level = &self.context.level;
@@ -260,7 +260,8 @@ impl Crowd {
                 feet,
                 level.mobility(body).headroom,
                 squeezed.radius * SQUEEZE,
-            ) {
+            ) && let Some(slot) = self.figures.find(figure.figure_id())
+            {
                 self.put(
                     slot,
                     level

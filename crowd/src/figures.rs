@@ -177,14 +177,10 @@ impl FigureStore {
         is_due().then(|| self.link().lock()).filter(|link| !link.has_lent_mirror)
     }
 
-    /// Those of an area's figures whose places are `wanted`, by slot, if the device has them and the host can do without
+    /// Those of an area's figures whose places are `wanted`, if the device has them and the host can do without
     /// a mirror.
     #[inline]
-    pub fn fetch_area(
-        &self,
-        area: Rect,
-        wanted: impl Fn(Vec2) -> bool,
-    ) -> Option<Vec<(usize, Row)>> {
+    pub fn fetch_area(&self, area: Rect, wanted: impl Fn(Vec2) -> bool) -> Option<Vec<Row>> {
         self.device.as_ref().filter(|_| !self.mid_tick)?;
         self.questions.note_area(area);
         self.searcher()?.fetch_area(self, area, wanted)

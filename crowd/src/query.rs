@@ -139,7 +139,7 @@ impl Crowd {
     pub fn within(&self, centre: [f32; 2], radius: f32) -> impl Iterator<Item = Figure> {
         let is_within = move |place: Vec2| place.distance(centre.into()) <= radius;
         let found = self.figures_in(Rect::point(centre).grown(radius), is_within);
-        found.map(|(_, figure)| self.describe(&figure))
+        found.map(|figure| self.describe(&figure))
     }
 
     /// The same, but only those whose feet are within about half their height of `y`, and so on that floor.
@@ -212,7 +212,7 @@ impl Crowd {
         let mut first: Option<Hit> = None;
         for stretch in (0..stretches as u32).take_while(|_| from <= to) {
             let [near, far] = [stretch, stretch + 1].map(|it| ray.at(end(it)).xz().into());
-            for (_, figure) in self.figures_in(Rect::between(near, far).grown(widest), |_| true) {
+            for figure in self.figures_in(Rect::between(near, far).grown(widest), |_| true) {
                 let figure = self.describe(&figure);
                 let group = &self.context.settings.groups[figure.group];
                 let height = group.height * instance::scale(figure.id);
@@ -326,18 +326,18 @@ impl Crowd {
         }
     }
 
-    /// The figures whose centres are in an area and are `wanted`, each after its slot.
+    /// The figures whose centres are in an area and are `wanted`.
     pub(crate) fn figures_in(
         &self,
         area: Rect,
         wanted: impl Fn(Vec2) -> bool,
-    ) -> impl Iterator<Item = (usize, FigureLanes<Scalar>)> {
+    ) -> impl Iterator<Item = FigureLanes<Scalar>> {
         if let Some(rows) = self.figures.fetch_area(area, &wanted) {
-            return Either::Left(rows.into_iter().map(|(slot, row)| (slot, figure_of(row))));
+            return Either::Left(rows.into_iter().map(figure_of));
         }
         let figures = self.figures.latest().reader();
         let slots = self.host_slots_in(area).filter(move |&slot| wanted(figures.feet(slot).xz()));
-        Either::Right(slots.map(move |slot| (slot, figures.figure(Scalar, slot))))
+        Either::Right(slots.map(move |slot| figures.figure(Scalar, slot)))
     }
 
     /// The slots of those in an area, from the host's columns.

@@ -1,7 +1,7 @@
 //! Times wanderers on a GPU that draws nothing: `cargo bench -p ae3d-crowd-gpu -- [FIGURES]`.
 //!
-//! It gives each pass beside its floor, which is its bytes over the rate at which the device copies. Then it gives what
-//! a program's queries and edits add to a tick, there and on the CPU. Each time is a median, in milliseconds.
+//! It gives each pass beside its floor, which is its bytes over the rate at which a kernel copies. It also gives the
+//! time of a tick, and of a job that makes no queries, the same ones in each tick or new ones, there and on the CPU. Each time is a median, in milliseconds.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -10,9 +10,10 @@ use std::time::Instant;
 
 use ae3d_core::instance::Instance;
 use ae3d_core::random::Random;
+use ae3d_crowd::device::BLOCK;
 use ae3d_crowd::{Crowd, CullView, Group, Rect, Settings};
 use ae3d_crowd_gpu::CrowdPipelines;
-use ae3d_gpu::{DeviceOptions, Gpu};
+use ae3d_gpu::{DeviceOptions, Gpu, PipelineRegistry, Resource, shader};
 use ae3d_jobs::Pool;
 
 const FIGURES_PER_SQUARE_METRE: f32 = 2.0;
@@ -28,6 +29,8 @@ const PASS_BYTES: [(&str, usize); 4] = [
 ];
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
+/// What chooses the queries of a tick, if it has any.
+type SeedOfTick = fn(u32) -> Option<u32>;
 
 fn median(mut times: Vec<f64>) -> f64 {
     times.sort_by(f64::total_cmp);
@@ -40,15 +43,23 @@ fn milliseconds(work: impl FnOnce()) -> f64 {
     started.elapsed().as_secs_f64() * 1e3
 }
 
-/// The bytes that a device reads and writes in a millisecond.
+/// The bytes that a kernel reads and writes in a millisecond.
 fn bandwidth(gpu: &Gpu, bytes: u64) -> Result<f64> {
     const COPIES: u64 = 1000;
     let [from, to] = [gpu.device_buffer(bytes)?, gpu.device_buffer(bytes)?];
+    let mut registry = PipelineRegistry::new(gpu, &[])?;
+    let pipeline = registry.compute(shader!("bandwidth.main"))?;
+    registry.build(&[], 1)?;
+    let buffer_at = |binding: u32| Some(Resource::Buffer([&from, &to][binding as usize].clone()));
+    let sets = registry.descriptor_sets(buffer_at)?;
+    let blocks = (bytes / size_of::<[u32; 4]>() as u64).div_ceil(BLOCK.into()) as u32;
+
     let copy_ms = |copies: u64| -> Result<f64> {
         let started = Instant::now();
         gpu.read_back::<u32>(1, |commands, _| {
+            commands.use_descriptor_sets(&sets);
             for _ in 0..copies {
-                commands.copy(&from, &to, 0..bytes);
+                commands.dispatch_linear(&pipeline, blocks);
                 commands.barrier();
             }
         })?;
@@ -92,21 +103,20 @@ fn ask_and_edit(crowd: &mut Crowd, side: f32, random: Random) {
 }
 
 fn time_queries(pool: &Pool, crowd: &mut Crowd, side: f32, place: &str) {
-    let mut tick_ms = |seed: &dyn Fn(u32) -> Option<u32>| {
-        let time = |tick| {
-            milliseconds(|| {
-                crowd.tick(pool);
-                if let Some(seed) = seed(tick) {
-                    ask_and_edit(crowd, side, Random::new(seed.into()));
-                }
-            })
-        };
-        median((0..TICKS).map(time).collect())
-    };
-    let plain = tick_ms(&|_| None);
-    let same = tick_ms(&|_| Some(0)) - plain;
-    let new = tick_ms(&Some) - plain;
-    println!("{place} tick={plain:.2} same_queries_add={same:.2} new_queries_add={new:.2}");
+    print!("{place}");
+    let kinds: [(&str, SeedOfTick); 3] = [("none", |_| None), ("same", |_| Some(0)), ("new", Some)];
+    for (name, seed) in kinds {
+        let (mut ticks, mut jobs) = (Vec::new(), Vec::new());
+        for tick in 0..TICKS {
+            ticks.push(milliseconds(|| crowd.tick(pool)));
+            let random = seed(tick).map(|seed| Random::new(seed.into()));
+            jobs.push(milliseconds(|| {
+                random.into_iter().for_each(|it| ask_and_edit(crowd, side, it))
+            }));
+        }
+        print!(" {name}_tick={:.2} {name}_job={:.2}", median(ticks), median(jobs));
+    }
+    println!();
 }
 
 fn main() -> Result<()> {

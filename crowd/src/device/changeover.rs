@@ -61,6 +61,7 @@ impl Crowd {
 
     fn send_all(&mut self, link: &mut DeviceLink) -> Result<()> {
         link.send_figures(&self.figures)?;
+        link.make_room_for_traffic(self.capacity())?;
         link.device.write(Store::Posts, 0, self.posts.words())?;
         self.presence.is_unsent = true;
         self.presence.send(&mut *link.device)?;

@@ -78,6 +78,8 @@ pub(super) struct Demand {
     /// The areas that have been fetched, each with the index of its answer, in order of their tiles.
     areas: Vec<([i32; 2], Rect, usize)>,
     found: Found,
+    /// Those of its rows that have answered a query, and cannot yet be found by id. Few queries are followed by that.
+    unfiled: Vec<Range<usize>>,
 }
 
 fn tile_of(point: [f32; 2]) -> [i32; 2] {
@@ -99,6 +101,7 @@ impl Demand {
         self.has_fetched_expected = false;
         self.areas.clear();
         self.found.clear();
+        self.unfiled.clear();
     }
 
     /// The rows of an area that holds this one.
@@ -116,14 +119,13 @@ impl Demand {
 }
 
 impl DeviceLink {
-    /// The figures in an area whose places are `wanted`, by slot. The host then has their rows. `None` if it is time
-    /// for the mirror.
+    /// The figures in an area whose places are `wanted`. `None` if it is time for the mirror.
     pub fn fetch_area(
         &mut self,
         figures: &FigureStore,
         area: Rect,
         wanted: impl Fn(Vec2) -> bool,
-    ) -> Option<Vec<(usize, Row)>> {
+    ) -> Option<Vec<Row>> {
         let found = self.demand.rows_about(area).or_else(|| {
             self.make_trip(
                 figures,
@@ -135,19 +137,24 @@ impl DeviceLink {
             let place = feet_of(row).xz();
             area.holds(place.into()) && wanted(place)
         };
-        Some(self.rows.take_in(&self.demand.found.rows[found], &figures.strays, wanted))
+        self.demand.unfiled.push(found.clone());
+        Some(self.rows.latest(&self.demand.found.rows[found], &figures.strays, wanted))
     }
 
     /// The slot of a figure if it has one, whose row the host then has. `None` if it is time for the mirror.
     pub fn fetch_figure(&mut self, figures: &FigureStore, id: FigureId) -> Option<Option<usize>> {
         self.rows.find(id).or_else(|| {
-            self.make_trip(figures, Questions { areas: Vec::new(), ids: vec![id] })?;
+            self.fetch_figures(figures, vec![id]);
             self.rows.find(id)
         })
     }
 
     /// Makes one trip for all those of some figures whose rows the host lacks.
     pub fn fetch_figures(&mut self, figures: &FigureStore, mut ids: Vec<FigureId>) {
+        let Demand { found, unfiled, .. } = &mut self.demand;
+        for found in unfiled.drain(..).flat_map(|rows| &found.rows[rows]) {
+            self.rows.insert(found.slot, found.row);
+        }
         ids.retain(|&id| id.index() < figures.ids && self.rows.find(id).is_none());
         if !ids.is_empty() {
             self.make_trip(figures, Questions { areas: Vec::new(), ids });
@@ -175,7 +182,7 @@ impl DeviceLink {
         let Demand { areas: known, found, .. } = &mut self.demand;
         for (answer, id) in found.answers[first + areas.len()..].iter().zip(ids) {
             match found.rows[answer.clone()].first() {
-                Some(found) => _ = self.rows.insert(found.slot, found.row),
+                Some(found) => self.rows.insert(found.slot, found.row),
                 None => self.rows.note_absent(id),
             }
         }

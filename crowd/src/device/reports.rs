@@ -19,8 +19,9 @@ use crate::id::{FigureId, GoalId, GroupId};
 use crate::lookup::NONE;
 use crate::{Crowd, Event};
 
-/// The reports that there is room for at first.
-const FIRST_CAPACITY: u32 = 1 << 12;
+/// At first there is room for a report for so many figures, and for the second number at least.
+const FIGURES_PER_REPORT: usize = 32;
+const FIRST_CAPACITY: usize = 1 << 12;
 const REPORT_WORDS: usize = size_of::<Report>() / size_of::<u32>();
 
 /// What a [`Report`] tells, in the order of the passes. Each says what its `source` and its `data` are.
@@ -80,9 +81,19 @@ impl Unreported {
 }
 
 impl DeviceLink {
+    /// Gives a busy tick's reports and uploads their buffers now, since one that grows later holds up a frame.
+    pub(super) fn make_room_for_traffic(&mut self, figures: usize) -> Result<()> {
+        let reports = (figures / FIGURES_PER_REPORT).max(FIRST_CAPACITY).next_power_of_two();
+        self.constants.report_capacity = reports as u32;
+        self.room_for_found = reports;
+        self.device.reserve(Store::Reports, 2 * reports * REPORT_WORDS)?;
+        self.device.stage(reports * REPORT_WORDS)?;
+        self.run(Pass::ReportRows(0))
+    }
+
     /// Waits for the device, and puts what it reports in the outboxes. Flights need the pool.
     pub(super) fn collect(&mut self, pool: Option<&Pool>, crowd: &Crowd) -> Result<()> {
-        let mut capacity = self.constants.report_capacity.max(FIRST_CAPACITY);
+        let mut capacity = self.constants.report_capacity;
         loop {
             self.device.reserve(Store::Reports, capacity as usize * REPORT_WORDS)?;
             self.constants.report_capacity = capacity;

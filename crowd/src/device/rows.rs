@@ -31,10 +31,10 @@ pub(crate) struct FetchedRows {
 }
 
 impl FetchedRows {
-    /// What is there already may have been changed, and stays. It returns the row as it now is.
-    pub(super) fn insert(&mut self, slot: u32, row: Row) -> &Row {
+    /// What is there already may have been changed, and stays.
+    pub(super) fn insert(&mut self, slot: u32, row: Row) {
         self.slots_by_id.entry(FigureId::of_tag(row[TAG_COLUMN])).or_insert(Some(slot));
-        self.by_slot.entry(slot).or_insert(row)
+        self.by_slot.entry(slot).or_insert(row);
     }
 
     /// Notes that no figure has an id, unless it is one of the strays.
@@ -99,23 +99,22 @@ impl FetchedRows {
             .filter(|(_, row)| row[CELL_COLUMN] != GONE)
     }
 
-    /// Takes in those that are `wanted` of some rows that the device has found. Gives those that still are, and then
-    /// the strays that are, by slot.
-    pub(super) fn take_in(
-        &mut self,
+    /// Those that are `wanted` of some rows that the device has found, as they now are, and then the strays that are.
+    pub(super) fn latest(
+        &self,
         found: &[FoundRow],
         strays: &[u32],
         wanted: impl Fn(&Row) -> bool,
-    ) -> Vec<(usize, Row)> {
+    ) -> Vec<Row> {
         let mut rows = Vec::with_capacity(found.len());
         for found in found.iter().filter(|it| wanted(&it.row)) {
-            let row = self.insert(found.slot, found.row);
+            let row = self.by_slot.get(&found.slot).unwrap_or(&found.row);
             if row[CELL_COLUMN] != GONE && row[FLAGS_COLUMN] & flag::STRAY == 0 {
-                rows.push((found.slot as usize, *row));
+                rows.push(*row);
             }
         }
         let strays = self.strays(strays).filter(|(_, row)| wanted(row));
-        rows.extend(strays.map(|(slot, row)| (slot as usize, row)));
+        rows.extend(strays.map(|(_, row)| row));
         rows
     }
 }
