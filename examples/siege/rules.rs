@@ -11,7 +11,7 @@ use crate::castle::{BANNER, GATE};
 /// Each host, and the second at which it sets off.
 const WAVES: [(&str, f32); 3] = [("first_host", 0.0), ("second_host", 15.0), ("third_host", 30.0)];
 /// The siege lasts so long, from one hour of the day to another.
-pub const SIEGE_SECONDS: f32 = 300.0;
+pub const SIEGE_SECONDS: f32 = 240.0;
 const HOURS: [f32; 2] = [14.0, 17.8];
 /// How long the gate stands being battered, and the banner being held.
 const GATE_SECONDS: f32 = 40.0;
