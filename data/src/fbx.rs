@@ -1,17 +1,25 @@
 //! FBX, binary or text, through ufbx.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+mod material;
+
+use std::collections::{BTreeMap, HashSet};
+use std::mem::replace;
 use std::path::Path;
 
 use ae3d_core::colour;
 use glam::{Affine3A, DVec4, Vec2, Vec3, Vec4};
 
-use crate::import::{ImportContext, Resource};
+use self::material::{MaterialConverter, file_name};
+use crate::import::ImportContext;
 use crate::rig::{
     Channel, Clip, ClipInfo, Interpolation, Joint, Node, Rig, SourceModel, SourceStatistics, Track,
     Transform, unit_rotation,
 };
-use crate::{Fault, Material, Mesh, Part, Vertex, limits};
+use crate::{Fault, Part, Vertex, limits};
+
+/// How Unreal's artists name convex, box, sphere and capsule colliders.
+const COLLIDER_PREFIXES: [&str; 4] = ["UCX_", "UBX_", "USP_", "UCP_"];
+const WHITE: [u8; 4] = [u8::MAX; 4];
 
 pub(crate) fn open(
     path: &Path,
@@ -38,12 +46,11 @@ pub(crate) fn open(
         return Err(Fault::invalid(format_args!("mesh \"{name}\""), "an index is out of range"));
     }
     limits::NODES.check(scene.nodes.len())?;
+    let shown = shown_nodes(&scene);
+    let is_shown = |node: &ufbx::Node| shown[node.element.typed_id as usize];
     let meshes = || {
-        scene
-            .nodes
-            .iter()
-            .filter(|node| node.visible)
-            .filter_map(|node| Some((node, node.mesh.as_ref()?)))
+        let nodes = scene.nodes.iter().filter(|node| is_shown(node));
+        nodes.filter_map(|node| Some((node, node.mesh.as_ref()?)))
     };
     let triangles = meshes().map(|(_, mesh)| mesh.num_triangles).sum();
     limits::TRIANGLES.check(triangles)?;
@@ -64,17 +71,20 @@ pub(crate) fn open(
     };
     let mut rig = Rig { nodes: scene.nodes.into_iter().map(node).collect(), ..Rig::default() };
     let rest = rig.rest();
-    let mut converter =
-        MaterialConverter { path, import, materials: HashMap::new(), textures: HashMap::new() };
+    let mut converter = MaterialConverter::new(path, import);
     for (node, mesh) in meshes() {
         attach(node, mesh, &mut rig, &rest, &mut converter)?;
+    }
+    for node in scene.nodes.iter().filter(|node| node.mesh.is_some() && !is_shown(node)) {
+        let material = converter.material(None, &mut rig.mesh)?;
+        rig.mesh.parts.push(Part::hidden(node.element.name.to_string(), material));
     }
 
     let bones = scene.skin_clusters.iter().filter_map(|cluster| cluster.bone_node.as_ref());
     let statistics = SourceStatistics {
         joints: bones.map(|bone| bone.element.typed_id).collect::<HashSet<_>>().len(),
         materials: scene.materials.len(),
-        materials_used: converter.materials.keys().flatten().count(),
+        materials_used: converter.materials_used(),
         area: None,
     };
     let clip = |(index, stack): (usize, &ufbx::AnimStack)| {
@@ -82,6 +92,26 @@ pub(crate) fn open(
     };
     let clips = scene.anim_stacks.into_iter().enumerate().map(clip).collect();
     Ok(SourceModel { rig, statistics, clips, decode: Box::new(move |index| decode(&scene, index)) })
+}
+
+/// Whether each node is meant to be seen. Colliders are not, nor a LOD group's coarser levels.
+fn shown_nodes(scene: &ufbx::Scene) -> Vec<bool> {
+    let mut shown: Vec<bool> = Vec::new();
+    for node in &scene.nodes {
+        let element = &node.element;
+        let is_hidden_by = |parent: &ufbx::Node| {
+            let inherits = element.props.find_prop("Visibility Inheritance");
+            let is_coarser = parent.attrib_type == ufbx::ElementType::LodGroup
+                && parent.children[0].element.typed_id != element.typed_id;
+            is_coarser
+                || !shown[parent.element.typed_id as usize]
+                    && inherits.is_none_or(|it| it.value_int != 0)
+        };
+        let is_collider = COLLIDER_PREFIXES.iter().any(|prefix| element.name.starts_with(prefix));
+        let is_hidden = is_collider || node.parent.as_deref().is_some_and(is_hidden_by);
+        shown.push(node.visible && !is_hidden);
+    }
+    shown
 }
 
 fn bounded() -> ufbx::AllocatorOpts {
@@ -109,7 +139,7 @@ fn attach(
     converter: &mut MaterialConverter,
 ) -> Result<(), Fault> {
     if !mesh.blend_deformers.is_empty() {
-        converter.import.warn(converter.path, "blend shapes are ignored");
+        converter.warn("blend shapes are ignored");
     }
     // The mesh's own node comes first, and carries whatever no bone does.
     let rigid = Joint {
@@ -153,7 +183,7 @@ fn attach(
         vertex
     };
     limits::VERTICES.check(mesh.num_indices)?;
-    let vertices = (0..mesh.num_indices).map(corner).collect();
+    let mut vertices: Vec<Vertex> = (0..mesh.num_indices).map(corner).collect();
 
     let (mut by_material, mut triangles) = (BTreeMap::<u32, Vec<u32>>::new(), Vec::new());
     for (index, &face) in mesh.faces.iter().enumerate() {
@@ -165,79 +195,19 @@ fn attach(
     for (slot, indices) in by_material {
         let material =
             converter.material(node.materials.get(slot as usize).map(|m| &**m), &mut rig.mesh)?;
+        // FBX does not say what vertex colours are for. Beside a texture, they are a shader's masks.
+        if rig.mesh.materials[material as usize].texture.is_some() {
+            let mut were_white = true;
+            for &index in &indices {
+                were_white &= replace(&mut vertices[index as usize].colour, WHITE) == WHITE;
+            }
+            if !were_white {
+                converter.warn("the vertex colours of textured faces are ignored");
+            }
+        }
         parts.push(Part { name: node.element.name.to_string(), material, indices });
     }
     rig.attach(rest, &joints, vertices, parts)
-}
-
-/// A converter of FBX materials and textures, which converts each when it is first used.
-struct MaterialConverter<'a, 'pool> {
-    path: &'a Path,
-    import: &'a mut ImportContext<'pool>,
-    materials: HashMap<Option<u32>, u32>,
-    textures: HashMap<u32, Option<u32>>,
-}
-
-impl MaterialConverter<'_, '_> {
-    fn material(&mut self, source: Option<&ufbx::Material>, mesh: &mut Mesh) -> Result<u32, Fault> {
-        let id = source.map(|source| source.element.typed_id);
-        if let Some(&index) = self.materials.get(&id) {
-            return Ok(index);
-        }
-        let mut material = Material::default();
-        if let Some(ufbx::Material { pbr, element, .. }) = source {
-            material.name = element.name.to_string();
-            // A layered texture lists its files, and a plain one lists itself.
-            if let Some(file) =
-                pbr.base_color.texture.as_ref().and_then(|texture| texture.file_textures.first())
-            {
-                material.texture = self.texture(file, mesh)?;
-            }
-            // A texture takes the colour's place.
-            if material.texture.is_none() && pbr.base_color.has_value {
-                material.colour = rgba(pbr.base_color.value_vec4).with_w(1.0).into();
-            }
-            if pbr.emission_color.texture.is_none() {
-                let strength = pbr.emission_factor.value_vec4.x as f32;
-                material.emission =
-                    (rgba(pbr.emission_color.value_vec4).truncate() * strength).into();
-            }
-            if pbr.opacity.texture.is_some() {
-                material.alpha_cutoff = Some(0.5);
-                material.double_sided = true;
-            }
-            if let Some(file) =
-                pbr.normal_map.texture.as_ref().and_then(|texture| texture.file_textures.first())
-            {
-                material.normal_texture = self.texture(file, mesh)?;
-            }
-        }
-        mesh.materials.push(material);
-        self.materials.insert(id, mesh.materials.len() as u32 - 1);
-        Ok(mesh.materials.len() as u32 - 1)
-    }
-
-    fn texture(&mut self, source: &ufbx::Texture, mesh: &mut Mesh) -> Result<Option<u32>, Fault> {
-        if let Some(&index) = self.textures.get(&source.file_index) {
-            return Ok(index);
-        }
-        if source.has_uv_transform {
-            self.import.warn(self.path, "the placement of a texture is ignored");
-        }
-        let name = file_name(source);
-        let resource = match &*source.content {
-            [] => self.import.read_companion(self.path, name),
-            embedded => Ok(Resource::embedded(embedded.to_vec())),
-        };
-        let index = self.import.texture(self.path, name, resource, mesh)?;
-        self.textures.insert(source.file_index, index);
-        Ok(index)
-    }
-}
-
-fn file_name(texture: &ufbx::Texture) -> &str {
-    let names = [&texture.relative_filename, &texture.absolute_filename, &texture.filename];
-    names.into_iter().find(|name| !name.is_empty()).unwrap_or(&texture.element.name)
 }
 
 fn decode(scene: &ufbx::Scene, index: usize) -> Result<Clip, Fault> {

@@ -5,6 +5,7 @@ mod animation;
 mod buffers;
 mod draco;
 mod geometry;
+mod instancing;
 mod material;
 mod schema;
 mod vrm;
@@ -21,7 +22,8 @@ use crate::rig::{Node, Rig, SourceModel, SourceStatistics, Transform, unit_rotat
 use crate::{Fault, limits};
 
 /// Extensions that are read, or that change nothing which the engine draws.
-const UNDERSTOOD: [&str; 13] = [
+const UNDERSTOOD: [&str; 14] = [
+    "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
@@ -29,9 +31,9 @@ const UNDERSTOOD: [&str; 13] = [
     "KHR_materials_ior",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_specular",
-    "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
     "KHR_texture_transform",
     "VRM",
     "VRMC_vrm",
@@ -100,9 +102,10 @@ struct NodeHierarchy {
     order: Vec<usize>,
     /// The rig's index of each of the file's nodes.
     ranks: Vec<usize>,
-    /// The parent of each of the file's nodes, and whether the scene shows it.
+    /// The parent of each of the file's nodes, whether it is in the scene, and whether it is hidden there.
     parents: Vec<Option<usize>>,
-    shown: Vec<bool>,
+    in_scene: Vec<bool>,
+    hidden: Vec<bool>,
 }
 
 impl NodeHierarchy {
@@ -123,23 +126,26 @@ impl NodeHierarchy {
             }
         }
 
-        let mut shown = vec![root.scenes.is_empty(); count];
+        let mut in_scene = vec![root.scenes.is_empty(); count];
         if !root.scenes.is_empty() {
             let scene = root.scene.unwrap_or(0);
             for &node in &lookup(&root.scenes, "scene", scene, "scene")?.nodes {
                 lookup(&root.nodes, "node", node, format_args!("scenes[{scene}].nodes"))?;
-                shown[node] = true;
+                in_scene[node] = true;
             }
         }
 
         let mut order: Vec<usize> = (0..count).filter(|&node| parents[node].is_none()).collect();
         let mut ranks = vec![usize::MAX; count];
+        let is_hidden = |node: &schema::Node| node.extensions.visibility.visible == Some(false);
+        let mut hidden: Vec<bool> = root.nodes.iter().map(is_hidden).collect();
         let mut next = 0;
         while let Some(&node) = order.get(next) {
             ranks[node] = next;
             next += 1;
             for &child in &root.nodes[node].children {
-                shown[child] |= shown[node];
+                in_scene[child] |= in_scene[node];
+                hidden[child] |= hidden[node];
                 order.push(child);
             }
         }
@@ -147,7 +153,7 @@ impl NodeHierarchy {
             Some(node) => {
                 Err(Fault::invalid(format_args!("nodes[{node}]"), "its ancestors form a cycle"))
             }
-            None => Ok(Self { order, ranks, parents, shown }),
+            None => Ok(Self { order, ranks, parents, in_scene, hidden }),
         }
     }
 

@@ -1,14 +1,17 @@
 //! What every importer shares: reading files, decoding images, and warnings.
 
+mod channels;
+
 use std::fmt::Display;
 use std::io::Cursor;
 use std::path::Path;
 
 use ae3d_jobs::Pool;
-use image::{ColorType, DynamicImage, ImageDecoder, ImageReader, RgbaImage};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
+pub(crate) use self::channels::ChannelPacker;
 use crate::cache::PackAccess;
 use crate::input::{FileRequest, InputLog, absolute};
 use crate::{Fault, Mesh, limits};
@@ -171,27 +174,39 @@ impl<'a> ImportContext<'a> {
 
     fn decode(&mut self, name: &str, resource: &Resource) -> Result<RgbaImage, Fault> {
         let unsupported = |error| Fault::unsupported(error, "save it as PNG, JPEG or WebP");
-        let reader = ImageReader::new(Cursor::new(&resource.bytes)).with_guessed_format();
-        let mut reader = reader.map_err(Fault::Unreadable)?;
+        let mut reader = ImageReader::new(Cursor::new(&resource.bytes));
+        // A TGA has no signature, so only its name tells.
+        if let Ok(format @ ImageFormat::Tga) = ImageFormat::from_path(name) {
+            reader.set_format(format);
+        }
+        let mut reader = reader.with_guessed_format().map_err(Fault::Unreadable)?;
         let mut bounds = image::Limits::no_limits();
         bounds.max_alloc = Some(limits::FILE_BYTES.most as u64);
         reader.limits(bounds);
         let decoder = reader.into_decoder().map_err(unsupported)?;
 
-        let (width, height) = decoder.dimensions();
-        let texels = width as usize * height as usize;
-        limits::IMAGE_SIDE.check(width.max(height) as usize)?;
-        self.texels += texels;
-        limits::TEXELS.check(self.texels)?;
         // Any other colour type is converted into a second image.
-        let converted = if decoder.color_type() == ColorType::Rgba8 { 0 } else { 4 * texels };
-        limits::require_memory(
-            decoder.total_bytes() as usize + converted,
-            format_args!("texture \"{name}\", of {width} by {height}"),
-        )?;
+        let decoded =
+            if decoder.color_type() == ColorType::Rgba8 { 0 } else { decoder.total_bytes() };
+        self.admit_texture(format_args!("\"{name}\""), decoder.dimensions(), decoded as usize)?;
 
         let image = DynamicImage::from_decoder(decoder).map_err(unsupported)?;
         self.accept(resource, resource.bytes.len());
         Ok(image.into_rgba8())
+    }
+
+    /// Counts a texture that is about to be made against the limits.
+    fn admit_texture(
+        &mut self,
+        name: impl Display,
+        (width, height): (u32, u32),
+        scratch_bytes: usize,
+    ) -> Result<(), Fault> {
+        let texels = width as usize * height as usize;
+        limits::IMAGE_SIDE.check(width.max(height) as usize)?;
+        self.texels += texels;
+        limits::TEXELS.check(self.texels)?;
+        let what = format_args!("texture {name}, of {width} by {height}");
+        limits::require_memory(4 * texels + scratch_bytes, what)
     }
 }

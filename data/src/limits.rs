@@ -11,8 +11,11 @@ pub(crate) struct Limit {
 
 pub(crate) const FILE_BYTES: Limit = Limit { what: "bytes", most: 2 << 30 };
 pub(crate) const VERTICES: Limit = Limit { what: "vertices", most: 32 << 20 };
+pub(crate) const MORPHED_VERTICES: Limit =
+    Limit { what: "vertices of weighted morph targets", most: 256 << 20 };
 pub(crate) const TRIANGLES: Limit = Limit { what: "triangles", most: 32 << 20 };
 pub(crate) const PARTS: Limit = Limit { what: "parts", most: 1 << 20 };
+pub(crate) const INSTANCES: Limit = Limit { what: "instances of one mesh", most: 1 << 20 };
 /// Cutting one into triangles takes quadratic time.
 pub(crate) const CONCAVE_CORNERS: Limit = Limit { what: "corners in one concave face", most: 8192 };
 pub(crate) const NODES: Limit = Limit { what: "nodes", most: 1 << 16 };

@@ -33,6 +33,13 @@ pub struct Part {
     pub indices: Vec<u32>,
 }
 
+impl Part {
+    /// One that its file does not show. It has no faces, and keeps its name so that a scene may still hide it.
+    pub(crate) fn hidden(name: String, material: u32) -> Self {
+        Self { name, material, indices: Vec::new() }
+    }
+}
+
 impl Mesh {
     /// The triangles of every part.
     pub fn triangle_count(&self) -> usize {

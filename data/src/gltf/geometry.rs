@@ -1,11 +1,13 @@
 //! glTF meshes and skins, bound to the rig's nodes.
 
+use std::collections::BTreeMap;
+
 use ae3d_core::colour;
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 use super::buffers::GltfFile;
 use super::material::{MaterialBinding, MaterialConverter};
-use super::{NodeHierarchy, affine, lookup, schema};
+use super::{NodeHierarchy, affine, instancing, lookup, schema};
 use crate::import::ImportContext;
 use crate::mesh::area_vector;
 use crate::rig::{Joint, Rig};
@@ -35,6 +37,7 @@ pub(super) fn attach_meshes(
         let skin_size = joints.len();
         limits::JOINTS.check(skin_size + 1)?;
         joints.push(Joint { node: hierarchy.ranks[index], inverse_bind: Affine3A::IDENTITY });
+        let instances = instancing::transforms(document, index)?;
 
         for primitive in primitives {
             let material = primitive.source.material;
@@ -48,11 +51,10 @@ pub(super) fn attach_meshes(
             if !primitive.source.attributes.contains_key("NORMAL") {
                 flatten(&mut vertices, &mut indices);
             }
-            let name =
-                match [&node.name, primitive.mesh_name].into_iter().find(|name| !name.is_empty()) {
-                    Some(name) => name.clone(),
-                    None => format!("#{index}"),
-                };
+            if let Some(transforms) = &instances {
+                (vertices, indices) = instancing::repeat(&vertices, &indices, transforms);
+            }
+            let name = part_name(root, index);
             rig.attach(
                 &rest,
                 &joints,
@@ -61,7 +63,20 @@ pub(super) fn attach_meshes(
             )?;
         }
     }
+    for (index, node) in root.nodes.iter().enumerate() {
+        if node.mesh.is_some() && hierarchy.hidden[index] {
+            let material = converter.binding(document, None, &mut rig.mesh, import)?.material;
+            rig.mesh.parts.push(Part::hidden(part_name(root, index), material));
+        }
+    }
     Ok(())
+}
+
+fn part_name(root: &schema::Root, index: usize) -> String {
+    let node = &root.nodes[index];
+    let mesh = node.mesh.and_then(|mesh| root.meshes.get(mesh));
+    let mut names = [&node.name].into_iter().chain(mesh.map(|mesh| &mesh.name));
+    names.find(|name| !name.is_empty()).cloned().unwrap_or_else(|| format!("#{index}"))
 }
 
 /// The nodes that show triangles, with their primitives. They are counted against the limits
@@ -75,8 +90,11 @@ fn shown_primitives<'a>(
     let mut parts = 0;
     let mut vertices = 0_usize;
     let mut triangles = 0_usize;
+    let mut morphed = 0_usize;
     for (index, node) in document.root.nodes.iter().enumerate() {
-        let Some(number) = node.mesh.filter(|_| hierarchy.shown[index]) else { continue };
+        let is_shown = hierarchy.in_scene[index] && !hierarchy.hidden[index];
+        let Some(number) = node.mesh.filter(|_| is_shown) else { continue };
+        let copies = instancing::count(document, index)?;
         let mesh = lookup(&document.root.meshes, "mesh", number, format_args!("nodes[{index}]"))?;
         parts += mesh.primitives.len();
         limits::PARTS.check(parts)?;
@@ -89,23 +107,19 @@ fn shown_primitives<'a>(
                 import.warn(&document.path, "points and lines are ignored");
                 continue;
             }
-            if !source.targets.is_empty() {
-                import.warn(&document.path, "morph targets are ignored");
-            }
             let count = document.count(positions, &place)?;
             let corners = document.count(source.indices.unwrap_or(positions), &place)?;
-            vertices = vertices.saturating_add(count);
-            triangles =
-                triangles.saturating_add(if mode == TRIANGLES { corners / 3 } else { corners });
+            let faces = if mode == TRIANGLES { corners / 3 } else { corners };
+            vertices = vertices.saturating_add(count.saturating_mul(copies));
+            triangles = triangles.saturating_add(faces.saturating_mul(copies));
+            let weights = node.weights.as_ref().unwrap_or(&mesh.weights);
+            let targets = source.targets.iter().zip(weights.iter().copied());
+            let targets: Vec<_> = targets.filter(|(_, weight)| *weight != 0.0).collect();
+            morphed = morphed.saturating_add(count.saturating_mul(targets.len()));
+            limits::MORPHED_VERTICES.check(morphed)?;
             limits::VERTICES.check(vertices)?;
             limits::TRIANGLES.check(triangles)?;
-            primitives.push(PrimitiveReader {
-                document,
-                source,
-                mesh_name: &mesh.name,
-                place,
-                count,
-            });
+            primitives.push(PrimitiveReader { document, source, targets, place, count });
         }
         shown.push((index, primitives));
     }
@@ -139,7 +153,8 @@ fn skin_joints(
 struct PrimitiveReader<'a> {
     document: &'a GltfFile,
     source: &'a schema::Primitive,
-    mesh_name: &'a String,
+    /// The morph targets that have a weight at rest.
+    targets: Vec<(&'a BTreeMap<String, usize>, f32)>,
     place: String,
     /// Its vertices.
     count: usize,
@@ -165,15 +180,31 @@ impl PrimitiveReader<'_> {
             .map_or(Ok(Vec::new()), |(index, place)| self.document.floats(index, place))
     }
 
+    /// An attribute's vectors, moved by the morph targets.
+    fn morphed(&self, name: &str) -> Result<Vec<Vec3>, Fault> {
+        let mut vectors: Vec<Vec3> = self.floats(name)?.into_iter().map(Vec3::from).collect();
+        let place = format_args!("{}.targets", self.place);
+        for &(target, weight) in &self.targets {
+            let Some(&accessor) = target.get(name) else { continue };
+            if self.document.count(accessor, place)? != self.count {
+                return Err(Fault::invalid(place, "one has not an element for each vertex"));
+            }
+            for (vector, offset) in vectors.iter_mut().zip(self.document.floats(accessor, place)?) {
+                *vector += weight * Vec3::from_array(offset);
+            }
+        }
+        Ok(vectors)
+    }
+
     fn vertices(
         &self,
         binding: MaterialBinding,
         import: &mut ImportContext,
     ) -> Result<Vec<Vertex>, Fault> {
-        let positions = self.floats("POSITION")?.into_iter();
-        let mut vertices: Vec<Vertex> = positions.map(|p| Vertex::new(p.into(), Vec3::Y)).collect();
-        for (vertex, normal) in vertices.iter_mut().zip(self.floats("NORMAL")?) {
-            vertex.normal = normal.into();
+        let positions = self.morphed("POSITION")?.into_iter();
+        let mut vertices: Vec<Vertex> = positions.map(|p| Vertex::new(p, Vec3::Y)).collect();
+        for (vertex, normal) in vertices.iter_mut().zip(self.morphed("NORMAL")?) {
+            vertex.normal = normal;
         }
         for (vertex, uv) in
             vertices.iter_mut().zip(self.floats(&format!("TEXCOORD_{}", binding.uv_set))?)

@@ -48,6 +48,13 @@ impl MaterialConverter {
         let base = base.unwrap_or(&source.pbr_metallic_roughness);
         let mut material = convert(source);
         material.colour = base.base_color_factor.unwrap_or([1.0; 4]);
+        // The specification's default material is metal too, but exporters write none for bare geometry.
+        if index.is_none() {
+            material.metallic = 0.0;
+        }
+        if source.occlusion_texture.is_some() {
+            import.warn(&document.path, "occlusion maps are ignored");
+        }
 
         let number = mesh.materials.len() as u32;
         let mut binding = MaterialBinding {
@@ -153,11 +160,7 @@ fn convert(source: &schema::Material) -> Material {
     let finish = &source.pbr_metallic_roughness;
     let (roughness, metallic) = match &source.extensions.specular_glossiness {
         Some(old) => (1.0 - old.glossiness_factor.unwrap_or(0.2), 0.0),
-        // The specification's default is metal, which files that say nothing seldom mean.
-        None => (
-            finish.roughness_factor.unwrap_or(1.0),
-            finish.metallic_factor.unwrap_or(finish.metallic_roughness_texture.is_some().into()),
-        ),
+        None => (finish.roughness_factor.unwrap_or(1.0), finish.metallic_factor.unwrap_or(1.0)),
     };
     Material {
         name: source.name.clone(),

@@ -6,7 +6,6 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 /// Declares JSON objects whose keys are in camel case and may all be left out.
 macro_rules! objects {
@@ -54,15 +53,25 @@ objects! {
         translation: [f32; 3],
         rotation: [f32; 4],
         scale: Option<[f32; 3]>,
+        weights: Option<Vec<f32>>,
+        extensions: NodeExtensions,
     }
+    struct NodeExtensions {
+        #[serde(rename = "EXT_mesh_gpu_instancing")]
+        instancing: Instancing,
+        #[serde(rename = "KHR_node_visibility")]
+        visibility: Visibility,
+    }
+    struct Instancing { attributes: BTreeMap<String, usize>, }
+    struct Visibility { visible: Option<bool>, }
 
-    struct Mesh { name: String, primitives: Vec<Primitive>, }
+    struct Mesh { name: String, primitives: Vec<Primitive>, weights: Vec<f32>, }
     struct Primitive {
         attributes: BTreeMap<String, usize>,
         indices: Option<usize>,
         material: Option<usize>,
         mode: Option<u32>,
-        targets: Vec<IgnoredAny>,
+        targets: Vec<BTreeMap<String, usize>>,
         extensions: PrimitiveExtensions,
     }
     struct PrimitiveExtensions {
@@ -81,6 +90,7 @@ objects! {
         name: String,
         pbr_metallic_roughness: BaseColour,
         normal_texture: Option<TextureUse>,
+        occlusion_texture: Option<TextureUse>,
         emissive_texture: Option<TextureUse>,
         emissive_factor: [f32; 3],
         alpha_mode: String,

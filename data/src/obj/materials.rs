@@ -5,10 +5,11 @@ use std::path::Path;
 
 use encoding_rs::Encoding;
 use glam::{Affine2, Vec2};
+use image::RgbaImage;
 use indexmap::IndexMap;
 
 use super::mtl::{MtlFile, MtlMaterial, TextureMap, library_names};
-use crate::import::ImportContext;
+use crate::import::{ChannelPacker, ImportContext};
 use crate::text::{Text, fold};
 use crate::{Fault, Material, Mesh};
 
@@ -28,6 +29,7 @@ pub(super) struct MaterialLibrary<'a> {
     /// The material of faces that name none that is defined.
     plain: MaterialDefinition,
     textures: HashMap<String, Option<u32>>,
+    packer: ChannelPacker,
     /// Whether a file could not be read, which explains any material that is missing.
     is_incomplete: bool,
 }
@@ -68,6 +70,7 @@ impl<'a> MaterialLibrary<'a> {
             spellings: HashMap::new(),
             plain: MaterialDefinition::default(),
             textures: HashMap::new(),
+            packer: ChannelPacker::default(),
             is_incomplete: false,
         }
     }
@@ -153,9 +156,20 @@ impl<'a> MaterialLibrary<'a> {
             }
             Ok::<_, Fault>(self.textures[&name])
         };
-        let texture = load(&source.diffuse_map)?;
-        let normal_texture = load(&source.normal_map)?;
-        mesh.materials.push(convert(source, texture, normal_texture));
+        let mut material = convert(source, load(&source.diffuse_map)?, load(&source.emission_map)?);
+        let (normals, bumps) = (load(&source.normal_map)?, load(&source.bump_map)?);
+        let finish = [load(&source.roughness_map)?, load(&source.metallic_map)?];
+        let albedo = material.texture.filter(|_| source.opacity_map.is_some());
+        if let Some(opacity) = load(&source.opacity_map)?.or(albedo) {
+            self.packer.cut_out(&mut material, opacity, mesh, import)?;
+        }
+        self.packer.set_finish(&mut material, finish, mesh, import)?;
+        let holds_normals = |&map: &u32| is_normal_map(&mesh.textures[map as usize]);
+        material.normal_texture = normals.or(bumps.filter(holds_normals));
+        if bumps.is_some() && material.normal_texture.is_none() {
+            import.warn(self.obj, "bump maps of heights are ignored");
+        }
+        mesh.materials.push(material);
         Ok((*definition.index.insert(mesh.materials.len() as u32 - 1), transform))
     }
 
@@ -173,24 +187,41 @@ fn beside(folder: &str, file: &str) -> String {
     if Path::new(file).is_absolute() { file.to_owned() } else { format!("{folder}{file}") }
 }
 
-fn convert(source: &MtlMaterial, texture: Option<u32>, normal_texture: Option<u32>) -> Material {
+/// Heights are grey, and normals mostly point out of the surface, which is blue.
+fn is_normal_map(image: &RgbaImage) -> bool {
+    const SAMPLES: u32 = 16;
+    let along = |size: u32| (0..SAMPLES).map(move |step| step * size / SAMPLES);
+    let texels =
+        along(image.height()).flat_map(|y| along(image.width()).map(move |x| image[(x, y)]));
+    let blue = texels.filter(|texel| texel[2] > texel[0].min(texel[1]).saturating_add(32));
+    2 * blue.count() as u32 > SAMPLES * SAMPLES
+}
+
+fn convert(source: &MtlMaterial, texture: Option<u32>, emission_texture: Option<u32>) -> Material {
     // Maya writes black for a colour that a texture replaces.
     let diffuse =
         source.diffuse.filter(|&colour| source.diffuse_map.is_none() || colour != [0.0; 3]);
     let [red, green, blue] = diffuse.unwrap_or(if texture.is_some() { [1.0; 3] } else { GREY });
-    let opacity = source.opacity.unwrap_or(1.0);
+    // Some exporters write 0 for what they mean to be opaque.
+    let opacity = source.opacity.or(source.transparency.map(|it| 1.0 - it));
+    let opacity = opacity.filter(|&it| it > 0.0).unwrap_or(1.0);
+    // Blender writes `Ns` as 1000 times the square of the smoothness, and the format's range is the same.
+    let from_shininess = source.shininess.map(|it| 1.0 - (it / 1000.0).clamp(0.0, 1.0).sqrt());
+    let emission = match source.emission_map {
+        Some(_) if emission_texture.is_none() => [0.0; 3],
+        Some(_) => source.emission.filter(|&it| it != [0.0; 3]).unwrap_or([1.0; 3]),
+        None => source.emission.unwrap_or_default(),
+    };
     let plain = Material::default();
     Material {
         name: source.name.clone(),
         colour: [red, green, blue, opacity],
         texture,
-        normal_texture,
-        emission: source.emission.unwrap_or_default(),
-        roughness: source.roughness.unwrap_or(plain.roughness),
+        emission,
+        emission_texture,
+        roughness: source.roughness.or(from_shininess).unwrap_or(plain.roughness),
         metallic: source.metallic.unwrap_or(plain.metallic),
-        alpha_cutoff: (source.has_alpha_map && opacity == 1.0).then_some(0.5),
         blended: opacity < 1.0,
-        double_sided: source.has_alpha_map,
         ..plain
     }
 }

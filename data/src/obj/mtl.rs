@@ -24,11 +24,20 @@ pub(super) struct MtlMaterial {
     pub diffuse: Option<[f32; 3]>,
     pub emission: Option<[f32; 3]>,
     pub opacity: Option<f32>,
+    /// `Tr`, which counts where there is no `d`.
+    pub transparency: Option<f32>,
+    /// `Ns`, which counts where there is no `Pr`.
+    pub shininess: Option<f32>,
     pub roughness: Option<f32>,
     pub metallic: Option<f32>,
     pub diffuse_map: Option<TextureMap>,
     pub normal_map: Option<TextureMap>,
-    pub has_alpha_map: bool,
+    /// Heights, as the format has it, or normals, as Blender writes it.
+    pub bump_map: Option<TextureMap>,
+    pub opacity_map: Option<TextureMap>,
+    pub emission_map: Option<TextureMap>,
+    pub roughness_map: Option<TextureMap>,
+    pub metallic_map: Option<TextureMap>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -73,16 +82,19 @@ impl MtlFile {
         match keyword {
             "kd" => material.diffuse = Some(colour(rest)?),
             "ke" => material.emission = Some(colour(rest)?),
-            // Some exporters write 0 for what they mean to be opaque.
-            "d" => material.opacity = Some(fraction(rest)?).filter(|&opacity| opacity > 0.0),
+            "d" => material.opacity = Some(fraction(rest)?),
+            "tr" => material.transparency = Some(fraction(rest)?),
+            "ns" => material.shininess = Some(number(rest).ok_or("a number")?),
             "pr" => material.roughness = Some(fraction(rest)?),
             "pm" => material.metallic = Some(fraction(rest)?),
             "map_kd" => material.diffuse_map = Some(TextureMap::parse(rest)),
-            "map_d" => material.has_alpha_map = true,
+            "map_d" => material.opacity_map = Some(TextureMap::parse(rest)),
+            "map_ke" => material.emission_map = Some(TextureMap::parse(rest)),
+            "map_pr" => material.roughness_map = Some(TextureMap::parse(rest)),
+            "map_pm" => material.metallic_map = Some(TextureMap::parse(rest)),
             "norm" => material.normal_map = Some(TextureMap::parse(rest)),
-            "bump" | "map_bump" | "disp" => {
-                self.warnings.push("bump and displacement maps are ignored".to_owned());
-            }
+            "bump" | "map_bump" => material.bump_map = Some(TextureMap::parse(rest)),
+            "disp" => self.warnings.push("displacement maps are ignored".to_owned()),
             _ => {}
         }
         Ok(())
@@ -167,11 +179,15 @@ fn numbers(text: &str) -> Option<Vec<f32>> {
     words.map(|word| parse_number(word.as_bytes())).collect()
 }
 
-fn fraction(text: &str) -> Result<f32, &'static str> {
-    match numbers(text).as_deref() {
-        Some([value]) => Ok(value.clamp(0.0, 1.0)),
-        _ => Err("a number from 0 to 1"),
+fn number(text: &str) -> Option<f32> {
+    match numbers(text)?[..] {
+        [value] => Some(value),
+        _ => None,
     }
+}
+
+fn fraction(text: &str) -> Result<f32, &'static str> {
+    number(text).map(|value| value.clamp(0.0, 1.0)).ok_or("a number from 0 to 1")
 }
 
 fn colour(text: &str) -> Result<[f32; 3], &'static str> {

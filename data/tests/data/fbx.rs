@@ -1,7 +1,8 @@
 //! FBX, in its text form.
 
-use ae3d_data::{Figure, FigureOptions, Inspection};
+use ae3d_data::{Figure, FigureOptions, Inspection, Loaded, Material, Mesh};
 use glam::Vec3;
+use image::{ImageFormat, Rgba, RgbaImage};
 
 use crate::support::*;
 
@@ -105,4 +106,88 @@ fn an_index_out_of_range_is_an_error() {
         inspect("0,0,0,1 }\n        }", "0,0,9,1 }\n        }"),
         &["card.fbx", "mesh \"Card\"", "index"],
     );
+}
+
+/// [`CARD`] with more objects and connections.
+fn card_with(objects: &str, connections: &str) -> String {
+    let card = CARD.replace("Objects: {\n", &format!("Objects: {{\n{objects}\n"));
+    card.replace("Connections: {\n", &format!("Connections: {{\n{connections}\n"))
+}
+
+fn textured_card(folder: &Folder, file: &str, uses: &[&str]) -> Loaded<Mesh> {
+    let texture = format!("Texture: 20, \"Texture::T\", \"\" {{ RelativeFilename: \"{file}\" }}");
+    let uses: Vec<_> = uses.iter().map(|it| format!("C: \"OP\",20,6, \"{it}\"")).collect();
+    let colours = "LayerElementColor: 0 {\nMappingInformationType: \"AllSame\"\n\
+                   ReferenceInformationType: \"Direct\"\nColors: *4 { a: 0,0,0,1 }\n}\nLayerElementUV";
+    let card = card_with(&texture, &uses.join("\n")).replace("LayerElementUV", colours);
+    Mesh::load(&folder.write("card.fbx", card), &POOL).unwrap()
+}
+
+#[test]
+fn a_tga_or_a_bmp_is_read_and_the_vertex_colours_beside_it_are_masks() {
+    let folder = Folder::new();
+    for (file, format) in [("a.TGA", ImageFormat::Tga), ("a.bmp", ImageFormat::Bmp)] {
+        folder.write(file, image_bytes([9, 8, 7], format));
+        let Loaded { value: mesh, warnings } = textured_card(&folder, file, &["DiffuseColor"]);
+        assert_eq!(mesh.textures[0][(0, 0)].0, [9, 8, 7, 255]);
+        assert!(mesh.vertices.iter().all(|vertex| vertex.colour == [255; 4]));
+        assert!(warnings.len() == 1 && warnings[0].contains("vertex colours"), "{warnings:?}");
+    }
+}
+
+#[test]
+fn an_albedo_that_is_also_the_transparency_cuts_out_only_by_its_alpha() {
+    let folder = Folder::new();
+    for (alpha, cutoff) in [(0, Some(0.5)), (255, None)] {
+        let image = RgbaImage::from_pixel(2, 2, Rgba([9, 8, 7, alpha]));
+        image.save(folder.0.path().join("a.png")).unwrap();
+        let mesh = textured_card(&folder, "a.png", &["DiffuseColor", "TransparentColor"]).value;
+        assert_eq!(mesh.materials[0].alpha_cutoff, cutoff);
+    }
+}
+
+#[test]
+fn opacity_is_read_as_each_exporter_writes_it() {
+    let colour =
+        |grey| format!("P: \"TransparentColor\", \"Color\", \"\", \"A\",{grey},{grey},{grey}\n");
+    let number = |name, value| format!("P: \"{name}\", \"Number\", \"\", \"A\",{value}\n");
+    let factor = |value| number("TransparencyFactor", value);
+    for (properties, expected) in [
+        (colour(0.75) + &factor(1.0), 0.25),
+        (colour(1.0) + &factor(0.75), 0.25),
+        (colour(0.0) + &factor(1.0), 1.0),
+        (colour(1.0) + &factor(1.0), 1.0),
+        (factor(1.0) + &number("Opacity", 0.25), 0.25),
+    ] {
+        let card = CARD.replace("P: \"DiffuseColor", &format!("{properties}P: \"DiffuseColor"));
+        let mesh = Mesh::load(&Folder::new().write("card.fbx", card), &POOL).unwrap().value;
+        let Material { colour, blended, .. } = mesh.materials[0];
+        assert_eq!((colour[3], blended), (expected, expected < 1.0), "{properties}");
+    }
+}
+
+#[test]
+fn hidden_groups_coarser_levels_and_colliders_are_left_out_and_may_still_be_named() {
+    let objects = r#"
+        Model: 20, "Model::Spares", "Null" {
+            Properties70: {
+                P: "Visibility", "Visibility", "", "A",0
+            }
+        }
+        Model: 21, "Model::Spare", "Mesh" { }
+        Model: 22, "Model::UCX_Card_01", "Mesh" { }
+        Model: 23, "Model::Levels", "LodGroup" { }
+        NodeAttribute: 24, "NodeAttribute::", "LodGroup" { }
+        Model: 25, "Model::Fine", "Mesh" { }
+        Model: 26, "Model::Coarse", "Mesh" { }"#;
+    let parents = [(20, 0), (21, 20), (22, 0), (23, 0), (24, 23), (25, 23), (26, 23)];
+    let links = parents.into_iter().chain([21, 22, 25, 26].map(|model| (1, model)));
+    let links: Vec<_> = links.map(|(from, to)| format!("C: \"OO\",{from},{to}")).collect();
+    let folder = Folder::new();
+    let path = folder.write("card.fbx", card_with(objects, &links.join("\n")));
+
+    let mesh = Mesh::load(&path, &POOL).unwrap().value;
+    let shown = mesh.parts.iter().filter(|part| !part.indices.is_empty());
+    assert_eq!(shown.map(|part| &part.name).collect::<Vec<_>>(), ["Card", "Fine"]);
+    Figure::load(&path, &FigureOptions::new().hide("UCX_*").hide("Spare"), &POOL).unwrap();
 }

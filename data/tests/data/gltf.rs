@@ -56,12 +56,52 @@ fn png_jpeg_and_webp_textures_decode() {
 }
 
 #[test]
-fn a_missing_texture_and_morph_targets_are_warnings() {
+fn a_missing_texture_and_what_is_not_read_are_warnings() {
     let mut gltf = Gltf::triangle();
     textured(json!({ "uri": "gone.png" }), &mut gltf);
-    gltf.primitive()["targets"] = json!([{ "POSITION": 0 }]);
+    gltf.json["materials"][0]["occlusionTexture"] = json!({ "index": 0 });
+    gltf.json["extensionsUsed"] = json!(["KHR_materials_unlit"]);
     let warnings = gltf.mesh().unwrap().warnings.join("\n");
-    assert!(warnings.contains("gone.png") && warnings.contains("morph targets"), "{warnings}");
+    assert!(
+        ["gone.png", "occlusion", "unlit"].iter().all(|it| warnings.contains(it)),
+        "{warnings}"
+    );
+}
+
+#[test]
+fn morph_targets_have_their_nodes_weights_or_else_their_meshs() {
+    let mut gltf = Gltf::triangle();
+    gltf.primitive()["targets"] = json!([{ "POSITION": 0 }]);
+    assert_eq!(triangles(&mesh(&gltf)), [CORNERS]);
+    gltf.json["meshes"][0]["weights"] = json!([1]);
+    assert_eq!(triangles(&mesh(&gltf)), [CORNERS.map(|corner| 2.0 * corner)]);
+    gltf.json["nodes"][0]["weights"] = json!([0.5]);
+    assert_eq!(triangles(&mesh(&gltf)), [CORNERS.map(|corner| 1.5 * corner)]);
+}
+
+#[test]
+fn instances_are_placed_within_their_node_and_a_mirrored_one_still_faces_out() {
+    let mut gltf = Gltf::triangle();
+    let places = gltf.accessor("VEC3", F32, &[Vec3::ZERO, Vec3::Z]);
+    let scales = gltf.accessor("VEC3", F32, &[Vec3::ONE, vec3(-1.0, 1.0, 1.0)]);
+    let attributes = json!({ "TRANSLATION": places, "SCALE": scales });
+    gltf.json["nodes"][0]["extensions"] =
+        json!({ "EXT_mesh_gpu_instancing": { "attributes": attributes } });
+    gltf.json["nodes"][0]["scale"] = json!([2, 2, 2]);
+    let mirrored = [vec3(0.0, 0.0, 2.0), vec3(0.0, 2.0, 2.0), vec3(-2.0, 0.0, 2.0)];
+    assert_eq!(triangles(&mesh(&gltf)), [CORNERS.map(|corner| 2.0 * corner), mirrored]);
+
+    gltf.json["accessors"][places]["count"] = json!(1);
+    assert_fails(gltf.mesh(), &["TRANSLATION", "nodes[0]"]);
+}
+
+#[test]
+fn an_invisible_node_hides_all_below_it() {
+    let mut gltf = Gltf::triangle();
+    let hidden = json!({ "KHR_node_visibility": { "visible": false } });
+    gltf.push("nodes", json!({ "children": [2], "extensions": hidden }));
+    gltf.push("nodes", json!({ "mesh": 0, "translation": [5, 0, 0] }));
+    assert_eq!(triangles(&mesh(&gltf)), [CORNERS]);
 }
 
 #[test]
@@ -234,7 +274,7 @@ fn what_is_not_a_model_says_so() {
 }
 
 #[test]
-fn a_materials_finish_and_blending_are_kept_and_silence_is_not_metal() {
+fn a_materials_finish_and_blending_are_kept_and_silence_is_metal() {
     let material = |source| {
         let mut gltf = Gltf::triangle();
         gltf.primitive()["material"] = gltf.push("materials", source).into();
@@ -246,5 +286,6 @@ fn a_materials_finish_and_blending_are_kept_and_silence_is_not_metal() {
         material(json!({ "pbrMetallicRoughness": finish, "alphaMode": "BLEND" })),
         (0.25, 1.0, true)
     );
-    assert_eq!(material(json!({})), (1.0, 0.0, false));
+    assert_eq!(material(json!({})), (1.0, 1.0, false));
+    assert_eq!(mesh(&Gltf::triangle()).materials[0].metallic, 0.0);
 }

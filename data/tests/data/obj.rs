@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use ae3d_data::{DataError, Loaded, Mesh};
+use ae3d_data::{DataError, Loaded, Material, Mesh};
 use ae3d_jobs::Pool;
 use glam::{Vec2, Vec3};
 use image::ImageFormat;
@@ -156,4 +156,48 @@ fn a_mistake_is_reported_with_its_line() {
         );
     }
     assert_fails(load("v 0 0 0\n"), &["nothing to draw"]);
+}
+
+/// A triangle of one material, beside images that are each of one colour.
+fn painted(statements: &str) -> Loaded<Mesh> {
+    let folder = Folder::new();
+    let images =
+        [("red", [255, 0, 0]), ("dark", [64; 3]), ("pale", [192; 3]), ("flat", [128, 128, 255])];
+    for (name, colour) in images {
+        folder.write(&format!("{name}.png"), image_bytes(colour, ImageFormat::Png));
+    }
+    folder.write("m.mtl", format!("newmtl m\n{statements}"));
+    Mesh::load(&folder.write("m.obj", format!("mtllib m.mtl\nusemtl m\n{TRIANGLE}")), &POOL)
+        .unwrap()
+}
+
+#[test]
+fn shininess_and_transparency_count_where_roughness_and_opacity_are_not_given() {
+    for (statements, expected) in
+        [("Ns 250\nTr 0.75", (0.5, 0.25)), ("Pr 0.1\nd 1\nNs 250\nTr 0.75", (0.1, 1.0))]
+    {
+        let Material { roughness, colour, .. } = painted(statements).value.materials[0];
+        assert_eq!((roughness, colour[3]), expected);
+    }
+}
+
+#[test]
+fn maps_of_opacity_finish_and_emission_are_packed_as_the_engine_reads_them() {
+    let maps = "map_Kd red.png\nmap_d dark.png\nmap_Pr dark.png\nmap_Pm pale.png\nmap_Ke pale.png";
+    let mesh = painted(maps).value;
+    let material = &mesh.materials[0];
+    let texel = |map: Option<u32>| mesh.textures[map.unwrap() as usize][(0, 0)].0;
+    assert_eq!((texel(material.texture), material.alpha_cutoff), ([255, 0, 0, 64], Some(0.5)));
+    assert_eq!(texel(material.finish_texture)[1..3], [64, 192]);
+    assert_eq!((material.roughness, material.metallic), (1.0, 1.0));
+    assert_eq!((texel(material.emission_texture)[0], material.emission), (192, [1.0; 3]));
+}
+
+#[test]
+fn a_bump_map_is_used_if_it_holds_normals() {
+    for (file, holds_normals) in [("flat", true), ("pale", false)] {
+        let Loaded { value: mesh, warnings } = painted(&format!("map_Bump -bm 1 {file}.png"));
+        assert_eq!(mesh.materials[0].normal_texture.is_some(), holds_normals);
+        assert_eq!(warnings.is_empty(), holds_normals);
+    }
 }
