@@ -96,6 +96,9 @@ pub fn besiege(
 }
 
 pub fn judge(time: &Time, crowd: &Crowd, siege: &mut Siege) {
+    if siege.outcome.is_some() {
+        return;
+    }
     let is_attacker =
         |event: &Event| matches!(*event, Event::Died { group, .. } if siege.is_host(group));
     siege.attackers -= crowd.events().filter(is_attacker).count();
@@ -104,9 +107,9 @@ pub fn judge(time: &Time, crowd: &Crowd, siege: &mut Siege) {
     }
 
     if siege.banner == 0.0 {
-        siege.outcome.get_or_insert(Outcome::Fallen);
+        siege.outcome = Some(Outcome::Fallen);
     } else if siege.attackers == 0 || time.seconds() as f32 >= SIEGE_SECONDS {
-        siege.outcome.get_or_insert(Outcome::Held);
+        siege.outcome = Some(Outcome::Held);
     }
 }
 
