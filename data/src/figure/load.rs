@@ -20,6 +20,8 @@ use crate::{Bone, DataError, Fault, Figure, FigureOptions, Model, PartFilter, Va
 
 /// A loop that covers this share of the figure's height is a gait whatever its name. A dance shuffles less.
 const LEAST_UNNAMED_STRIDE: f32 = 0.3;
+/// A model that is taller than this by its own account is as likely to be in centimetres as in metres.
+const DOUBTFUL_HEIGHT: f32 = 20.0;
 
 impl Figure {
     /// Loads a glTF, GLB, FBX or OBJ file and bakes the clips that `options` ask for.
@@ -81,6 +83,11 @@ impl Figure {
         let subset = VertexSubset::new(&rig.mesh.vertices);
         let placement =
             FigurePlacement::find(&source, &rest, walk, &subset, options).ok_or_else(nothing)?;
+        if options.height.is_none() && placement.height > DOUBTFUL_HEIGHT {
+            let height = placement.height;
+            let remedy = "give a height if its unit is not the metre";
+            import.warn(path, format_args!("it keeps its own height of {height:.0} m; {remedy}"));
+        }
 
         for request in &options.extras {
             let sampled = match (&request.file, find_like(&source.clip_names(), &request.name)) {

@@ -265,6 +265,10 @@ fn an_unrigged_model_keeps_its_own_size() {
     let mut gltf = Gltf::triangle();
     gltf.json["nodes"][0]["scale"] = json!([12, 12, 12]);
     assert_near(gltf.figure(FigureOptions::new()).unwrap().height, 12.0, 1e-4);
+
+    gltf.json["nodes"][0]["scale"] = json!([80, 80, 80]);
+    let warnings = gltf.figure(FigureOptions::new()).unwrap().warnings.join("\n");
+    assert!(warnings.contains("its own height of 80 m"), "{warnings}");
 }
 
 #[test]
