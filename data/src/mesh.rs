@@ -111,6 +111,11 @@ pub(crate) fn area_vector([a, b, c]: [Vec3; 3]) -> Vec3 {
     (b - a).cross(c - a)
 }
 
+/// The least height of some points.
+pub(crate) fn lowest(points: impl Iterator<Item = Vec3>) -> f32 {
+    points.map(|point| point.y).fold(f32::INFINITY, f32::min)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

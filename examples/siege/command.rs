@@ -26,7 +26,8 @@ pub fn select(
 ) {
     if let Some(drag) = input.drag(Key::MouseLeft) {
         let corners = [drag.from, drag.to].map(|pixel| gui.point(pixel));
-        let outline = Stroke::new(1.5, Color32::from_rgb(90, 255, 120));
+        let [red, green, blue] = SELECTED;
+        let outline = Stroke::new(1.5, Color32::from_rgb(red, green, blue));
         let painter = gui.context().layer_painter(egui::LayerId::background());
         painter.rect_stroke(Rect::from_points(&corners), 0.0, outline, StrokeKind::Middle);
     }

@@ -8,7 +8,8 @@ use glam::{Affine3A, Quat, Vec3};
 use super::FigureOptions;
 use super::names::is_gait;
 use super::options::HEIGHTS;
-use super::sampled_clip::{SampledClip, VertexSubset, VertexTrajectories, horizontal, lowest};
+use super::sampled_clip::{SampledClip, VertexSubset, VertexTrajectories, horizontal};
+use crate::mesh::lowest;
 use crate::rig::{ClipSpace, Humanoid, Rig, SourceModel, blend};
 
 /// The heights in metres that are accepted without rescaling, from a cat's to a giant's.
@@ -104,7 +105,7 @@ impl FigurePlacement {
         let origin = if middle.length() < 0.3 * longest { Vec3::ZERO } else { middle };
         let ground = match trajectories {
             Some(trajectories) if heading.is_some() => trajectories.ground(),
-            _ => lowest(&points),
+            _ => lowest(points.iter().copied()),
         };
 
         let to_figure = Affine3A::from_scale(Vec3::splat(height / own_height))

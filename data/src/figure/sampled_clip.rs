@@ -3,6 +3,7 @@
 
 use glam::{Affine3A, Vec3, Vec3A};
 
+use crate::mesh::lowest;
 use crate::rig::{ClipSpace, blend};
 use crate::{Fault, Vertex, limits};
 
@@ -125,7 +126,8 @@ impl VertexTrajectories {
 
     /// The height of the ground: where the lowest vertex is, but for jumps and dips.
     pub(super) fn ground(&self) -> f32 {
-        let mut lows: Vec<f32> = self.frames.iter().map(|frame| lowest(frame)).collect();
+        let mut lows: Vec<f32> =
+            self.frames.iter().map(|frame| lowest(frame.iter().copied())).collect();
         lows.sort_by(f32::total_cmp);
         lows[lows.len() / 4]
     }
@@ -189,10 +191,6 @@ impl VertexTrajectories {
 /// The horizontal part of a vector.
 pub(super) fn horizontal(vector: Vec3) -> Vec3 {
     vector.with_y(0.0)
-}
-
-pub(super) fn lowest(points: &[Vec3]) -> f32 {
-    points.iter().map(|point| point.y).fold(f32::INFINITY, f32::min)
 }
 
 /// The interquartile mean along each axis, which ignores a foot as it lands or lifts.

@@ -7,6 +7,7 @@
 use glam::{Affine3A, FloatExt, Quat, Vec3};
 
 use super::leg_ik::LegJoints;
+use crate::mesh::lowest;
 use crate::rig::humanoid::{BodyPart, Finger, HumanBone, Side};
 use crate::rig::{Clip, Humanoid, Rig, Transform, blend};
 
@@ -349,10 +350,6 @@ fn foot_vertices(rig: &Rig, figure: &Skeleton) -> [Vec<(usize, Vec3)>; 2] {
 fn arc(from: Vec3, to: Vec3) -> Quat {
     let directions = from.try_normalize().zip(to.try_normalize());
     directions.map_or(Quat::IDENTITY, |(from, to)| Quat::from_rotation_arc(from, to))
-}
-
-fn lowest(points: impl Iterator<Item = Vec3>) -> f32 {
-    points.map(|point| point.y).fold(f32::INFINITY, f32::min)
 }
 
 fn transformed(by: Affine3A, world: &[Affine3A]) -> Vec<Affine3A> {
