@@ -1,5 +1,8 @@
 //! The clips that each state's figures play, and the models that play them, as tables that lanes can read.
 
+use std::f32::consts::TAU;
+
+use crate::columns::FULL_TURN;
 use crate::lookup::{LookupTable, NONE};
 use crate::settings::Group;
 use crate::state_machine::Gait;
@@ -57,6 +60,10 @@ pub(crate) struct GaitTables {
     pub loops_per_second: LookupTable<f32>,
     /// The phase stops here. That of a loop never does, and wraps.
     pub last_phase: LookupTable<u32>,
+    /// The yaw from the way that a figure faces to the way that it goes.
+    pub heading: LookupTable<u32>,
+    /// Whether all those are 0.
+    pub all_go_forwards: bool,
     pub idle_clip: LookupTable<u32>,
     pub idle_loops_per_second: LookupTable<f32>,
 }
@@ -73,6 +80,8 @@ impl GaitTables {
             loops_per_metre: gaits().map(by_distance).collect(),
             loops_per_second: gaits().map(by_clock).collect(),
             last_phase: gaits().map(|gait| if gait.loops { NONE } else { 0xffff }).collect(),
+            heading: gaits().map(Gait::heading_yaw).collect(),
+            all_go_forwards: gaits().all(|gait| gait.heading_yaw() == 0),
             idle_clip: idles().map(|idle| idle.map_or(NONE, |gait| gait.clip.into())).collect(),
             idle_loops_per_second: idles()
                 .map(|idle| idle.map_or(0.0, Gait::loops_per_second))
@@ -88,6 +97,10 @@ impl GaitTables {
 impl Gait {
     fn travels(&self) -> bool {
         self.stride_metres >= MIN_STRIDE_METRES
+    }
+
+    fn heading_yaw(self) -> u32 {
+        (self.heading / TAU * FULL_TURN).round() as i32 as u32 & 0xffff
     }
 
     fn loops_per_second(self) -> f32 {

@@ -218,16 +218,20 @@ pub struct Gait {
     pub seconds: f32,
     /// Whether it repeats, or holds its last frame.
     pub loops: bool,
+    /// The way that it travels, in radians from the figure's front towards its left. Figures turn so that this is
+    /// the way they go.
+    #[serde(default)]
+    pub heading: f32,
 }
 
 impl Gait {
     /// A loop that covers `stride_metres` in `seconds`.
     pub fn new(clip: u8, stride_metres: f32, seconds: f32) -> Self {
-        Self { clip, stride_metres, seconds, loops: true }
+        Self { clip, stride_metres, seconds, loops: true, heading: 0.0 }
     }
 
     /// A clip that plays once by the clock.
     pub fn once(clip: u8, seconds: f32) -> Self {
-        Self { clip, stride_metres: 0.0, seconds, loops: false }
+        Self { clip, stride_metres: 0.0, seconds, loops: false, heading: 0.0 }
     }
 }

@@ -519,15 +519,22 @@ impl StepPass<'_> {
         figure.age = (figure.age + 1).min(lanes.word(MAX_AGE_TICKS));
     }
 
-    /// Turns the figure towards what it is to face, or else to where it is going.
+    /// Turns the figure towards what it is to face, or else so that its gait takes it where it is going.
     #[inline(always)]
     fn face<L: Lanes>(&self, state: &mut SteppingLanes<L>) {
-        let SteppingLanes { figure, route, shove, .. } = state;
+        let SteppingLanes { figure, hash, state_row, route, shove, .. } = state;
         let StepRates { ticks_per_second, turning, max_turn, .. } = self.rates;
         let faces = route.facing.dot(route.facing).above(0.0);
         let velocity =
             GroundVec::select(faces, route.facing, figure.velocity + shove.scale(ticks_per_second));
-        let off = ((heading(velocity) * FULL_TURN).round() - figure.yaw).low_i16();
+        let mut wanted = (heading(velocity) * FULL_TURN).round();
+        let tables = &self.context.state_tables;
+        if !tables.gaits.all_go_forwards {
+            let lanes = figure.y.lanes();
+            let aside = tables.gaits.heading.get(lanes, tables.gait(lanes, *state_row, *hash));
+            wanted = faces.select_words(wanted, wanted - aside);
+        }
+        let off = (wanted - figure.yaw).low_i16();
         let [still, moving] = TURNING_SPEED;
         let readiness = velocity.dot(velocity).ramp(still * still, moving * moving);
         let turn = (off * turning).clamp(-max_turn, max_turn);

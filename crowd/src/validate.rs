@@ -239,6 +239,7 @@ fn speed(settings: &Settings, group: &Group, item: Item, speed: f32) -> Result<(
 
 fn gait(item: Item, gait: &Gait) -> Result<(), Error> {
     within(item, "a clip's index", gait.clip.into(), 0.0..=(MAX_CLIPS - 1) as f32)?;
+    within(item, "a clip's heading", gait.heading, -7.0..=7.0)?;
     within(item, "a clip's stride", gait.stride_metres, 0.0..=1000.0)?;
     within(item, "a clip's length in seconds", gait.seconds, 0.0..=100_000.0)
 }

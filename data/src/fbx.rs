@@ -11,6 +11,7 @@ use glam::{Affine3A, DVec4, Vec2, Vec3, Vec4};
 
 use self::material::{MaterialConverter, file_name};
 use crate::import::ImportContext;
+use crate::material::FLIP_V;
 use crate::rig::{
     Channel, Clip, ClipInfo, Interpolation, Joint, Node, Rig, SourceModel, SourceStatistics, Track,
     Transform, unit_rotation,
@@ -159,10 +160,6 @@ fn attach(
     let corner = |index: usize| {
         let mut vertex =
             Vertex::new(vector(mesh.vertex_position[index]), vector(mesh.vertex_normal[index]));
-        if mesh.vertex_uv.exists {
-            vertex.uv =
-                Vec2::new(mesh.vertex_uv[index].x as f32, 1.0 - mesh.vertex_uv[index].y as f32);
-        }
         if mesh.vertex_color.exists {
             vertex.colour = rgba(mesh.vertex_color[index]).to_array().map(colour::unorm);
         }
@@ -195,6 +192,14 @@ fn attach(
     for (slot, indices) in by_material {
         let material =
             converter.material(node.materials.get(slot as usize).map(|m| &**m), &mut rig.mesh)?;
+        let uv_sets = converter.uv_sets(material);
+        let first_uvs = uvs(mesh, uv_sets.first());
+        let second_uvs = uv_sets.second().map(|name| uvs(mesh, Some(name)));
+        for index in indices.iter().map(|&index| index as usize) {
+            vertices[index].uv = uv_at(first_uvs, index);
+            vertices[index].second_uv = second_uvs.map_or(Vec2::ZERO, |uvs| uv_at(uvs, index));
+        }
+
         // FBX does not say what vertex colours are for. Beside a texture, they are a shader's masks.
         if rig.mesh.materials[material as usize].texture.is_some() {
             let mut were_white = true;
@@ -208,6 +213,19 @@ fn attach(
         parts.push(Part { name: node.element.name.to_string(), material, indices });
     }
     rig.attach(rest, &joints, vertices, parts)
+}
+
+/// The UV set of a name. Many files name one that their meshes lack, and mean the first.
+fn uvs<'a>(mesh: &'a ufbx::Mesh, name: Option<&String>) -> &'a ufbx::VertexVec2 {
+    let named = mesh.uv_sets.iter().find(|set| name.is_some_and(|name| *set.name == **name));
+    named.map_or(&mesh.vertex_uv, |set| &set.vertex_uv)
+}
+
+fn uv_at(uvs: &ufbx::VertexVec2, corner: usize) -> Vec2 {
+    if !uvs.exists {
+        return Vec2::ZERO;
+    }
+    FLIP_V.transform_point2(Vec2::new(uvs[corner].x as f32, uvs[corner].y as f32))
 }
 
 fn decode(scene: &ufbx::Scene, index: usize) -> Result<Clip, Fault> {

@@ -115,6 +115,8 @@ pub struct BakedClip {
     pub seconds: f32,
     /// The metres that one pass through it covers with the feet planted; 0 if it stays put.
     pub stride: f32,
+    /// The way that it travels, in radians from the figure's front towards its left. A backward walk has π.
+    pub heading: f32,
     /// Whether it repeats, or holds its last frame.
     pub loops: bool,
 }

@@ -6,6 +6,7 @@ mod buffers;
 mod draco;
 mod geometry;
 mod instancing;
+mod lights;
 mod material;
 mod schema;
 mod vrm;
@@ -22,18 +23,21 @@ use crate::rig::{Node, Rig, SourceModel, SourceStatistics, Transform, unit_rotat
 use crate::{Fault, limits};
 
 /// Extensions that are read, or that change nothing which the engine draws.
-const UNDERSTOOD: [&str; 14] = [
+const UNDERSTOOD: [&str; 17] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_specular",
+    "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_node_visibility",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
     "VRM",
     "VRMC_vrm",
@@ -49,8 +53,9 @@ pub(crate) fn open(
     let hierarchy = NodeHierarchy::new(root)?;
     let mut rig = Rig { nodes: hierarchy.nodes(root), ..Rig::default() };
     rig.avatar = vrm::avatar(root, &hierarchy);
-    let mut converter = material::MaterialConverter::default();
+    let mut converter = material::MaterialConverter::new(&document);
     geometry::attach_meshes(&document, &hierarchy, &mut converter, &mut rig, import)?;
+    rig.mesh.lights = lights::lights(&document, &hierarchy, &rig, import)?;
     let joints = root.skins.iter().flat_map(|skin| &skin.joints).collect::<HashSet<_>>().len();
     let materials = root.materials.len();
     let materials_used = converter.materials_used();

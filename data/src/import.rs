@@ -1,20 +1,21 @@
-//! What every importer shares: reading files, decoding images, and warnings.
+//! What every importer shares: reading files, and warnings.
 
 mod channels;
+mod specular_glossiness;
+mod textures;
 
 use std::fmt::Display;
-use std::io::Cursor;
 use std::path::Path;
 
 use ae3d_jobs::Pool;
-use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 pub(crate) use self::channels::ChannelPacker;
+pub(crate) use self::specular_glossiness::SpecularGlossiness;
+use crate::Fault;
 use crate::cache::PackAccess;
 use crate::input::{FileRequest, InputLog, absolute};
-use crate::{Fault, Mesh, limits};
 
 /// A generated file can have the same fault a million times, under different names.
 const MOST_WARNINGS: usize = 100;
@@ -149,64 +150,5 @@ impl<'a> ImportContext<'a> {
             let request = FileRequest { model: absolute(&request.model), ..request.clone() };
             dependencies.push(Dependency { request, state: state() });
         }
-    }
-
-    /// Decodes a texture into a mesh, and gives its index. A missing or damaged one is a warning.
-    pub(crate) fn texture(
-        &mut self,
-        model: &Path,
-        name: &str,
-        resource: Result<Resource, Fault>,
-        mesh: &mut Mesh,
-    ) -> Result<Option<u32>, Fault> {
-        match resource.and_then(|resource| self.decode(name, &resource)) {
-            Ok(image) => {
-                mesh.textures.push(image);
-                Ok(Some(mesh.textures.len() as u32 - 1))
-            }
-            Err(fault @ (Fault::TooLarge { .. } | Fault::OutOfMemory(_))) => Err(fault),
-            Err(fault) => {
-                self.warn(model, format_args!("texture \"{name}\" is left out: {fault}"));
-                Ok(None)
-            }
-        }
-    }
-
-    fn decode(&mut self, name: &str, resource: &Resource) -> Result<RgbaImage, Fault> {
-        let unsupported = |error| Fault::unsupported(error, "save it as PNG, JPEG or WebP");
-        let mut reader = ImageReader::new(Cursor::new(&resource.bytes));
-        // A TGA has no signature, so only its name tells.
-        if let Ok(format @ ImageFormat::Tga) = ImageFormat::from_path(name) {
-            reader.set_format(format);
-        }
-        let mut reader = reader.with_guessed_format().map_err(Fault::Unreadable)?;
-        let mut bounds = image::Limits::no_limits();
-        bounds.max_alloc = Some(limits::FILE_BYTES.most as u64);
-        reader.limits(bounds);
-        let decoder = reader.into_decoder().map_err(unsupported)?;
-
-        // Any other colour type is converted into a second image.
-        let decoded =
-            if decoder.color_type() == ColorType::Rgba8 { 0 } else { decoder.total_bytes() };
-        self.admit_texture(format_args!("\"{name}\""), decoder.dimensions(), decoded as usize)?;
-
-        let image = DynamicImage::from_decoder(decoder).map_err(unsupported)?;
-        self.accept(resource, resource.bytes.len());
-        Ok(image.into_rgba8())
-    }
-
-    /// Counts a texture that is about to be made against the limits.
-    fn admit_texture(
-        &mut self,
-        name: impl Display,
-        (width, height): (u32, u32),
-        scratch_bytes: usize,
-    ) -> Result<(), Fault> {
-        let texels = width as usize * height as usize;
-        limits::IMAGE_SIDE.check(width.max(height) as usize)?;
-        self.texels += texels;
-        limits::TEXELS.check(self.texels)?;
-        let what = format_args!("texture {name}, of {width} by {height}");
-        limits::require_memory(4 * texels + scratch_bytes, what)
     }
 }

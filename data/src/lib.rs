@@ -16,6 +16,7 @@ pub mod input;
 mod inspect;
 mod limits;
 mod loaded;
+mod material;
 #[doc(hidden)]
 pub mod memory;
 mod mesh;
@@ -52,11 +53,13 @@ pub use height_grid::{HeightGrid, HeightImage};
 pub use inspect::Inspection;
 #[doc(hidden)]
 pub use loaded::Loaded;
+#[doc(hidden)]
+pub use material::{Material, TextureMap, Wrap};
 pub use memory::OutOfMemory;
 #[doc(hidden)]
 pub use mesh::{Mesh, Part};
 #[doc(hidden)]
-pub use model::{Cluster, Lod, Material, Model, Vertex};
+pub use model::{Cluster, Lod, Model, Tangent, Vertex};
 #[doc(hidden)]
 pub use obj::polygon::triangulate_outline;
 #[doc(hidden)]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::formats::{self, Format};
 use crate::import::ImportContext;
-use crate::rig::{SourceModel, blend, normal_matrix};
+use crate::rig::{SourceModel, blend};
 use crate::{DataError, Fault, Mesh, Vertex, obj};
 
 /// Something read from a file, and what was ignored or guessed on the way.
@@ -46,13 +46,9 @@ impl SourceModel {
         let pose = self.rig.skinning(&self.rig.rest());
         let mut mesh = self.rig.mesh;
         for vertex in &mut mesh.vertices {
-            let matrix = blend(&pose, vertex);
-            let normal = (normal_matrix(matrix) * vertex.normal).normalize_or(vertex.normal);
-            let position =
-                Some(matrix.transform_point3(vertex.position)).filter(|at| at.is_finite());
-            let Vertex { uv, colour, .. } = *vertex;
-            *vertex =
-                Vertex { uv, colour, ..Vertex::new(position.unwrap_or(vertex.position), normal) };
+            let posed = vertex.transformed(blend(&pose, vertex));
+            let kept = if posed.position.is_finite() { posed } else { *vertex };
+            *vertex = Vertex { joints: [0; 4], weights: [255, 0, 0, 0], ..kept };
         }
         mesh
     }

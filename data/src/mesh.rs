@@ -5,7 +5,7 @@ use image::RgbaImage;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::stored;
-use crate::{Material, Vertex};
+use crate::{Light, Material, Tangent, Vertex};
 
 /// Triangles and their surfaces. [`crate::Model::build`] makes it ready to draw.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +19,8 @@ pub struct Mesh {
     /// The images that materials name.
     #[serde(with = "stored::images")]
     pub textures: Vec<RgbaImage>,
+    /// The lamps that its file places.
+    pub lights: Vec<Light>,
 }
 
 /// A named piece of a mesh, of one material.
@@ -56,7 +58,7 @@ impl Mesh {
     pub(crate) fn drop_unused(&mut self) {
         keep_used(&mut self.vertices, self.parts.iter_mut().flat_map(|part| &mut part.indices));
         keep_used(&mut self.materials, self.parts.iter_mut().map(|part| &mut part.material));
-        keep_used(&mut self.textures, self.materials.iter_mut().flat_map(Material::textures_mut));
+        keep_used(&mut self.textures, self.materials.iter_mut().flat_map(Material::images_mut));
     }
 }
 
@@ -76,9 +78,17 @@ fn keep_used<'a, T>(items: &mut Vec<T>, references: impl Iterator<Item = &'a mut
 impl Vertex {
     /// A white vertex that follows the first joint.
     pub const fn new(position: Vec3, normal: Vec3) -> Self {
-        let colour = [255; 4];
-        let weights = [255, 0, 0, 0];
-        Self { position, normal, uv: Vec2::ZERO, colour, tint: 0, joints: [0; 4], weights }
+        Self {
+            position,
+            normal,
+            uv: Vec2::ZERO,
+            second_uv: Vec2::ZERO,
+            tangent: Tangent::NONE,
+            colour: [255; 4],
+            tint: 0,
+            joints: [0; 4],
+            weights: [255, 0, 0, 0],
+        }
     }
 
     /// Binds it to the four heaviest of `influences`, renormalised, and returns the share of the

@@ -8,16 +8,20 @@ mod layers;
 mod lod_fit;
 mod lod_repair;
 mod simplify;
+mod tangents;
 mod weld;
 
 use std::sync::Arc;
 
 use ae3d_core::Aabb;
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 use image::RgbaImage;
 use serde::{Deserialize, Serialize};
 
+pub use self::tangents::Tangent;
 use crate::cache::stored;
+use crate::rig::normal_matrix;
+use crate::{Light, Material};
 
 /// A mesh with its levels of detail and its surfaces, in metres, Y up.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +35,8 @@ pub struct Model {
     /// The images that materials name, which other models may share.
     #[serde(with = "stored::images")]
     pub textures: Vec<Arc<RgbaImage>>,
+    /// The lamps that its file places.
+    pub lights: Vec<Light>,
     /// The box around every vertex, and in a figure every skinned vertex of every baked frame.
     pub bounds: Aabb,
     /// Whether it is a piece of a height grid, whose vertices the device can keep in a quarter of the room. Each
@@ -46,8 +52,12 @@ pub struct Vertex {
     /// Its normal before skinning. In the full mesh it is a unit; in a coarse level it is shorter,
     /// the bumpier the surface that it stands for.
     pub normal: Vec3,
-    /// Texture coordinates, with (0, 0) at the top left. Textures repeat.
+    /// Texture coordinates, with (0, 0) at the top left.
     pub uv: Vec2,
+    /// The coordinates of those of its material's maps that [ask for them](crate::TextureMap::second_uv).
+    pub second_uv: Vec2,
+    /// The way that its normal map's red leans.
+    pub tangent: Tangent,
     /// An sRGB colour and a linear alpha that multiply the material's.
     pub colour: [u8; 4],
     /// Which of a figure's three [palettes](crate::Variety::palettes) colours it: 0, 128 or 255.
@@ -56,6 +66,18 @@ pub struct Vertex {
     pub joints: [u16; 4],
     /// The joints' weights in 255ths, the heaviest first. They sum to 255.
     pub weights: [u8; 4],
+}
+
+impl Vertex {
+    /// The vertex with its position, normal and tangent moved.
+    pub(crate) fn transformed(self, transform: Affine3A) -> Self {
+        Self {
+            position: transform.transform_point3(self.position),
+            normal: (normal_matrix(transform) * self.normal).normalize_or(Vec3::Y),
+            tangent: self.tangent.transformed(transform),
+            ..self
+        }
+    }
 }
 
 /// One level of detail (LOD).
@@ -88,69 +110,4 @@ impl Cluster {
     pub const MAX_VERTICES: usize = 128;
     /// A pixel names its triangle in seven bits.
     pub const MAX_TRIANGLES: usize = 128;
-}
-
-/// A metallic-roughness material. Colours are linear.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Material {
-    /// Its name in the source, which may be empty.
-    pub name: String,
-    /// The albedo and alpha that multiply the texture's and the vertices'.
-    pub colour: [f32; 4],
-    /// An index into [`Model::textures`].
-    pub texture: Option<u32>,
-    /// The light that it gives off.
-    pub emission: [f32; 3],
-    /// An sRGB image that multiplies `emission`.
-    pub emission_texture: Option<u32>,
-    /// From 0 for a mirror to 1 for chalk.
-    pub roughness: f32,
-    /// 1 for bare metal, and 0 for all else.
-    pub metallic: f32,
-    /// A linear image whose green multiplies `roughness`, and whose blue multiplies `metallic`.
-    pub finish_texture: Option<u32>,
-    /// A linear image of normals: red leans towards greater u, and green towards lesser v.
-    pub normal_texture: Option<u32>,
-    /// Where set, the surface is cut away wherever its alpha is less.
-    pub alpha_cutoff: Option<f32>,
-    /// Whether what is behind it shows through by its alpha.
-    pub blended: bool,
-    /// Whether its back is drawn too.
-    pub double_sided: bool,
-}
-
-impl Material {
-    /// The index of each image that it names.
-    pub fn textures_mut(&mut self) -> impl Iterator<Item = &mut u32> {
-        let Self { texture, emission_texture, finish_texture, normal_texture, .. } = self;
-        [texture, emission_texture, finish_texture, normal_texture].into_iter().flatten()
-    }
-
-    /// Whether it names any image.
-    pub(crate) fn is_textured(&self) -> bool {
-        self.texture
-            .or(self.emission_texture)
-            .or(self.finish_texture)
-            .or(self.normal_texture)
-            .is_some()
-    }
-}
-
-impl Default for Material {
-    fn default() -> Self {
-        Self {
-            name: String::new(),
-            colour: [1.0; 4],
-            texture: None,
-            emission: [0.0; 3],
-            emission_texture: None,
-            roughness: 0.8,
-            metallic: 0.0,
-            finish_texture: None,
-            normal_texture: None,
-            alpha_cutoff: None,
-            blended: false,
-            double_sided: false,
-        }
-    }
 }

@@ -151,16 +151,15 @@ impl Rig {
             .filter(|matrix| matrix.inverse().is_finite())
             .unwrap_or(Affine3A::IDENTITY);
         let from_world = to_world.inverse();
-        let to_normal = normal_matrix(to_world);
 
         let first_vertex = self.mesh.vertices.len() as u32;
         limits::VERTICES.check(self.mesh.vertices.len() + vertices.len())?;
         let mut columns = vec![None; joints.len()];
-        for mut vertex in vertices {
-            vertex.position = to_world.transform_point3(vertex.position);
-            vertex.normal = (to_normal * vertex.normal).normalize_or(Vec3::Y);
+        for vertex in vertices {
+            let mut vertex = vertex.transformed(to_world);
             // Squared lengths and areas have to stay finite too.
-            if !vertex.position.abs().cmplt(Vec3::splat(1e12)).all() || !vertex.uv.is_finite() {
+            let is_near = vertex.position.abs().cmplt(Vec3::splat(1e12)).all();
+            if !(is_near && vertex.uv.is_finite() && vertex.second_uv.is_finite()) {
                 let name = parts.first().map_or("", |part| &part.name);
                 return Err(Fault::invalid(
                     format_args!("mesh \"{name}\""),

@@ -80,6 +80,9 @@ pub struct AtlasClip {
     pub seconds: f32,
     /// The metres that one pass through it covers; 0 if it stays put.
     pub stride: f32,
+    /// The way that it travels, in degrees from +Z towards +X.
+    #[serde(default)]
+    pub heading: f32,
     /// Whether it repeats, or holds its last frame.
     pub loops: bool,
 }

@@ -102,7 +102,8 @@ impl AtlasLayout {
             let seconds = clip.seconds;
             let stride = clip.stride;
             let loops = clip.loops;
-            AtlasClip { name, first_cell, frames, seconds, stride, loops }
+            let heading = clip.heading.to_degrees();
+            AtlasClip { name, first_cell, frames, seconds, stride, heading, loops }
         });
         let rise = 90.0 / (options.elevations - 1).max(1) as f32;
         Self {

@@ -4,7 +4,7 @@ use std::ops::{AddAssign, Mul};
 use std::sync::Arc;
 
 use ae3d_core::colour;
-use ae3d_data::{Lod, Material, Model, Pose, Vertex};
+use ae3d_data::{Lod, Material, Model, Pose, TextureMap, Vertex};
 use glam::{I64Vec2, IVec2, UVec2, Vec2, Vec3, Vec3A, Vec4};
 use image::RgbaImage;
 
@@ -124,6 +124,9 @@ pub(crate) struct Finish {
     pub(crate) roughness: f32,
     pub(crate) metallic: f32,
     pub(crate) emission: Vec3,
+    /// The share of the sky's light that its own map lets reach it.
+    pub(crate) openness: f32,
+    pub(crate) unlit: bool,
 }
 
 const EMPTY_SAMPLE: VisibilitySample =
@@ -254,13 +257,16 @@ impl RasterMesh {
     pub(crate) fn finish(&self, sample: &VisibilitySample) -> Finish {
         let (corners, material) = self.triangle(sample.triangle);
         let texel = |texture| self.texel(texture, corners, sample.barycentrics);
-        let [_, rough, metal, _] = texel(material.finish_texture).map(|it| f32::from(it) / 255.0);
+        let [_, rough, metal, _] = texel(&material.finish_texture).map(|it| f32::from(it) / 255.0);
         let paint = interpolate(corners, sample.barycentrics, |corner| self.colours[corner]);
-        let glow = colour::to_linear(texel(material.emission_texture)) * paint;
+        let glow = colour::to_linear(texel(&material.emission_texture)) * paint;
+        let hidden = 1.0 - f32::from(texel(&material.occlusion_texture)[0]) / 255.0;
         Finish {
             roughness: material.roughness * rough,
             metallic: material.metallic * metal,
             emission: Vec3::from(material.emission) * glow.truncate(),
+            openness: 1.0 - hidden * material.occlusion_strength,
+            unlit: material.unlit,
         }
     }
 
@@ -272,15 +278,16 @@ impl RasterMesh {
     fn albedo(&self, triangle: u32, barycentrics: Vec2) -> Vec4 {
         let (corners, material) = self.triangle(triangle);
         let paint = interpolate(corners, barycentrics, |corner| self.colours[corner]);
-        let texel = self.texel(material.texture, corners, barycentrics);
+        let texel = self.texel(&material.texture, corners, barycentrics);
         Vec4::from(material.colour) * paint * colour::to_linear(texel)
     }
 
     /// White, if there is no texture.
-    fn texel(&self, texture: Option<u32>, corners: [u32; 3], barycentrics: Vec2) -> [u8; 4] {
-        texture.map_or([255; 4], |texture| {
-            let uv = interpolate(corners, barycentrics, |corner| self.vertices[corner].uv);
-            nearest_texel(&self.textures[texture as usize], uv)
+    fn texel(&self, map: &Option<TextureMap>, corners: [u32; 3], barycentrics: Vec2) -> [u8; 4] {
+        // Supersampling does the filtering.
+        map.as_ref().map_or([255; 4], |map| {
+            let uv = interpolate(corners, barycentrics, |corner| map.uv(&self.vertices[corner]));
+            map.texel(&self.textures[map.image as usize], uv)
         })
     }
 }
@@ -292,16 +299,6 @@ where
 {
     let [a, b, c] = corners.map(|corner| value(corner as usize));
     a * (1.0 - barycentrics.x - barycentrics.y) + b * barycentrics.x + c * barycentrics.y
-}
-
-/// The nearest texel of a repeating texture. Supersampling does the filtering.
-fn nearest_texel(texture: &RgbaImage, uv: Vec2) -> [u8; 4] {
-    let size = UVec2::from(texture.dimensions());
-    // Truncation and a fix are far quicker than a floor on processors without SSE4.
-    let part = uv - uv.as_ivec2().as_vec2();
-    let repeated = Vec2::select(part.cmplt(Vec2::ZERO), part + 1.0, part);
-    let at = (repeated * size.as_vec2()).as_uvec2().min(size - 1);
-    texture.get_pixel(at.x, at.y).0
 }
 
 /// Twice a triangle's area, positive if it is anticlockwise in a picture, whose y points down.

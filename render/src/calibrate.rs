@@ -161,5 +161,6 @@ fn patch_model() -> Model {
         levels: vec![Lod { error: 0.0, clusters: vec![cluster] }],
         materials: vec![Material::default()],
         textures: Vec::new(),
+        lights: Vec::new(),
     }
 }

@@ -185,7 +185,9 @@ impl CrowdModel<'_> {
     fn gait(&self, index: usize) -> Gait {
         let clip = &self.loaded.figure.clips()[index];
         if clip.loops {
-            Gait::new(index as u8, clip.stride * self.scale(), clip.seconds)
+            let mut gait = Gait::new(index as u8, clip.stride * self.scale(), clip.seconds);
+            gait.heading = clip.heading;
+            gait
         } else {
             Gait::once(index as u8, clip.seconds)
         }

@@ -165,6 +165,9 @@ fn model_of(
     let file = node.model.as_deref().expect("a prop has a kind or a model");
     let mesh = context.scene.mesh(file, context.cache, context.pool)?;
     warnings.extend(mesh.warnings);
+    if !mesh.model.lights.is_empty() {
+        warnings.push(format!("{}: a prop's lights are ignored", file.display()));
+    }
     Ok(mesh.model)
 }
 

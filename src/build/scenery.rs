@@ -29,6 +29,9 @@ const BURIED_PART: f32 = 0.2;
 const INTENSITY: f32 = 20.0;
 const RANGE_METRES: f32 = 20.0;
 const BEAM_DEGREES: f32 = 60.0;
+/// The most that a scene may give a light of its own.
+const MAX_INTENSITY: f32 = 1e6;
+const MAX_RANGE_METRES: f32 = 1e4;
 
 /// Gives the crowd the triangles of the models that are ground. `models` are those of the scene's nodes.
 pub(super) fn lay_level(
@@ -89,7 +92,12 @@ pub(super) fn add(context: &BuildContext, static_world: &mut StaticWorld, models
         static_world.scenery_places.push(transform);
         let Some(model) = model else { continue };
         let prop = Prop { model, transform, colour: node.colour.unwrap_or(WHITE) };
-        static_world.town.scenery.props.push(prop);
+        let scenery = &mut static_world.town.scenery;
+        scenery.props.push(prop);
+        if options.lamps && node.lights != Some(0.0) {
+            let own = &scenery.models[model as usize].lights;
+            scenery.lights.extend(own.iter().map(|&light| model_light(light, node, transform)));
+        }
         static_world.surfaces.extend((node.role != SceneryRole::Decoration).then_some(prop));
         solids.extend(
             matches!(node.role, SceneryRole::Solid | SceneryRole::Hollow).then_some((node, prop)),
@@ -227,6 +235,17 @@ fn place(node: &nodes::SceneryNode, y: f32) -> Affine3A {
     );
     let at = Vec3::new(node.at.at[0], y, node.at.at[1]);
     Affine3A::from_mat3_translation(turn * node.scale.unwrap_or(1.0), at)
+}
+
+/// A model's light, which falls on the model as it would at its own size.
+fn model_light(light: Light, node: &nodes::SceneryNode, transform: Affine3A) -> Light {
+    let scale = node.scale.unwrap_or(1.0);
+    let gain = node.lights.unwrap_or(1.0);
+    Light {
+        intensity: (light.intensity * gain * scale * scale).min(Vec3::splat(MAX_INTENSITY)),
+        range: (light.range * scale * gain.max(1.0).sqrt()).min(MAX_RANGE_METRES),
+        ..crate::scene::Light(light).placed(transform)
+    }
 }
 
 fn light(node: &nodes::LightNode) -> Light {

@@ -114,6 +114,7 @@ pub(super) fn scenery(scenery: &SceneryNode, at: &Key) -> Checked {
     at.within("at", scenery.at.numbers(), PLACE)?;
     at.within("lift", [scenery.lift], PLACE)?;
     at.within("yaw", [scenery.yaw], -3600.0..=3600.0)?;
+    at.within("lights", scenery.lights, 0.0..=1e6)?;
     at.within("scale", scenery.scale, 1e-4..=1e4)
 }
 

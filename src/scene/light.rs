@@ -1,8 +1,8 @@
 //! Lights that a scene or a program describes.
 
-use ae3d_core::colour;
+use ae3d_core::{Transform, colour};
 use ae3d_data::Cone;
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 
 use crate::Error;
 use crate::error::check_range;
@@ -41,6 +41,15 @@ impl Light {
     /// Casts no shadows, which is much cheaper for a light that moves.
     pub fn shadowless(self) -> Self {
         Self(ae3d_data::Light { shadows: false, ..self.0 })
+    }
+
+    /// A model's light, and the transform that puts it back.
+    pub(crate) fn at_origin(light: ae3d_data::Light) -> (Self, Transform) {
+        let way = light.cone.map_or(Vec3::Z, |cone| cone.direction);
+        let rotation = Quat::from_rotation_arc(Vec3::Z, way);
+        let cone = light.cone.map(|cone| Cone { direction: Vec3::Z, ..cone });
+        let own = ae3d_data::Light { position: Vec3::ZERO, cone, ..light };
+        (Self(own), Transform { translation: light.position, rotation, ..Transform::IDENTITY })
     }
 
     /// Refuses one whose numbers are out of their range.

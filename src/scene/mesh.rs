@@ -3,12 +3,13 @@
 use std::f32::consts::{FRAC_PI_2, TAU};
 use std::path::Path;
 
-use ae3d_core::{Aabb, colour};
-use ae3d_data::{Cache, Loaded, Model, Part};
+use ae3d_core::{Aabb, Transform, colour};
+use ae3d_data::{Cache, Loaded, Model, Part, TextureMap, Wrap};
 use ae3d_jobs::Pool;
 use glam::{Vec2, Vec3};
 use image::RgbaImage;
 
+use super::Light;
 use crate::Error;
 use crate::error::{bad_argument, check_point, check_range};
 
@@ -20,6 +21,7 @@ pub struct Material {
     glow: f32,
     /// The width of its rows, and its texels.
     texture: Option<(u32, Vec<[u8; 4]>)>,
+    map: TextureMap,
 }
 
 impl Material {
@@ -30,6 +32,7 @@ impl Material {
             plain: ae3d_data::Material { colour, ..Default::default() },
             glow: 0.0,
             texture: None,
+            map: TextureMap::new(0),
         }
     }
 
@@ -62,8 +65,26 @@ impl Material {
         Self { texture: Some((width, texels)), ..self }
     }
 
+    /// Shows the texture's texels as squares from close by, as pixel art needs.
+    pub fn pixelated(mut self) -> Self {
+        self.map.nearest = true;
+        self
+    }
+
+    /// Carries the texture's edges on outwards, in place of repeating it.
+    pub fn clamped(mut self) -> Self {
+        self.map.wrap = [Wrap::Clamp; 2];
+        self
+    }
+
+    /// Shows its colour whatever the light, by day and by night.
+    pub fn unlit(mut self) -> Self {
+        self.plain.unlit = true;
+        self
+    }
+
     fn checked(self) -> Result<(ae3d_data::Material, Vec<RgbaImage>), Error> {
-        let Self { mut plain, glow, texture } = self;
+        let Self { mut plain, glow, texture, map } = self;
         check_range("a material's roughness", plain.roughness, 0.0..=1.0)?;
         check_range("a material's opacity", plain.colour[3], 0.0..=1.0)?;
         check_range("a material's glow", glow, 0.0..=1e4)?;
@@ -75,8 +96,8 @@ impl Material {
             .filter(|&rows| rows > 0 && rows * width as usize == count);
         let image =
             rows.and_then(|rows| RgbaImage::from_raw(width, rows as u32, texels.into_flattened()));
-        plain.texture = Some(0);
-        plain.emission_texture = Some(0);
+        plain.texture = Some(map);
+        plain.emission_texture = Some(map);
         Ok((
             plain,
             vec![image.ok_or_else(|| {
@@ -215,6 +236,11 @@ impl Mesh {
         )
     }
 
+    /// The lights that its file places, each with its transform within the mesh. Give them nodes under the mesh's own.
+    pub fn lights(&self) -> impl Iterator<Item = (Light, Transform)> {
+        self.model.lights.iter().copied().map(Light::at_origin)
+    }
+
     /// The box round it.
     pub fn bounds(&self) -> Aabb {
         self.model.bounds
@@ -243,6 +269,7 @@ fn gather(
             parts: vec![Part { indices, ..Part::default() }],
             materials: vec![material],
             textures,
+            lights: Vec::new(),
         }),
     }
 }

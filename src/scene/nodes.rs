@@ -187,6 +187,8 @@ pub(crate) struct SceneryNode {
     /// Parts of the model to leave out.
     #[serde(default)]
     pub hide: Vec<String>,
+    /// What multiplies the brightness of the model's own lights.
+    pub lights: Option<f32>,
 }
 
 /// What a model is to the crowd.

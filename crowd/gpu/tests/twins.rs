@@ -66,6 +66,14 @@ fn crowds_of_every_small_size_walk_alike() {
 }
 
 #[test]
+fn gaits_that_go_backwards_or_sideways_turn_their_figures_alike() {
+    let mut settings = samples::town(300);
+    settings.groups[0].gaits[0].heading = 3.0;
+    settings.groups[0].gaits[1].heading = -1.5;
+    run(&settings, 12, meddle);
+}
+
+#[test]
 fn a_crush_is_sampled_alike() {
     run(&samples::crush(3001), 30, |_, _| {});
 }

@@ -106,6 +106,7 @@ pub(crate) struct GaitRecord {
     loops_per_metre: f32,
     loops_per_second: f32,
     last_phase: u32,
+    heading: u32,
     idle_clip: u32,
     idle_loops_per_second: f32,
 }
@@ -184,6 +185,7 @@ impl BehaviourRecords {
                 loops_per_metre: gaits.loops_per_metre[gait],
                 loops_per_second: gaits.loops_per_second[gait],
                 last_phase: gaits.last_phase[gait],
+                heading: gaits.heading[gait],
                 idle_clip: gaits.idle_clip[gait],
                 idle_loops_per_second: gaits.idle_loops_per_second[gait],
             };

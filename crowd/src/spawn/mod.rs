@@ -166,10 +166,13 @@ fn start_chunk<L: Lanes>(
         let mut figure = ColumnReader::of(chunk).figure(lanes, at);
         let (route, speed) = route_alone(context, navigation, &figure);
         figure.set_flag(flag::NO_ROUTE, has(lanes, route.ending, ending::NO_ROUTE));
-        let yaw = (heading(route.direction) * FULL_TURN).round();
+        let PassContext { groups, state_tables, .. } = context;
+        let gait = state_tables.gait(lanes, groups.state_row(lanes, &figure), hash::<L>(figure.id));
+        let way = (heading(route.direction) * FULL_TURN).round();
+        let yaw = way - state_tables.gaits.heading.get(lanes, gait);
         figure.yaw = route.direction.dot(route.direction).above(0.0).select_words(yaw, figure.yaw);
         figure.velocity = route.direction * (speed * route.eagerness * STARTING_PACE);
-        let given = context.groups.yaw.get(lanes, figure.group);
+        let given = groups.yaw.get(lanes, figure.group);
         let is_given = !given.eq(lanes.word(NONE));
         figure.yaw = is_given.select_words(given, figure.yaw);
         figure.velocity = figure.velocity * (!is_given).keep(lanes.float(1.0));

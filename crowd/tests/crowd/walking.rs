@@ -328,3 +328,16 @@ fn bodies_of_different_widths_keep_their_distance() {
         }
     }
 }
+
+#[test]
+fn a_figure_faces_so_that_its_gait_takes_it_where_it_is_going() {
+    for heading in [0.0, PI, PI / 2.0] {
+        let mut settings = ground([60.0; 2]);
+        let mut gait = ae3d_crowd::Gait::new(0, 1.0, 1.0);
+        gait.heading = heading;
+        send(&mut settings, 1, point([-20.0, 0.0]), Goal::fixed([20.0, 0.0])).gaits = vec![gait];
+        AuditedCrowd::new(&settings).watch(2, |_, after| {
+            assert!(turn(after.yaw + heading, PI / 2.0).abs() < 0.1, "{after:?} for {heading}");
+        });
+    }
+}

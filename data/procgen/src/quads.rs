@@ -199,6 +199,7 @@ impl QuadMeshBuilder {
             levels,
             materials,
             textures,
+            lights: Vec::new(),
             is_grid: false,
         }
     }

@@ -108,7 +108,7 @@ impl Chunk<'_> {
         let mut textures = Vec::new();
         let materials = vec![MaterialKind::Asphalt.material(&mut textures)];
         let bounds = Aabb::around(vertices.iter().map(|vertex| vertex.position));
-        Model { vertices, levels, materials, textures, bounds, is_grid: true }
+        Model { vertices, levels, materials, textures, lights: Vec::new(), bounds, is_grid: true }
     }
 
     /// The most metres by which a LOD is above or below the grid.
@@ -208,7 +208,7 @@ fn embankment(grid: &HeightGrid) -> Model {
     let mut textures = Vec::new();
     // Its underside shows through the crack where a chunk's LOD dips below its top.
     let material = Material { double_sided: true, ..MaterialKind::Asphalt.material(&mut textures) };
-    let mesh = Mesh { vertices, parts, materials: vec![material], textures: Vec::new() };
+    let mesh = Mesh { vertices, parts, materials: vec![material], ..Mesh::default() };
     Model { textures, ..Model::exact(mesh) }
 }
 

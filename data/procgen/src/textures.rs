@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use ae3d_core::colour::{to_srgb, unorm};
-use ae3d_data::Material;
+use ae3d_data::{Material, TextureMap};
 use glam::{UVec2, Vec2, Vec3};
 use image::{Rgba, RgbaImage};
 
@@ -87,7 +87,8 @@ impl MaterialKind {
 
     /// Its images are added to `textures`.
     pub fn material(self, textures: &mut Vec<Arc<RgbaImage>>) -> Material {
-        let [texture, second] = [0, 1].map(|index| Some(textures.len() as u32 + index));
+        let [texture, second] =
+            [0, 1].map(|index| Some(TextureMap::new(textures.len() as u32 + index)));
         if Self::TEXTURED.contains(&self) {
             textures.extend_from_slice(self.images());
         }

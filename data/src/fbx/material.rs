@@ -3,9 +3,12 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use glam::{Affine2, Vec2};
+
 use super::rgba;
 use crate::import::{ChannelPacker, ImportContext, Resource};
-use crate::{Fault, Material, Mesh};
+use crate::material::{FLIP_V, UvSets};
+use crate::{Fault, Material, Mesh, TextureMap, Wrap};
 
 /// A converter of FBX materials and textures, which converts each when it is first used.
 pub(super) struct MaterialConverter<'a, 'pool> {
@@ -13,13 +16,19 @@ pub(super) struct MaterialConverter<'a, 'pool> {
     import: &'a mut ImportContext<'pool>,
     materials: HashMap<Option<u32>, u32>,
     textures: HashMap<u32, Option<u32>>,
-    packer: ChannelPacker,
+    /// The names of the UV sets that each of the mesh's materials reads.
+    uv_sets: Vec<UvSets<String>>,
+    packer: ChannelPacker<'a>,
 }
 
 impl<'a, 'pool> MaterialConverter<'a, 'pool> {
     pub(super) fn new(path: &'a Path, import: &'a mut ImportContext<'pool>) -> Self {
-        let (materials, textures, packer) = Default::default();
-        Self { path, import, materials, textures, packer }
+        let (materials, textures, uv_sets) = Default::default();
+        Self { path, import, materials, textures, uv_sets, packer: ChannelPacker::new(path) }
+    }
+
+    pub(super) fn uv_sets(&self, material: u32) -> &UvSets<String> {
+        &self.uv_sets[material as usize]
     }
 
     pub(super) fn warn(&mut self, warning: &str) {
@@ -41,6 +50,7 @@ impl<'a, 'pool> MaterialConverter<'a, 'pool> {
         if let Some(&index) = self.materials.get(&id) {
             return Ok(index);
         }
+        self.uv_sets.push(UvSets::NONE);
         let material = source.map(|source| self.convert(source, mesh)).transpose()?;
         mesh.materials.push(material.unwrap_or_default());
         self.materials.insert(id, mesh.materials.len() as u32 - 1);
@@ -51,9 +61,15 @@ impl<'a, 'pool> MaterialConverter<'a, 'pool> {
     fn convert(&mut self, source: &ufbx::Material, mesh: &mut Mesh) -> Result<Material, Fault> {
         let ufbx::Material { pbr, fbx, .. } = source;
         let plain = Material::default();
+        // These two share an image, which must have the first coordinates.
+        let texture = self.texture(&pbr.base_color, mesh)?;
+        let opacities = [&pbr.opacity, &fbx.transparency_color, &fbx.transparency_factor];
+        let opacity_source = opacities.into_iter().find(|map| map.texture.is_some());
+        let opacity_map = opacity_source.map(|map| self.texture(map, mesh)).transpose()?;
         let mut material = Material {
             name: source.element.name.to_string(),
-            texture: self.texture(&pbr.base_color, mesh)?,
+            texture,
+            occlusion_texture: self.texture(&pbr.ambient_occlusion, mesh)?,
             normal_texture: self.texture(&pbr.normal_map, mesh)?,
             emission_texture: self.texture(&pbr.emission_color, mesh)?,
             roughness: fraction(&pbr.roughness).unwrap_or(plain.roughness),
@@ -70,14 +86,13 @@ impl<'a, 'pool> MaterialConverter<'a, 'pool> {
             material.emission = (rgba(pbr.emission_color.value_vec4).truncate() * strength).into();
         }
 
-        let opacities = [&pbr.opacity, &fbx.transparency_color, &fbx.transparency_factor];
-        if let Some(map) = opacities.into_iter().find(|map| map.texture.is_some()) {
-            if let Some(opacity) = self.texture(map, mesh)? {
-                self.packer.cut_out(&mut material, opacity, mesh, self.import)?;
+        match opacity_map {
+            Some(Some(map)) => self.packer.cut_out(&mut material, map, mesh, self.import)?,
+            Some(None) => {}
+            None => {
+                material.colour[3] = opacity(source);
+                material.blended = material.colour[3] < 1.0;
             }
-        } else {
-            material.colour[3] = opacity(source);
-            material.blended = material.colour[3] < 1.0;
         }
 
         // ufbx lists a Phong material's map of shininess as its roughness, which it is not.
@@ -92,15 +107,42 @@ impl<'a, 'pool> MaterialConverter<'a, 'pool> {
         Ok(material)
     }
 
-    fn texture(&mut self, map: &ufbx::MaterialMap, mesh: &mut Mesh) -> Result<Option<u32>, Fault> {
+    /// A map of the material that is being converted.
+    fn texture(
+        &mut self,
+        map: &ufbx::MaterialMap,
+        mesh: &mut Mesh,
+    ) -> Result<Option<TextureMap>, Fault> {
         // A layered texture lists its files, and a plain one lists itself.
         let source = map.texture.as_ref().and_then(|texture| texture.file_textures.first());
         let Some(source) = source else { return Ok(None) };
+        let Some(image) = self.image(source, mesh)? else { return Ok(None) };
+        let uv_sets = &mut self.uv_sets[mesh.materials.len()];
+        let Some(second_uv) = uv_sets.claim(source.uv_set.to_string()) else {
+            self.warn("a texture that needs a third set of UVs is left out");
+            return Ok(None);
+        };
+
+        let matrix = &source.uv_to_texture;
+        let columns =
+            [[matrix.m00, matrix.m10], [matrix.m01, matrix.m11], [matrix.m03, matrix.m13]];
+        let [u, v, offset] = columns.map(|column| Vec2::from(column.map(|it| it as f32)));
+        let placement = Some(Affine2::from_cols(u, v, offset)).filter(Affine2::is_finite);
+        Ok(Some(TextureMap {
+            image,
+            second_uv,
+            transform: FLIP_V * placement.unwrap_or_default() * FLIP_V,
+            wrap: [source.wrap_u, source.wrap_v].map(|mode| match mode {
+                ufbx::WrapMode::Repeat => Wrap::Repeat,
+                ufbx::WrapMode::Clamp => Wrap::Clamp,
+            }),
+            nearest: false,
+        }))
+    }
+
+    fn image(&mut self, source: &ufbx::Texture, mesh: &mut Mesh) -> Result<Option<u32>, Fault> {
         if let Some(&index) = self.textures.get(&source.file_index) {
             return Ok(index);
-        }
-        if source.has_uv_transform {
-            self.warn("the placement of a texture is ignored");
         }
         let name = file_name(source);
         let resource = match &*source.content {

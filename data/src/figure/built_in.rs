@@ -96,8 +96,14 @@ impl Figure {
         let frame =
             |step| vec![Affine3A::from_rotation_x(PI * (0.5 - step as f32 / (PITCHES - 1) as f32))];
         let frames = (0..PITCHES).map(frame).collect();
-        let clip =
-            InPlaceClip { name: name.clone(), seconds: 1.0, stride: 0.0, loops: false, frames };
+        let clip = InPlaceClip {
+            name: name.clone(),
+            seconds: 1.0,
+            stride: 0.0,
+            heading: 0.0,
+            loops: false,
+            frames,
+        };
         let bones = vec![Bone { name: name.clone(), parent: None, origin: Vec3::ZERO }];
         let mesh = mesh(ae3d_figures::arrow(), 1.0);
         let length = mesh.vertices.iter().map(|vertex| -vertex.position.z).fold(0.0, f32::max);
@@ -193,6 +199,7 @@ impl ClipBaker {
             name: clip.name.to_owned(),
             seconds: clip.seconds,
             stride: clip.stride * self.scale,
+            heading: 0.0,
             loops,
             frames: (0..steps + usize::from(!loops)).map(frame).collect(),
         })

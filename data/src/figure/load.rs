@@ -141,9 +141,7 @@ impl Figure {
 
         let mut mesh = source.rig.mesh;
         for vertex in &mut mesh.vertices {
-            vertex.position = placement.to_figure.transform_point3(vertex.position);
-            vertex.normal =
-                placement.to_figure.transform_vector3(vertex.normal).normalize_or(Vec3::Y);
+            *vertex = vertex.transformed(placement.to_figure);
         }
         if options.deaths
             && clips.len() < MAX_CLIPS
@@ -155,6 +153,9 @@ impl Figure {
             material.blended = false;
             material.alpha_cutoff = Some(0.5);
             import.warn(path, "a figure's blended materials are cut out at half alpha");
+        }
+        if !std::mem::take(&mut mesh.lights).is_empty() {
+            import.warn(path, "a figure's lights are ignored");
         }
         Model::require_memory(&mesh).map_err(|fault| fault.in_file(path))?;
         let (variety, layers) = Variety::of(&mut mesh, options)?;
@@ -199,8 +200,7 @@ fn bones(rig: &Rig, to_figure: Affine3A) -> Vec<Bone> {
     rig.joints.iter().map(bone).collect()
 }
 
-/// Moves a sampled clip into figure space, extracts its root motion, and measures its stride. A gait is turned to travel
-/// along +Z, which is the way that a crowd moves it.
+/// Moves a sampled clip into figure space, extracts its root motion, and measures its stride.
 fn bake(
     mut sampled: SampledClip,
     loops: Option<bool>,
@@ -228,9 +228,8 @@ fn bake(
         None => Vec3::ZERO,
     };
     let stride = travel.length();
-    if loops && (gait || stride > LEAST_UNNAMED_STRIDE * placement.height) {
-        sampled.transform(placement.turn_to_travel(travel, sampled.space));
-    }
+    let travels = loops && (gait || stride > LEAST_UNNAMED_STRIDE * placement.height);
+    let heading = if travels { placement.heading(travel, sampled.space) } else { 0.0 };
     if loops {
         sampled.close_loop();
     }
@@ -243,6 +242,7 @@ fn bake(
         name: sampled.name,
         seconds: sampled.seconds,
         stride,
+        heading,
         loops,
         frames: sampled.frames,
     }

@@ -126,14 +126,14 @@ impl FigurePlacement {
         }
     }
 
-    /// The turn that points `travel` along +Z, if it goes backwards or sideways.
-    pub(super) fn turn_to_travel(&self, travel: Vec3, space: ClipSpace) -> Affine3A {
+    /// The radians from +Z towards +X at which a gait travels, if it goes backwards or sideways.
+    pub(super) fn heading(&self, travel: Vec3, space: ClipSpace) -> f32 {
         let ahead = if space == ClipSpace::File { self.ahead } else { Vec3::Z };
         let goes = |way: Vec3| travel.angle_between(way).to_degrees() < SNAP_DEGREES;
         if travel == Vec3::ZERO || goes(ahead) || goes(Vec3::Z) {
-            return Affine3A::IDENTITY;
+            return 0.0;
         }
-        Affine3A::from_rotation_y(-libm::atan2f(travel.x, travel.z))
+        libm::atan2f(travel.x, travel.z)
     }
 }
 

@@ -13,6 +13,7 @@ pub(crate) struct InPlaceClip {
     pub(crate) name: String,
     pub(crate) seconds: f32,
     pub(crate) stride: f32,
+    pub(crate) heading: f32,
     pub(crate) loops: bool,
     pub(crate) frames: Vec<Vec<Affine3A>>,
 }
@@ -41,6 +42,7 @@ impl Figure {
                 frame_count: 1,
                 seconds: 1.0,
                 stride: 0.0,
+                heading: 0.0,
                 loops: true,
             }],
             matrices: vec![joint_matrix(Affine3A::IDENTITY)],
@@ -89,10 +91,18 @@ impl Figure {
             bones: joints.iter().map(|&joint| column_bone(joint, &bones, &of_joint)).collect(),
             rising: kept(&rising),
         };
-        for InPlaceClip { name, seconds, stride, loops, frames } in clips {
+        for InPlaceClip { name, seconds, stride, heading, loops, frames } in clips {
             let first_frame = (poses.matrices.len() / joints.len()) as u32;
             let frame_count = frames.len() as u32;
-            poses.clips.push(BakedClip { name, first_frame, frame_count, seconds, stride, loops });
+            poses.clips.push(BakedClip {
+                name,
+                first_frame,
+                frame_count,
+                seconds,
+                stride,
+                heading,
+                loops,
+            });
             poses.matrices.extend(kept(&frames));
         }
 

@@ -38,6 +38,7 @@ pub(super) fn topple(vertices: &[Vertex], pose: &[Affine3A], height: f32) -> InP
         name: "death".into(),
         seconds,
         stride: 0.0,
+        heading: 0.0,
         loops: false,
         frames: (0..=steps).map(frame).collect(),
     }

@@ -28,6 +28,6 @@ impl Model {
         }
         let parts = vec![Part { indices, ..Part::default() }];
         let materials = vec![Material::default()];
-        Ok(Self::build(Mesh { vertices, parts, materials, textures: Vec::new() }, pool))
+        Ok(Self::build(Mesh { vertices, parts, materials, ..Mesh::default() }, pool))
     }
 }

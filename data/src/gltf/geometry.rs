@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ae3d_core::colour;
-use glam::{Affine3A, Vec2, Vec3, Vec4};
+use glam::{Affine3A, Vec3, Vec4};
 
 use super::buffers::GltfFile;
 use super::material::{MaterialBinding, MaterialConverter};
@@ -11,7 +11,7 @@ use super::{NodeHierarchy, affine, instancing, lookup, schema};
 use crate::import::ImportContext;
 use crate::mesh::area_vector;
 use crate::rig::{Joint, Rig};
-use crate::{Fault, Part, Vertex, limits};
+use crate::{Fault, Part, Tangent, Vertex, limits};
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
@@ -44,8 +44,8 @@ pub(super) fn attach_meshes(
             if let Some(material) = material {
                 lookup(&root.materials, "material", material, &primitive.place)?;
             }
-            let binding = converter.binding(document, material, &mut rig.mesh, import)?;
-            let mut vertices = primitive.vertices(binding, import)?;
+            let binding = converter.binding(material, &mut rig.mesh, import)?;
+            let mut vertices = primitive.vertices(binding)?;
             primitive.bind(&mut vertices, skin_size, import)?;
             let mut indices = primitive.triangles(vertices.len())?;
             if !primitive.source.attributes.contains_key("NORMAL") {
@@ -65,7 +65,7 @@ pub(super) fn attach_meshes(
     }
     for (index, node) in root.nodes.iter().enumerate() {
         if node.mesh.is_some() && hierarchy.hidden[index] {
-            let material = converter.binding(document, None, &mut rig.mesh, import)?.material;
+            let material = converter.binding(None, &mut rig.mesh, import)?.material;
             rig.mesh.parts.push(Part::hidden(part_name(root, index), material));
         }
     }
@@ -196,26 +196,26 @@ impl PrimitiveReader<'_> {
         Ok(vectors)
     }
 
-    fn vertices(
-        &self,
-        binding: MaterialBinding,
-        import: &mut ImportContext,
-    ) -> Result<Vec<Vertex>, Fault> {
+    fn vertices(&self, binding: MaterialBinding) -> Result<Vec<Vertex>, Fault> {
         let positions = self.morphed("POSITION")?.into_iter();
         let mut vertices: Vec<Vertex> = positions.map(|p| Vertex::new(p, Vec3::Y)).collect();
         for (vertex, normal) in vertices.iter_mut().zip(self.morphed("NORMAL")?) {
             vertex.normal = normal;
         }
-        for (vertex, uv) in
-            vertices.iter_mut().zip(self.floats(&format!("TEXCOORD_{}", binding.uv_set))?)
-        {
-            vertex.uv = binding.uv_transform.transform_point2(uv.into());
+        for (vertex, [x, y, z, handedness]) in vertices.iter_mut().zip(self.floats("TANGENT")?) {
+            vertex.tangent = Tangent::new(Vec3::new(x, y, z), handedness);
+        }
+        let uvs = |set: usize| self.floats::<2>(&format!("TEXCOORD_{set}"));
+        for (vertex, uv) in vertices.iter_mut().zip(uvs(binding.uv_set)?) {
+            vertex.uv = uv.into();
+        }
+        if let Some(set) = binding.second_uv_set {
+            for (vertex, uv) in vertices.iter_mut().zip(uvs(set)?) {
+                vertex.second_uv = uv.into();
+            }
         }
         for (vertex, linear) in vertices.iter_mut().zip(self.floats("COLOR_0")?) {
             vertex.colour = colour::to_srgb(Vec4::from(linear));
-        }
-        if !binding.repeats && vertices.iter().any(|v| !v.uv.abs_diff_eq(Vec2::splat(0.5), 0.51)) {
-            import.warn(&self.document.path, "a clamped or mirrored texture is repeated instead");
         }
         Ok(vertices)
     }
@@ -300,7 +300,7 @@ fn flatten(vertices: &mut Vec<Vertex>, indices: &mut [u32]) {
     let corners = indices.as_chunks::<3>().0.iter().flat_map(|triple| {
         let corners = triple.map(|index| vertices[index as usize]);
         let normal = area_vector(corners.map(|corner| corner.position)).normalize_or(Vec3::Y);
-        corners.map(|corner| Vertex { normal, ..corner })
+        corners.map(|corner| Vertex { normal, tangent: Tangent::NONE, ..corner })
     });
     *vertices = corners.collect();
     for (index, own) in indices.iter_mut().zip(0..) {

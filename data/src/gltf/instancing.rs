@@ -1,9 +1,9 @@
 //! `EXT_mesh_gpu_instancing`: copies of a node's mesh.
 
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 
 use super::buffers::GltfFile;
-use crate::rig::{normal_matrix, unit_rotation};
+use crate::rig::unit_rotation;
 use crate::{Fault, Vertex, limits};
 
 /// How many times a node shows its mesh.
@@ -55,12 +55,7 @@ pub(super) fn repeat(
     let (mut all_vertices, mut all_indices) = (Vec::new(), Vec::new());
     for &transform in transforms {
         let first = all_vertices.len() as u32;
-        let to_normal = normal_matrix(transform);
-        all_vertices.extend(vertices.iter().map(|vertex| Vertex {
-            position: transform.transform_point3(vertex.position),
-            normal: (to_normal * vertex.normal).normalize_or(Vec3::Y),
-            ..*vertex
-        }));
+        all_vertices.extend(vertices.iter().map(|vertex| vertex.transformed(transform)));
         let corners = if transform.matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
         let triples = indices.as_chunks::<3>().0.iter();
         all_indices.extend(triples.flat_map(|triple| corners.map(|at| first + triple[at])));

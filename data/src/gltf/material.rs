@@ -6,34 +6,39 @@ use glam::{Affine2, Vec2};
 
 use super::buffers::GltfFile;
 use super::{lookup, schema};
-use crate::import::{ImportContext, Resource};
-use crate::{Fault, Material, Mesh};
+use crate::import::{ChannelPacker, ImportContext, Resource, SpecularGlossiness};
+use crate::material::UvSets;
+use crate::{Fault, Material, Mesh, TextureMap, Wrap};
 
-const REPEAT: u32 = 10497;
+const NEAREST: u32 = 9728;
+const CLAMP_TO_EDGE: u32 = 33071;
+const MIRRORED_REPEAT: u32 = 33648;
 
-/// A material of the mesh, and how a primitive's texture coordinates reach its texture.
+/// A material of the mesh, and the `TEXCOORD_n` that its vertices take as their first and second coordinates.
 #[derive(Clone, Copy)]
 pub(super) struct MaterialBinding {
     pub(super) material: u32,
-    /// Which `TEXCOORD_n` it reads.
     pub(super) uv_set: usize,
-    pub(super) uv_transform: Affine2,
-    /// Whether the file, like the engine, repeats the texture.
-    pub(super) repeats: bool,
+    pub(super) second_uv_set: Option<usize>,
 }
 
 /// A converter of glTF materials and images, which converts each when it is first used.
-#[derive(Default)]
-pub(super) struct MaterialConverter {
+pub(super) struct MaterialConverter<'a> {
+    document: &'a GltfFile,
     bindings: HashMap<Option<usize>, MaterialBinding>,
     images: HashMap<usize, Option<u32>>,
+    packer: ChannelPacker<'a>,
 }
 
-impl MaterialConverter {
+impl<'a> MaterialConverter<'a> {
+    pub(super) fn new(document: &'a GltfFile) -> Self {
+        let packer = ChannelPacker::new(&document.path);
+        Self { document, bindings: HashMap::new(), images: HashMap::new(), packer }
+    }
+
     /// The binding for a material of the file, which must exist, or for the default material.
     pub(super) fn binding(
         &mut self,
-        document: &GltfFile,
         index: Option<usize>,
         mesh: &mut Mesh,
         import: &mut ImportContext,
@@ -41,73 +46,17 @@ impl MaterialConverter {
         if let Some(&binding) = self.bindings.get(&index) {
             return Ok(binding);
         }
-        let root = &document.root;
-        let default = schema::Material::default();
-        let source = index.map_or(&default, |index| &root.materials[index]);
-        let base = source.extensions.specular_glossiness.as_ref();
-        let base = base.unwrap_or(&source.pbr_metallic_roughness);
-        let mut material = convert(source);
-        material.colour = base.base_color_factor.unwrap_or([1.0; 4]);
-        // The specification's default material is metal too, but exporters write none for bare geometry.
-        if index.is_none() {
-            material.metallic = 0.0;
-        }
-        if source.occlusion_texture.is_some() {
-            import.warn(&document.path, "occlusion maps are ignored");
-        }
-
-        let number = mesh.materials.len() as u32;
-        let mut binding = MaterialBinding {
-            material: number,
-            uv_set: 0,
-            uv_transform: Affine2::IDENTITY,
-            repeats: true,
+        let mut uv_sets = UvSets::NONE;
+        let material = match index {
+            Some(index) => self.convert(index, &mut uv_sets, mesh, import)?,
+            // The specification's default material is metal, but exporters write none for bare geometry.
+            None => Material { roughness: 1.0, ..Material::default() },
         };
-        let uses = [
-            (&base.base_color_texture, &mut material.texture),
-            (&source.emissive_texture, &mut material.emission_texture),
-            (&source.normal_texture, &mut material.normal_texture),
-            (&base.metallic_roughness_texture, &mut material.finish_texture),
-        ];
-        let uses = uses.into_iter().filter_map(|(used, slot)| Some((used.as_ref()?, slot)));
-        for (rank, (used, slot)) in uses.enumerate() {
-            let number = index.unwrap_or_default();
-            let texture =
-                lookup(&root.textures, "texture", used.index, format_args!("materials[{number}]"))?;
-            let place = format_args!("textures[{}]", used.index);
-            let mut leave_out = |why| {
-                import.warn(&document.path, format_args!("{place} {why}, and is left out"));
-            };
-            // A vertex has one pair of texture coordinates, which the first texture decides.
-            if rank == 0 {
-                let (uv_set, uv_transform) = placement(used);
-                binding.uv_set = uv_set;
-                binding.uv_transform = uv_transform;
-            } else if (binding.uv_set, binding.uv_transform) != placement(used) {
-                leave_out("is placed unlike its material's first texture");
-                continue;
-            }
-            match texture.extensions.webp.source.or(texture.source) {
-                Some(image) => {
-                    lookup(&root.images, "image", image, place)?;
-                    *slot = self.image(document, image, mesh, import)?;
-                }
-                None => leave_out("has no PNG, JPEG or WebP image"),
-            }
-            if let Some(sampler) = texture.sampler {
-                let sampler = lookup(&root.samplers, "sampler", sampler, place)?;
-                binding.repeats &=
-                    [sampler.wrap_s, sampler.wrap_t].iter().flatten().all(|&mode| mode == REPEAT);
-            }
-        }
-
-        // Without its texture, a factor would make the whole surface glow, or turn it to metal.
-        if source.emissive_texture.is_some() && material.emission_texture.is_none() {
-            material.emission = [0.0; 3];
-        }
-        if base.metallic_roughness_texture.is_some() && material.finish_texture.is_none() {
-            material.metallic = 0.0;
-        }
+        let binding = MaterialBinding {
+            material: mesh.materials.len() as u32,
+            uv_set: uv_sets.first().copied().unwrap_or(0),
+            second_uv_set: uv_sets.second().copied(),
+        };
         mesh.materials.push(material);
         self.bindings.insert(index, binding);
         Ok(binding)
@@ -118,13 +67,125 @@ impl MaterialConverter {
         self.bindings.keys().flatten().count()
     }
 
+    fn convert(
+        &mut self,
+        index: usize,
+        uv_sets: &mut UvSets<usize>,
+        mesh: &mut Mesh,
+        import: &mut ImportContext,
+    ) -> Result<Material, Fault> {
+        let root = &self.document.root;
+        let source = &root.materials[index];
+        let metal = &source.pbr_metallic_roughness;
+        let gloss = source.extensions.specular_glossiness.as_ref();
+        let (albedo, finish) = match gloss {
+            Some(gloss) => (&gloss.diffuse_texture, &gloss.specular_glossiness_texture),
+            None => (&metal.base_color_texture, &metal.metallic_roughness_texture),
+        };
+        let mut map = |used: &Option<schema::TextureUse>| match used {
+            Some(used) => self.map(used, index, uv_sets, mesh, import),
+            None => Ok(None),
+        };
+
+        // A VRM's toon shading is lit, and says unlit only for readers that know nothing else.
+        let is_vrm = root.extensions.vrm_0.is_some() || root.extensions.vrm_1.is_some();
+        let strength = source.extensions.emission.emissive_strength.unwrap_or(1.0);
+        let occlusion = source.occlusion_texture.as_ref().and_then(|it| it.strength);
+        let mut material = Material {
+            name: source.name.clone(),
+            colour: metal.base_color_factor.unwrap_or([1.0; 4]),
+            texture: map(albedo)?,
+            roughness: metal.roughness_factor.unwrap_or(1.0).clamp(0.0, 1.0),
+            metallic: metal.metallic_factor.unwrap_or(1.0).clamp(0.0, 1.0),
+            finish_texture: map(finish)?,
+            normal_texture: map(&source.normal_texture)?,
+            normal_scale: source.normal_texture.as_ref().and_then(|it| it.scale).unwrap_or(1.0),
+            emission: source.emissive_factor.map(|value| value * strength),
+            emission_texture: map(&source.emissive_texture)?,
+            occlusion_texture: map(&source.occlusion_texture)?,
+            occlusion_strength: occlusion.unwrap_or(1.0).clamp(0.0, 1.0),
+            alpha_cutoff: (source.alpha_mode == "MASK").then(|| source.alpha_cutoff.unwrap_or(0.5)),
+            blended: source.alpha_mode == "BLEND",
+            double_sided: source.double_sided,
+            unlit: source.extensions.unlit.is_some() && !is_vrm,
+        };
+
+        // Without its texture, a factor would make the whole surface glow, or turn it to metal.
+        if source.emissive_texture.is_some() && material.emission_texture.is_none() {
+            material.emission = [0.0; 3];
+        }
+        let has_lost_finish = finish.is_some() && material.finish_texture.is_none();
+        if has_lost_finish || source.extensions.unlit.is_some() {
+            material.metallic = 0.0;
+        }
+
+        if let Some(gloss) = gloss {
+            let specular = gloss.specular_factor.unwrap_or([1.0; 3]);
+            let factors = SpecularGlossiness {
+                diffuse: gloss.diffuse_factor.unwrap_or([1.0; 4]),
+                specular: if has_lost_finish { [0.0; 3] } else { specular },
+                glossiness: gloss.glossiness_factor.unwrap_or(1.0),
+            };
+            let maps = [material.texture, material.finish_texture];
+            self.packer.set_specular_glossiness(&mut material, factors, maps, mesh, import)?;
+        }
+        Ok(material)
+    }
+
+    /// One use of a texture by a material, unless it has to be left out.
+    fn map(
+        &mut self,
+        used: &schema::TextureUse,
+        material: usize,
+        uv_sets: &mut UvSets<usize>,
+        mesh: &mut Mesh,
+        import: &mut ImportContext,
+    ) -> Result<Option<TextureMap>, Fault> {
+        let GltfFile { root, path, .. } = self.document;
+        let texture =
+            lookup(&root.textures, "texture", used.index, format_args!("materials[{material}]"))?;
+        let place = format!("textures[{}]", used.index);
+        let schema::TextureExtensions { webp, basisu } = &texture.extensions;
+        // A KTX2 is lossy, so any other image is the better.
+        let Some(image) = webp.source.or(texture.source).or(basisu.source) else {
+            import.warn(path, format_args!("{place} has no image that can be read"));
+            return Ok(None);
+        };
+        lookup(&root.images, "image", image, &place)?;
+        let Some(image) = self.image(image, mesh, import)? else { return Ok(None) };
+
+        let placement = &used.extensions.transform;
+        let Some(second_uv) = uv_sets.claim(placement.tex_coord.unwrap_or(used.tex_coord)) else {
+            import.warn(path, format_args!("{place} needs a third set of UVs, and is left out"));
+            return Ok(None);
+        };
+        // The angle is anticlockwise as the image is seen, and v points down.
+        let transform = Affine2::from_scale_angle_translation(
+            placement.scale.map_or(Vec2::ONE, Vec2::from),
+            -placement.rotation,
+            placement.offset.into(),
+        );
+
+        let mut map = TextureMap { second_uv, transform, ..TextureMap::new(image) };
+        if let Some(sampler) = texture.sampler {
+            let sampler = lookup(&root.samplers, "sampler", sampler, &place)?;
+            map.nearest = sampler.mag_filter == Some(NEAREST);
+            map.wrap = [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
+                Some(CLAMP_TO_EDGE) => Wrap::Clamp,
+                Some(MIRRORED_REPEAT) => Wrap::Mirror,
+                _ => Wrap::Repeat,
+            });
+        }
+        Ok(Some(map))
+    }
+
     fn image(
         &mut self,
-        document: &GltfFile,
         index: usize,
         mesh: &mut Mesh,
         import: &mut ImportContext,
     ) -> Result<Option<u32>, Fault> {
+        let document = self.document;
         if let Some(&texture) = self.images.get(&index) {
             return Ok(texture);
         }
@@ -141,35 +202,5 @@ impl MaterialConverter {
         let texture = import.texture(&document.path, name, resource, mesh)?;
         self.images.insert(index, texture);
         Ok(texture)
-    }
-}
-
-/// The `TEXCOORD_n` set that a texture reads, and its UV transform.
-fn placement(used: &schema::TextureUse) -> (usize, Affine2) {
-    let transform = &used.extensions.transform;
-    let scale = transform.scale.map_or(Vec2::ONE, Vec2::from);
-    // The angle is anticlockwise as the image is seen, and v points down.
-    let map =
-        Affine2::from_scale_angle_translation(scale, -transform.rotation, transform.offset.into());
-    (transform.tex_coord.unwrap_or(used.tex_coord), map)
-}
-
-/// Everything but the albedo and the textures.
-fn convert(source: &schema::Material) -> Material {
-    let strength = source.extensions.emission.emissive_strength.unwrap_or(1.0);
-    let finish = &source.pbr_metallic_roughness;
-    let (roughness, metallic) = match &source.extensions.specular_glossiness {
-        Some(old) => (1.0 - old.glossiness_factor.unwrap_or(0.2), 0.0),
-        None => (finish.roughness_factor.unwrap_or(1.0), finish.metallic_factor.unwrap_or(1.0)),
-    };
-    Material {
-        name: source.name.clone(),
-        emission: source.emissive_factor.map(|value| value * strength),
-        roughness: roughness.clamp(0.0, 1.0),
-        metallic: metallic.clamp(0.0, 1.0),
-        alpha_cutoff: (source.alpha_mode == "MASK").then(|| source.alpha_cutoff.unwrap_or(0.5)),
-        blended: source.alpha_mode == "BLEND",
-        double_sided: source.double_sided,
-        ..Material::default()
     }
 }

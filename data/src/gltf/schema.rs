@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 /// Declares JSON objects whose keys are in camel case and may all be left out.
 macro_rules! objects {
@@ -41,7 +42,18 @@ objects! {
         vrm_0: Option<serde_json::Value>,
         #[serde(rename = "VRMC_vrm")]
         vrm_1: Option<serde_json::Value>,
+        #[serde(rename = "KHR_lights_punctual")]
+        punctual: Lights,
     }
+    struct Lights { lights: Vec<Light>, }
+    struct Light {
+        r#type: String,
+        color: Option<[f32; 3]>,
+        intensity: Option<f32>,
+        range: Option<f32>,
+        spot: Spot,
+    }
+    struct Spot { inner_cone_angle: f32, outer_cone_angle: Option<f32>, }
     struct Asset { version: String, }
     struct Scene { nodes: Vec<usize>, }
     struct Node {
@@ -61,7 +73,10 @@ objects! {
         instancing: Instancing,
         #[serde(rename = "KHR_node_visibility")]
         visibility: Visibility,
+        #[serde(rename = "KHR_lights_punctual")]
+        punctual: LightUse,
     }
+    struct LightUse { light: Option<usize>, }
     struct Instancing { attributes: BTreeMap<String, usize>, }
     struct Visibility { visible: Option<bool>, }
 
@@ -88,7 +103,7 @@ objects! {
 
     struct Material {
         name: String,
-        pbr_metallic_roughness: BaseColour,
+        pbr_metallic_roughness: MetallicRoughness,
         normal_texture: Option<TextureUse>,
         occlusion_texture: Option<TextureUse>,
         emissive_texture: Option<TextureUse>,
@@ -98,24 +113,36 @@ objects! {
         double_sided: bool,
         extensions: MaterialExtensions,
     }
-    struct BaseColour {
-        #[serde(alias = "diffuseFactor")]
+    struct MetallicRoughness {
         base_color_factor: Option<[f32; 4]>,
-        #[serde(alias = "diffuseTexture")]
         base_color_texture: Option<TextureUse>,
         metallic_factor: Option<f32>,
         roughness_factor: Option<f32>,
-        glossiness_factor: Option<f32>,
         metallic_roughness_texture: Option<TextureUse>,
+    }
+    struct SpecularGlossiness {
+        diffuse_factor: Option<[f32; 4]>,
+        diffuse_texture: Option<TextureUse>,
+        specular_factor: Option<[f32; 3]>,
+        glossiness_factor: Option<f32>,
+        specular_glossiness_texture: Option<TextureUse>,
     }
     struct MaterialExtensions {
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
-        specular_glossiness: Option<BaseColour>,
+        specular_glossiness: Option<SpecularGlossiness>,
         #[serde(rename = "KHR_materials_emissive_strength")]
         emission: Emission,
+        #[serde(rename = "KHR_materials_unlit")]
+        unlit: Option<IgnoredAny>,
     }
     struct Emission { emissive_strength: Option<f32>, }
-    struct TextureUse { index: usize, tex_coord: usize, extensions: TextureUseExtensions, }
+    struct TextureUse {
+        index: usize,
+        tex_coord: usize,
+        scale: Option<f32>,
+        strength: Option<f32>,
+        extensions: TextureUseExtensions,
+    }
     struct TextureUseExtensions {
         #[serde(rename = "KHR_texture_transform")]
         transform: TextureTransform,
@@ -129,10 +156,12 @@ objects! {
     struct Texture { source: Option<usize>, sampler: Option<usize>, extensions: TextureExtensions, }
     struct TextureExtensions {
         #[serde(rename = "EXT_texture_webp")]
-        webp: WebP,
+        webp: ImageUse,
+        #[serde(rename = "KHR_texture_basisu")]
+        basisu: ImageUse,
     }
-    struct WebP { source: Option<usize>, }
-    struct Sampler { wrap_s: Option<u32>, wrap_t: Option<u32>, }
+    struct ImageUse { source: Option<usize>, }
+    struct Sampler { mag_filter: Option<u32>, wrap_s: Option<u32>, wrap_t: Option<u32>, }
     struct Image { uri: Option<String>, buffer_view: Option<usize>, }
 
     struct Accessor {

@@ -36,6 +36,7 @@ impl Model {
     }
 
     pub(crate) fn build_with_progress(mut mesh: Mesh, progress: &Progress, pool: &Pool) -> Self {
+        mesh.generate_tangents();
         let (vertices, levels) = if mesh.triangle_count() > DENSE_TRIANGLES {
             dense_chain(&mut mesh, progress, pool)
         } else {
@@ -43,7 +44,8 @@ impl Model {
         };
         let bounds = Aabb::around(vertices.iter().map(|vertex| vertex.position));
         let textures = mesh.textures.into_iter().map(Into::into).collect();
-        Self { vertices, levels, materials: mesh.materials, textures, bounds, is_grid: false }
+        let Mesh { materials, lights, .. } = mesh;
+        Self { vertices, levels, materials, textures, lights, bounds, is_grid: false }
     }
 
     /// Clusters a mesh as it is, with no coarser level.
@@ -52,7 +54,7 @@ impl Model {
     ///
     /// If a part names a vertex that the mesh lacks.
     pub fn exact(mesh: Mesh) -> Self {
-        let Mesh { vertices, parts, materials, textures } = mesh;
+        let Mesh { vertices, parts, materials, textures, lights } = mesh;
         let positions: Vec<Vec3> = vertices.iter().map(|vertex| vertex.position).collect();
         let clusters =
             parts.iter().flat_map(|it| Cluster::cut(&it.indices, &positions, it.material));
@@ -63,6 +65,7 @@ impl Model {
             levels,
             materials,
             textures,
+            lights,
             bounds: Aabb::around(positions),
             is_grid: false,
         }

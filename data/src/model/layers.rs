@@ -22,7 +22,7 @@ impl Model {
                 vertices: mesh.vertices.clone(),
                 parts: own.map(|(part, _)| part.clone()).collect(),
                 materials: mesh.materials.clone(),
-                textures: Vec::new(),
+                ..Mesh::default()
             };
             Self::build(layer, pool)
         });
@@ -50,6 +50,7 @@ impl Model {
             levels,
             materials: mesh.materials,
             textures: mesh.textures.into_iter().map(Into::into).collect(),
+            lights: mesh.lights,
             bounds: built.iter().map(|model| model.bounds).fold(Aabb::EMPTY, Aabb::union),
             is_grid: false,
         }

@@ -91,9 +91,9 @@ impl RepairedLod {
                     return corner;
                 }
                 *copies.entry((corner, attribute_source)).or_insert_with(|| {
-                    let Vertex { uv, colour, tint, .. } =
+                    let Vertex { uv, second_uv, colour, tint, .. } =
                         surface.vertices[attribute_source.unwrap_or(corner) as usize];
-                    added.push(Vertex { position, uv, colour, tint, ..own });
+                    added.push(Vertex { position, uv, second_uv, colour, tint, ..own });
                     (surface.vertices.len() + added.len() - 1) as u32
                 })
             });

@@ -79,8 +79,8 @@ impl WeldedMesh {
             let material = mesh.materials.get(mesh.parts[part as usize].material as usize);
             let place = material.filter(|material| material.is_textured()).map(|_| {
                 let Vec3 { x, y, z } = vertex.position;
-                let uv = vertex.uv;
-                [x, y, z, uv.x, uv.y].map(f32::to_bits)
+                let Vertex { uv, second_uv, .. } = vertex;
+                [x, y, z, uv.x, uv.y, second_uv.x, second_uv.y].map(f32::to_bits)
             });
             sets.join(index, *first_at.entry((part, place)).or_insert(index));
         }
@@ -92,12 +92,30 @@ impl WeldedMesh {
     }
 }
 
-fn bits(v: &Vertex) -> [u32; 13] {
+fn bits(v: &Vertex) -> [u32; 16] {
     let Vertex { position: p, normal: n, uv, .. } = v;
     let [a, b, c, d, e, f, g, h] = [p.x, p.y, p.z, n.x, n.y, n.z, uv.x, uv.y].map(f32::to_bits);
     let [i, j]: [u32; 2] = bytemuck::cast(v.joints);
     let [colour, weights] = [v.colour, v.weights].map(u32::from_le_bytes);
-    [a, b, c, d, e, f, g, h, i, j, colour, weights, v.tint.into()]
+    let [k, l] = v.second_uv.to_array().map(f32::to_bits);
+    [
+        a,
+        b,
+        c,
+        d,
+        e,
+        f,
+        g,
+        h,
+        i,
+        j,
+        k,
+        l,
+        colour,
+        weights,
+        bytemuck::cast(v.tangent.0),
+        v.tint.into(),
+    ]
 }
 
 /// A union-find forest with path halving: each element points towards its set's root.

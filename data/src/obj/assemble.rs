@@ -3,12 +3,13 @@
 
 use std::collections::HashMap;
 
-use glam::{Affine2, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 
 use super::materials::MaterialLibrary;
 use super::parse::{FaceCorner, NONE, ParsedChunk, Statement};
 use super::polygon;
 use crate::import::ImportContext;
+use crate::material::FLIP_V;
 use crate::rig::SourceStatistics;
 use crate::{Fault, Mesh, Part, Vertex, limits};
 
@@ -43,7 +44,7 @@ pub(super) fn mesh(
         for (face, statement) in statements.chain([(chunk.faces.len(), None)]) {
             if face > done {
                 let mesh = &mut builder.mesh;
-                let (material, uv_transform) = library.material(material, mesh, import)?;
+                let material = library.material(material, mesh, import)?;
                 let part = *parts.entry((name, material)).or_insert_with(|| {
                     mesh.parts.push(Part { name: name.to_owned(), material, indices: Vec::new() });
                     mesh.parts.len() - 1
@@ -52,7 +53,7 @@ pub(super) fn mesh(
                 builder.add(
                     &chunk.faces[done..face],
                     &mut corners,
-                    FaceState { part, material, uv_transform, group },
+                    FaceState { part, material, group },
                 )?;
                 done = face;
             }
@@ -76,7 +77,6 @@ pub(super) fn mesh(
 struct FaceState {
     part: usize,
     material: u32,
-    uv_transform: Affine2,
     group: u32,
 }
 
@@ -259,10 +259,7 @@ impl MeshBuilder {
         let given = self.normals.get(normal as usize).copied().unwrap_or_default();
         let mut vertex = Vertex::new(self.positions[position], given);
         vertex.colour = self.colours.get(position).copied().unwrap_or(vertex.colour);
-        vertex.uv = self
-            .uvs
-            .get(uv as usize)
-            .map_or(vertex.uv, |&uv| run.uv_transform.transform_point2(uv));
+        vertex.uv = self.uvs.get(uv as usize).map_or(vertex.uv, |&uv| FLIP_V.transform_point2(uv));
         self.mesh.vertices.push(vertex);
         index
     }

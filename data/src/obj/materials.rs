@@ -4,17 +4,15 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use encoding_rs::Encoding;
-use glam::{Affine2, Vec2};
 use image::RgbaImage;
 use indexmap::IndexMap;
 
-use super::mtl::{MtlFile, MtlMaterial, TextureMap, library_names};
+use super::mtl::{MtlFile, MtlMap, MtlMaterial, library_names};
 use crate::import::{ChannelPacker, ImportContext};
+use crate::material::FLIP_V;
 use crate::text::{Text, fold};
-use crate::{Fault, Material, Mesh};
+use crate::{Fault, Material, Mesh, TextureMap, Wrap};
 
-/// From OBJ's texture coordinates, which start at the bottom, to the engine's.
-const FLIP: Affine2 = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
 /// The albedo of a surface that is given none.
 const GREY: [f32; 3] = [0.8; 3];
 
@@ -29,7 +27,7 @@ pub(super) struct MaterialLibrary<'a> {
     /// The material of faces that name none that is defined.
     plain: MaterialDefinition,
     textures: HashMap<String, Option<u32>>,
-    packer: ChannelPacker,
+    packer: ChannelPacker<'a>,
     /// Whether a file could not be read, which explains any material that is missing.
     is_incomplete: bool,
 }
@@ -70,7 +68,7 @@ impl<'a> MaterialLibrary<'a> {
             spellings: HashMap::new(),
             plain: MaterialDefinition::default(),
             textures: HashMap::new(),
-            packer: ChannelPacker::default(),
+            packer: ChannelPacker::new(obj),
             is_incomplete: false,
         }
     }
@@ -128,25 +126,24 @@ impl<'a> MaterialLibrary<'a> {
         })
     }
 
-    /// The mesh's index for a material, and the map from the file's texture coordinates to its own.
+    /// The mesh's index for a material.
     pub fn material(
         &mut self,
         name: &str,
         mesh: &mut Mesh,
         import: &mut ImportContext,
-    ) -> Result<(u32, Affine2), Fault> {
+    ) -> Result<u32, Fault> {
         let found = self.find(name);
         if found.is_none() && !name.is_empty() && !self.is_incomplete {
             import.warn(self.obj, format_args!("material \"{name}\" is not defined, and is grey"));
         }
         let definition = found.map_or(&mut self.plain, |index| &mut self.definitions[index]);
         let source = &definition.material;
-        let transform = source.diffuse_map.as_ref().map_or(FLIP, |map| FLIP * map.transform);
         if let Some(index) = definition.index {
-            return Ok((index, transform));
+            return Ok(index);
         }
 
-        let mut load = |map: &Option<TextureMap>| {
+        let mut load = |map: &Option<MtlMap>| {
             let Some(map) = map else { return Ok(None) };
             let name = beside(&definition.folder, &map.file);
             if !self.textures.contains_key(&name) {
@@ -154,7 +151,11 @@ impl<'a> MaterialLibrary<'a> {
                 self.textures
                     .insert(name.clone(), import.texture(self.obj, &name, resource, mesh)?);
             }
-            Ok::<_, Fault>(self.textures[&name])
+            Ok::<_, Fault>(self.textures[&name].map(|image| TextureMap {
+                transform: FLIP_V * map.transform * FLIP_V,
+                wrap: [if map.clamps { Wrap::Clamp } else { Wrap::Repeat }; 2],
+                ..TextureMap::new(image)
+            }))
         };
         let mut material = convert(source, load(&source.diffuse_map)?, load(&source.emission_map)?);
         let (normals, bumps) = (load(&source.normal_map)?, load(&source.bump_map)?);
@@ -164,13 +165,15 @@ impl<'a> MaterialLibrary<'a> {
             self.packer.cut_out(&mut material, opacity, mesh, import)?;
         }
         self.packer.set_finish(&mut material, finish, mesh, import)?;
-        let holds_normals = |&map: &u32| is_normal_map(&mesh.textures[map as usize]);
+        let holds_normals = |map: &TextureMap| is_normal_map(&mesh.textures[map.image as usize]);
         material.normal_texture = normals.or(bumps.filter(holds_normals));
+        let leaning = source.normal_map.as_ref().or(source.bump_map.as_ref());
+        material.normal_scale = leaning.map_or(1.0, |map| map.strength);
         if bumps.is_some() && material.normal_texture.is_none() {
             import.warn(self.obj, "bump maps of heights are ignored");
         }
         mesh.materials.push(material);
-        Ok((*definition.index.insert(mesh.materials.len() as u32 - 1), transform))
+        Ok(*definition.index.insert(mesh.materials.len() as u32 - 1))
     }
 
     pub fn defined_count(&self) -> usize {
@@ -197,7 +200,11 @@ fn is_normal_map(image: &RgbaImage) -> bool {
     2 * blue.count() as u32 > SAMPLES * SAMPLES
 }
 
-fn convert(source: &MtlMaterial, texture: Option<u32>, emission_texture: Option<u32>) -> Material {
+fn convert(
+    source: &MtlMaterial,
+    texture: Option<TextureMap>,
+    emission_texture: Option<TextureMap>,
+) -> Material {
     // Maya writes black for a colour that a texture replaces.
     let diffuse =
         source.diffuse.filter(|&colour| source.diffuse_map.is_none() || colour != [0.0; 3]);

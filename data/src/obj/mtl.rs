@@ -30,20 +30,24 @@ pub(super) struct MtlMaterial {
     pub shininess: Option<f32>,
     pub roughness: Option<f32>,
     pub metallic: Option<f32>,
-    pub diffuse_map: Option<TextureMap>,
-    pub normal_map: Option<TextureMap>,
+    pub diffuse_map: Option<MtlMap>,
+    pub normal_map: Option<MtlMap>,
     /// Heights, as the format has it, or normals, as Blender writes it.
-    pub bump_map: Option<TextureMap>,
-    pub opacity_map: Option<TextureMap>,
-    pub emission_map: Option<TextureMap>,
-    pub roughness_map: Option<TextureMap>,
-    pub metallic_map: Option<TextureMap>,
+    pub bump_map: Option<MtlMap>,
+    pub opacity_map: Option<MtlMap>,
+    pub emission_map: Option<MtlMap>,
+    pub roughness_map: Option<MtlMap>,
+    pub metallic_map: Option<MtlMap>,
 }
 
+/// A map's file, and its options.
 #[derive(Debug, PartialEq)]
-pub(super) struct TextureMap {
+pub(super) struct MtlMap {
     pub file: String,
     pub transform: Affine2,
+    pub clamps: bool,
+    /// `-bm`, the strength of a bump map.
+    pub strength: f32,
 }
 
 impl MtlFile {
@@ -77,7 +81,7 @@ impl MtlFile {
         if keyword.starts_with("map_")
             || ["bump", "decal", "disp", "norm", "refl"].contains(&keyword)
         {
-            self.map_files.push(TextureMap::parse(rest).file);
+            self.map_files.push(MtlMap::parse(rest).file);
         }
         match keyword {
             "kd" => material.diffuse = Some(colour(rest)?),
@@ -87,13 +91,13 @@ impl MtlFile {
             "ns" => material.shininess = Some(number(rest).ok_or("a number")?),
             "pr" => material.roughness = Some(fraction(rest)?),
             "pm" => material.metallic = Some(fraction(rest)?),
-            "map_kd" => material.diffuse_map = Some(TextureMap::parse(rest)),
-            "map_d" => material.opacity_map = Some(TextureMap::parse(rest)),
-            "map_ke" => material.emission_map = Some(TextureMap::parse(rest)),
-            "map_pr" => material.roughness_map = Some(TextureMap::parse(rest)),
-            "map_pm" => material.metallic_map = Some(TextureMap::parse(rest)),
-            "norm" => material.normal_map = Some(TextureMap::parse(rest)),
-            "bump" | "map_bump" => material.bump_map = Some(TextureMap::parse(rest)),
+            "map_kd" => material.diffuse_map = Some(MtlMap::parse(rest)),
+            "map_d" => material.opacity_map = Some(MtlMap::parse(rest)),
+            "map_ke" => material.emission_map = Some(MtlMap::parse(rest)),
+            "map_pr" => material.roughness_map = Some(MtlMap::parse(rest)),
+            "map_pm" => material.metallic_map = Some(MtlMap::parse(rest)),
+            "norm" => material.normal_map = Some(MtlMap::parse(rest)),
+            "bump" | "map_bump" => material.bump_map = Some(MtlMap::parse(rest)),
             "disp" => self.warnings.push("displacement maps are ignored".to_owned()),
             _ => {}
         }
@@ -101,17 +105,25 @@ impl MtlFile {
     }
 }
 
-impl TextureMap {
+impl MtlMap {
     /// Reads a file's name, which may have spaces, with options before and after it.
     fn parse(mut rest: &str) -> Self {
         let mut offset = Vec2::ZERO;
         let mut scale = Vec2::ONE;
+        let mut strength = Vec2::ONE;
+        let mut clamps = false;
         let mut file = "";
         while !rest.is_empty() {
             let (word, after) = first_word(rest);
             rest = match word.to_ascii_lowercase().as_str() {
                 "-o" => take_numbers(after, &mut offset),
                 "-s" => take_numbers(after, &mut scale),
+                "-bm" => take_numbers(after, &mut strength),
+                "-clamp" => {
+                    let (setting, after) = first_word(after);
+                    clamps = setting.eq_ignore_ascii_case("on");
+                    after
+                }
                 "-t" | "-mm" => take_numbers(after, &mut Vec2::default()),
                 _ if is_option(word) => first_word(after).1,
                 // What is left over after the name is a comment.
@@ -126,6 +138,8 @@ impl TextureMap {
         Self {
             file: file.trim_matches('"').to_owned(),
             transform: Affine2::from_scale_angle_translation(scale, 0.0, offset),
+            clamps,
+            strength: strength.x,
         }
     }
 }
@@ -220,9 +234,10 @@ mod tests {
 
     #[test]
     fn options_may_stand_on_both_sides_of_a_name_with_spaces() {
-        let map = TextureMap::parse("-clamp on -o 0.5 -s 2 3 1 old  wall - 2.png -bm 4");
+        let map = MtlMap::parse("-clamp on -o 0.5 -s 2 3 1 old  wall - 2.png -bm 4");
         let transform = Affine2::from_cols_array(&[2.0, 0.0, 0.0, 3.0, 0.5, 0.0]);
-        assert_eq!(map, TextureMap { file: "old  wall - 2.png".to_owned(), transform });
+        let file = "old  wall - 2.png".to_owned();
+        assert_eq!(map, MtlMap { file, transform, clamps: true, strength: 4.0 });
     }
 
     #[test]
@@ -236,8 +251,8 @@ mod tests {
             let mtl = MtlFile::parse(&format!("newmtl Material #25 # walls\nmap_Kd {line}"));
             let material = &mtl.materials[0];
             assert_eq!(material.name, "Material #25");
-            let expected = TextureMap { file: file.to_owned(), transform: Affine2::IDENTITY };
-            assert_eq!(material.diffuse_map, Some(expected));
+            let map = material.diffuse_map.as_ref().unwrap();
+            assert_eq!((map.file.as_str(), map.transform), (file, Affine2::IDENTITY));
         }
     }
 

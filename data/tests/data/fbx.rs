@@ -191,3 +191,17 @@ fn hidden_groups_coarser_levels_and_colliders_are_left_out_and_may_still_be_name
     assert_eq!(shown.map(|part| &part.name).collect::<Vec<_>>(), ["Card", "Fine"]);
     Figure::load(&path, &FigureOptions::new().hide("UCX_*").hide("Spare"), &POOL).unwrap();
 }
+
+#[test]
+fn a_texture_is_placed_and_clamped_as_its_properties_say() {
+    let folder = Folder::new();
+    folder.write("a.png", image_bytes([9, 8, 7], image::ImageFormat::Png));
+    let texture = "Texture: 20, \"Texture::T\", \"\" {\nRelativeFilename: \"a.png\"\nProperties70: {\n\
+                   P: \"Scaling\", \"Vector\", \"\", \"A\",2,3,1\nP: \"WrapModeU\", \"enum\", \"\", \"\",1\n}\n}";
+    let card = card_with(texture, "C: \"OP\",20,6, \"DiffuseColor\"");
+    let mesh = Mesh::load(&folder.write("card.fbx", card), &POOL).unwrap().value;
+    let map = mesh.materials[0].texture.unwrap();
+    assert_eq!(map.wrap, [ae3d_data::Wrap::Clamp, ae3d_data::Wrap::Repeat]);
+    // The top right corner of the card, which has two by three copies from its bottom left.
+    assert_eq!(map.transform.transform_point2(glam::Vec2::X), glam::vec2(2.0, -2.0));
+}

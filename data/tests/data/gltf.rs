@@ -59,13 +59,9 @@ fn png_jpeg_and_webp_textures_decode() {
 fn a_missing_texture_and_what_is_not_read_are_warnings() {
     let mut gltf = Gltf::triangle();
     textured(json!({ "uri": "gone.png" }), &mut gltf);
-    gltf.json["materials"][0]["occlusionTexture"] = json!({ "index": 0 });
-    gltf.json["extensionsUsed"] = json!(["KHR_materials_unlit"]);
+    gltf.json["extensionsUsed"] = json!(["KHR_materials_sheen"]);
     let warnings = gltf.mesh().unwrap().warnings.join("\n");
-    assert!(
-        ["gone.png", "occlusion", "unlit"].iter().all(|it| warnings.contains(it)),
-        "{warnings}"
-    );
+    assert!(["gone.png", "sheen"].iter().all(|it| warnings.contains(it)), "{warnings}");
 }
 
 #[test]
@@ -113,7 +109,8 @@ fn a_texture_transform_moves_the_set_of_coordinates_that_it_names() {
     let transform = json!({ "offset": [0, 3], "rotation": std::f32::consts::FRAC_PI_2, "scale": [2, 1], "texCoord": 1 });
     gltf.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] =
         json!({ "KHR_texture_transform": transform });
-    assert!(mesh(&gltf).vertices[0].uv.abs_diff_eq(Vec2::Y, 1e-5));
+    let mesh = mesh(&gltf);
+    assert!(mesh.materials[0].texture.unwrap().uv(&mesh.vertices[0]).abs_diff_eq(Vec2::Y, 1e-5));
 }
 
 #[test]

@@ -159,7 +159,7 @@ fn many_small_pieces_simplify_all_the_way() {
     let vertices: Vec<Vertex> = cubes.map(|point| Vertex::new(point, Vec3::Y)).collect();
     let parts = vec![Part { indices: (0..vertices.len() as u32).collect(), ..Part::default() }];
     assert_halves_to_about_a_hundred(&Model::build(
-        Mesh { vertices, parts, materials: vec![Material::default()], textures: vec![] },
+        Mesh { vertices, parts, materials: vec![Material::default()], ..Mesh::default() },
         &POOL,
     ));
 }
@@ -174,7 +174,7 @@ fn seams_everywhere_neither_stop_the_chain_nor_smear_the_texture() {
     };
     mesh.vertices = mesh.parts[0].indices.iter().enumerate().map(corner).collect();
     mesh.parts[0].indices = (0..mesh.vertices.len() as u32).collect();
-    mesh.materials[0].texture = Some(0);
+    mesh.materials[0].texture = Some(ae3d_data::TextureMap::new(0));
     let model = Model::build(mesh, &POOL);
     assert_halves_to_about_a_hundred(&model);
     for level in &model.levels {

@@ -6,6 +6,7 @@ mod fbx;
 mod figures;
 mod footprints;
 mod gltf;
+mod gltf_materials;
 mod levels;
 mod model_set;
 mod obj;

@@ -41,7 +41,7 @@ fn a_texture_is_found_through_spaces_options_backslashes_and_the_wrong_case() {
             (mesh.textures[0][(0, 0)].0, mesh.materials[0].colour),
             ([9, 8, 7, 255], [1.0; 4])
         );
-        assert_eq!(mesh.vertices[0].uv, Vec2::splat(0.5));
+        assert_eq!(mesh.materials[0].texture.unwrap().uv(&mesh.vertices[0]), Vec2::splat(0.5));
     }
 }
 
@@ -186,7 +186,8 @@ fn maps_of_opacity_finish_and_emission_are_packed_as_the_engine_reads_them() {
     let maps = "map_Kd red.png\nmap_d dark.png\nmap_Pr dark.png\nmap_Pm pale.png\nmap_Ke pale.png";
     let mesh = painted(maps).value;
     let material = &mesh.materials[0];
-    let texel = |map: Option<u32>| mesh.textures[map.unwrap() as usize][(0, 0)].0;
+    let texel =
+        |map: Option<ae3d_data::TextureMap>| mesh.textures[map.unwrap().image as usize][(0, 0)].0;
     assert_eq!((texel(material.texture), material.alpha_cutoff), ([255, 0, 0, 64], Some(0.5)));
     assert_eq!(texel(material.finish_texture)[1..3], [64, 192]);
     assert_eq!((material.roughness, material.metallic), (1.0, 1.0));

@@ -255,20 +255,21 @@ fn a_rig_that_cannot_be_paired_is_refused_with_the_bones_named() {
 }
 
 #[test]
-fn a_gait_that_goes_backwards_or_sideways_is_turned_to_travel_forwards() {
+fn a_gait_that_goes_backwards_or_sideways_faces_forwards_and_has_a_heading() {
     let other = Mannequin { naming: UNREAL, ..Mannequin::PLAIN };
-    for (travel, left_hand) in [(Vec3::Z, Vec3::X), (Vec3::NEG_Z, Vec3::NEG_X), (Vec3::X, Vec3::Z)]
-    {
+    for travel in [Vec3::Z, Vec3::NEG_Z, Vec3::X] {
         let donor = walking(travel);
         for figure in [donor.figure(FigureOptions::new()), borrow(&other.gltf(), &donor)] {
             let figure = figure.unwrap();
             let across =
                 joint(&figure, other, LIMBS[0], 0.0) - joint(&figure, other, LIMBS[2], 0.0);
             assert!(
-                across.normalize().abs_diff_eq(left_hand, 1e-3),
+                across.normalize().abs_diff_eq(Vec3::X, 1e-3),
                 "{across} when it goes along {travel}"
             );
             assert_near(figure.clips()[0].stride, 1.0, 1e-3);
+            let way = Quat::from_rotation_y(figure.clips()[0].heading) * Vec3::Z;
+            assert!(way.abs_diff_eq(travel, 1e-3), "{way} for {travel}");
         }
     }
 }

@@ -1,16 +1,18 @@
 //! Draws and encodes one cell of a figure's sprites.
 
-use ae3d_core::colour::{to_srgb, unorm};
+use ae3d_core::colour::to_srgb;
 use glam::{IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::Sprites;
-use super::layout::{CORNER_STEPS, DEPTH_BITS, NORMAL_BITS, ROUGHNESS_BITS};
+use super::layout::{CORNER_STEPS, DEPTH_BITS, NORMAL_BITS, ROUGHNESS_BITS, UNLIT};
 use crate::CellView;
 use crate::dilation::dilated;
 use crate::raster::{ProjectedVertex, RasterMesh, SUBSAMPLE_BITS, SkinnedVertices};
 
 /// How far a coarse LOD's bumpiness leans its normals towards the camera. The shaders do the same to meshes.
 pub const BUMP_LEAN: f32 = 0.75;
+/// About the share of a figure's light that is the sky's. A texel has no room for occlusion, which darkens its albedo.
+const SKY_SHARE: f32 = 0.5;
 const COVERED: u32 = 1 << DEPTH_BITS;
 
 /// One layer from one view.
@@ -79,11 +81,18 @@ impl Cell {
             let offset = camera.view.unproject(Vec3::new(at.x, -at.y, sample.depth));
             let albedo = repaint(sprites.pivot + offset * sprites.texel_metres);
 
-            let [red, green, blue, _] = albedo.unwrap_or_else(|| to_srgb(texel.colour));
+            let occluded = texel.colour * (1.0 - SKY_SHARE * (1.0 - finish.openness));
+            let [red, green, blue, _] = albedo.unwrap_or_else(|| to_srgb(occluded));
+            let metalness = (finish.metallic * (UNLIT - 1) as f32).round() as u8;
             let depth = sample.depth / sprites.depth_texels;
             Some([
                 shape_word(depth, normal, finish.roughness, texel.tint),
-                u32::from_le_bytes([red, green, blue, unorm(finish.metallic)]),
+                u32::from_le_bytes([
+                    red,
+                    green,
+                    blue,
+                    if finish.unlit { UNLIT as u8 } else { metalness },
+                ]),
                 u32::from_le_bytes(to_srgb((finish.emission / sprites.glow).extend(0.0))),
             ])
         });

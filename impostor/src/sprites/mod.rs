@@ -32,6 +32,8 @@ pub use self::plan::{QUALITY_LEVELS, SpritePlan, SpriteQuality};
 /// | 1 | sRGB albedo, and metalness |
 /// | 2, if the figure glows | sRGB emission, as a share of [`Sprites::glow`] |
 pub mod layout {
+    /// The metalness of a texel that takes no light. Bare metal is one less.
+    pub const UNLIT: u32 = 255;
     /// A header has the word of the clip's first cell, its frames, 1 if it loops, and as a float the texels by which
     /// it reaches from the pivot towards any camera.
     pub const CLIP_WORDS: u32 = 4;

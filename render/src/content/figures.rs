@@ -67,8 +67,12 @@ impl PreparedFigure {
         let per_clip = bounds.len() / figure.clips().len();
         bounds.resize(bounds.len() + per_clip, record([-radius; 3], [radius; 3]));
 
-        let textures =
-            figure.model.textures.iter().map(|it| fitted(it, plan.max_texture_side)).collect();
+        let maps = || figure.model.materials.iter().flat_map(|it| it.maps()).flatten();
+        let fit = |(image, index)| {
+            let nearest = maps().any(|map| map.image == index && map.nearest);
+            fitted(image, plan.max_texture_side, nearest)
+        };
+        let textures = figure.model.textures.iter().zip(0..).map(fit).collect();
         Self { matrices: figure.poses.matrices.clone(), figure, flat, textures, bounds }
     }
 

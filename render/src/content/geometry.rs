@@ -8,10 +8,11 @@ use ae3d_data::{Cluster, Model, Vertex};
 use image::RgbaImage;
 
 use super::Content;
-use super::textures::{ColourSpace, TextureSlot};
+use super::materials::{material_record, needs_of_extras};
+use super::textures::TextureSlot;
 use crate::layout::{
-    ClusterRecord, GRID_VERTEX, GridVertexRecord, LodRecord, MaterialRecord, ModelRecord,
-    NO_TEXTURE, VertexRecord,
+    ClusterRecord, EXTRA_WORDS, GRID_VERTEX, GridVertexRecord, LodRecord, MaterialRecord,
+    ModelRecord, VertexRecord,
 };
 
 /// A model's geometry as records. Their indices count from its own first records.
@@ -22,6 +23,8 @@ pub(super) struct FlatModel {
     vertices: Vec<VertexRecord>,
     grid_vertices: Vec<GridVertexRecord>,
     triangles: Vec<u32>,
+    /// For each material.
+    has_extras: Vec<bool>,
 }
 
 /// A model that is in the tables.
@@ -38,7 +41,7 @@ pub(super) struct PlacedModel {
 
 impl FlatModel {
     pub(super) fn new(model: &Model) -> Self {
-        let mut flat = Self::default();
+        let mut flat = Self { has_extras: needs_of_extras(model), ..Self::default() };
         for (index, level) in (0..).zip(&model.levels) {
             flat.lods.push(LodRecord {
                 error: level.error,
@@ -58,8 +61,13 @@ impl FlatModel {
         let vertex =
             if model.is_grid { size_of::<GridVertexRecord>() } else { size_of::<VertexRecord>() };
         let clusters = model.levels.iter().flat_map(|level| &level.clusters);
+        let has_extras = needs_of_extras(model);
         let of_cluster = |it: &Cluster| {
-            size_of::<ClusterRecord>() + it.vertices.len() * vertex + it.triangles.len() * 4
+            let extras =
+                if has_extras[it.material as usize] { 4 * EXTRA_WORDS as usize } else { 0 };
+            size_of::<ClusterRecord>()
+                + it.vertices.len() * (vertex + extras)
+                + it.triangles.len() * 4
         };
         let fixed = size_of::<ModelRecord>()
             + model.levels.len() * size_of::<LodRecord>()
@@ -104,6 +112,9 @@ impl FlatModel {
         });
         self.triangles
             .extend(cluster.triangles.iter().map(|&[a, b, c]| u32::from_le_bytes([a, b, c, 0])));
+        if self.has_extras[cluster.material as usize] {
+            self.triangles.extend(vertices().flat_map(extra_words));
+        }
     }
 }
 
@@ -116,25 +127,14 @@ impl Content {
         textures: &[Arc<RgbaImage>],
     ) -> PlacedModel {
         let mut slots = Vec::new();
-        let mut texture = |index: Option<u32>, space| {
-            let Some(index) = index else { return NO_TEXTURE };
-            let slot = self.textures.add(&textures[index as usize], space);
-            slots.push(slot);
-            slot.word()
-        };
-        let materials = model.materials.iter().map(|material| MaterialRecord {
-            colour: material.colour,
-            emission: material.emission,
-            texture: texture(material.texture, ColourSpace::Srgb),
-            alpha_cutoff: material.alpha_cutoff.unwrap_or(0.0),
-            double_sided: material.double_sided.into(),
-            blended: material.blended.into(),
-            roughness: material.roughness,
-            metallic: material.metallic,
-            emission_texture: texture(material.emission_texture, ColourSpace::Srgb),
-            finish_texture: texture(material.finish_texture, ColourSpace::Linear),
-            normal_texture: texture(material.normal_texture, ColourSpace::Linear),
-        });
+        let materials =
+            model.materials.iter().zip(flat.has_extras).map(|(material, has_extras)| {
+                material_record(model, material, has_extras, |image, used| {
+                    let slot = self.textures.add(&textures[image as usize], used);
+                    slots.push(slot);
+                    slot.word()
+                })
+            });
 
         let tables = &mut self.tables;
         let materials = tables.materials.add(materials.collect());
@@ -214,4 +214,8 @@ fn vertex_record(vertex: &Vertex) -> VertexRecord {
         colour: u32::from_le_bytes(vertex.colour),
         tint: f32::from(vertex.tint) / 255.0,
     }
+}
+
+fn extra_words(vertex: &Vertex) -> [u32; EXTRA_WORDS as usize] {
+    [vertex.second_uv.x.to_bits(), vertex.second_uv.y.to_bits(), bytemuck::cast(vertex.tangent.0)]
 }

@@ -4,6 +4,7 @@ mod bounds;
 mod cloud_noise;
 mod figures;
 mod geometry;
+mod materials;
 mod props;
 mod ray_structures;
 mod size;

@@ -8,9 +8,10 @@ use ae3d_impostor::QUALITY_LEVELS;
 use image::RgbaImage;
 
 use super::geometry::FlatModel;
+use super::materials::texture_uses;
 use super::ray_structures::{figure_blas_bytes, mesh_blas_bytes};
 use super::tables::{ContentCounts, SPARE_TABLE_BYTES};
-use super::textures::{ARRAYS, ColourSpace, array_for, layer_bytes};
+use super::textures::{ARRAYS, TextureUse, array_for, layer_bytes};
 use super::{DynamicCapacity, PreparedFigure};
 use crate::layout::PropRecord;
 
@@ -30,7 +31,7 @@ pub struct ContentSize<'a> {
     pub(crate) figure_blas_bytes: u64,
     geometry_bytes: u64,
     /// Each distinct image.
-    textures: Vec<(&'a RgbaImage, ColourSpace)>,
+    textures: Vec<(&'a RgbaImage, TextureUse)>,
     /// The indices of the meshes that stand as scenery.
     standing: HashSet<u32>,
 }
@@ -77,31 +78,21 @@ impl<'a> ContentSize<'a> {
 
     pub(crate) fn texture_array_bytes(&self, max_side: u32) -> [u64; ARRAYS] {
         let mut bytes = [0; ARRAYS];
-        for &(image, space) in &self.textures {
-            let array = array_for(image.width().max(image.height()), space, max_side);
+        for &(image, used) in &self.textures {
+            let array = array_for(image.width().max(image.height()), used.space, max_side);
             bytes[array] += layer_bytes(array);
         }
         bytes
     }
 
     fn add_textures(&mut self, model: &'a Model) {
-        for material in &model.materials {
-            let uses = [
-                (material.texture, ColourSpace::Srgb),
-                (material.emission_texture, ColourSpace::Srgb),
-                (material.finish_texture, ColourSpace::Linear),
-                (material.normal_texture, ColourSpace::Linear),
-            ];
-            for (index, space) in uses {
-                let Some(image) = index.map(|index| &*model.textures[index as usize]) else {
-                    continue;
-                };
-                let is_same = |&(known, its_space): &(&RgbaImage, ColourSpace)| {
-                    its_space == space && (std::ptr::eq(known, image) || known == image)
-                };
-                if !self.textures.iter().any(is_same) {
-                    self.textures.push((image, space));
-                }
+        for (map, used) in model.materials.iter().flat_map(texture_uses).flatten() {
+            let image = &*model.textures[map.image as usize];
+            let is_same = |&(known, its_use): &(&RgbaImage, TextureUse)| {
+                its_use == used && (std::ptr::eq(known, image) || known == image)
+            };
+            if !self.textures.iter().any(is_same) {
+                self.textures.push((image, used));
             }
         }
     }

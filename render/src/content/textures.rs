@@ -10,10 +10,15 @@ use ae3d_gpu::{Format, Gpu, Result, Texture, Transfers};
 use image::RgbaImage;
 use image::imageops::{FilterType, resize};
 
-use crate::layout::TEXTURE_LAYER_BITS;
+use crate::layout::{SMALLEST_TEXTURE_SIDE, TEXTURE_LAYER_BITS, TEXTURE_SIDE};
 
-/// The sides of the arrays. Each is one more case in every sampling shader, so the small ones are far apart.
-const SIDES: [u32; 5] = [64, 256, 512, 1024, 2048];
+const SIDES: [u32; 5] = [
+    SMALLEST_TEXTURE_SIDE,
+    TEXTURE_SIDE << 1,
+    TEXTURE_SIDE << 2,
+    TEXTURE_SIDE << 3,
+    TEXTURE_SIDE << 4,
+];
 /// The arrays: those in sRGB, and then the linear ones.
 pub(super) const ARRAYS: usize = 2 * SIDES.len();
 
@@ -22,6 +27,14 @@ pub(super) const ARRAYS: usize = 2 * SIDES.len();
 pub(super) enum ColourSpace {
     Srgb,
     Linear,
+}
+
+/// What a map asks of its image.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct TextureUse {
+    pub(super) space: ColourSpace,
+    /// Whether its texels must stay squares when it is enlarged.
+    pub(super) nearest: bool,
 }
 
 /// A layer of one of the arrays.
@@ -54,18 +67,20 @@ pub(super) fn layer_bytes(array: usize) -> u64 {
 }
 
 /// An image at the size of its array.
-pub(super) fn fitted(image: &Arc<RgbaImage>, max_side: u32) -> Arc<RgbaImage> {
+pub(super) fn fitted(image: &Arc<RgbaImage>, max_side: u32, nearest: bool) -> Arc<RgbaImage> {
     let side = side_of(array_for(image.width().max(image.height()), ColourSpace::Srgb, max_side));
     if image.dimensions() == (side, side) {
         Arc::clone(image)
     } else {
-        Arc::new(resize(&**image, side, side, FilterType::Triangle))
+        let filter = if nearest { FilterType::Nearest } else { FilterType::Triangle };
+        Arc::new(resize(&**image, side, side, filter))
     }
 }
 
 /// An image, and the number of its uses. Models that carry equal images share a layer.
 struct Layer {
     image: Arc<RgbaImage>,
+    nearest: bool,
     uses: u32,
 }
 
@@ -110,20 +125,23 @@ impl TexturePool {
     }
 
     /// Counts one more use of an image, which is added if it is new.
-    pub(super) fn add(&mut self, image: &Arc<RgbaImage>, space: ColourSpace) -> TextureSlot {
+    pub(super) fn add(&mut self, image: &Arc<RgbaImage>, used: TextureUse) -> TextureSlot {
+        let TextureUse { space, nearest } = used;
         let array = array_for(image.width().max(image.height()), space, self.max_side);
         let layers = &mut self.arrays[array].layers;
-        let is_same = |it: &Layer| Arc::ptr_eq(&it.image, image) || it.image == *image;
+        let is_same = |it: &Layer| {
+            it.nearest == nearest && (Arc::ptr_eq(&it.image, image) || it.image == *image)
+        };
         let known = layers.iter().position(|layer| layer.as_ref().is_some_and(is_same));
         let layer = known.or(layers.iter().position(Option::is_none)).unwrap_or(layers.len());
         layers.resize_with(layers.len().max(layer + 1), || None);
-        layers[layer].get_or_insert(Layer { image: Arc::clone(image), uses: 0 }).uses += 1;
+        layers[layer].get_or_insert(Layer { image: Arc::clone(image), nearest, uses: 0 }).uses += 1;
 
         let slot = TextureSlot { array, layer };
         if known.is_none() {
             self.unsent.push_back(UnsentLayer {
                 slot,
-                image: fitted(image, self.max_side),
+                image: fitted(image, self.max_side, nearest),
                 row: 0,
             });
         }

@@ -29,6 +29,7 @@ const _: () = {
     assert!(CLIP_WORDS == sprite::CLIP_WORDS && CELL_WORDS == sprite::CELL_WORDS);
     assert!(CORNER_STEPS == sprite::CORNER_STEPS && DEPTH_BITS == sprite::DEPTH_BITS);
     assert!(NORMAL_BITS == sprite::NORMAL_BITS && ROUGHNESS_BITS == sprite::ROUGHNESS_BITS);
+    assert!(UNLIT == sprite::UNLIT);
     assert!(FIRST_MESH == 2 * KINDS);
     assert!(1 << INDEX_BITS == ae3d_core::instance::MAX_FIGURES);
     assert!(size_of::<RayInstance>() as u64 == ae3d_gpu::RAY_INSTANCE_BYTES);

@@ -39,12 +39,19 @@ constants! {
     const DEPTH_BITS: u32 = 10;
     const NORMAL_BITS: u32 = 7;
     const ROUGHNESS_BITS: u32 = 5;
+    const UNLIT: u32 = 255;
     const DITHER_SHARPNESS: f32 = 3.0;
     const PARALLAX_STEPS: u32 = 2;
+    /// The words of a vertex that few materials need: its second texture coordinates, and its tangent.
+    const EXTRA_WORDS: u32 = 3;
     /// A material's texture, when it has none.
     const NO_TEXTURE: u32 = u32::MAX;
     /// Any other has its layer in these bits, under the number of its size.
     const TEXTURE_LAYER_BITS: u32 = 16;
+    /// The side of size n is the first of these doubled n times, but for size 0. Each is one more case in every
+    /// sampling shader, so the small ones are far apart.
+    const TEXTURE_SIDE: u32 = 128;
+    const SMALLEST_TEXTURE_SIDE: u32 = 64;
     /// Level n of the Hi-Z pyramid has a texel for each square of 2^n pixels. There is no level 0.
     const HI_Z_LEVELS: u32 = 10;
     /// The levels that one dispatch reduces. Lights are listed by the texels of this level.
@@ -194,6 +201,22 @@ enumerations! {
         HazeReceivers,
         QueuedCasters,
         ShadowDraws,
+    }
+
+    /// A material's maps. The first two are in sRGB.
+    enum Map {
+        Albedo,
+        Emission,
+        Finish,
+        Normal,
+        Occlusion,
+    }
+
+    /// [`ae3d_data::Wrap`], for the shaders.
+    enum Wrap {
+        Repeat,
+        Clamp,
+        Mirror,
     }
 
     /// The tables that a frame's changes are scattered into.

@@ -268,21 +268,35 @@ structures! {
         normal: u32,
     }
 
+    /// [`ae3d_data::TextureMap`], for the shaders.
+    struct MapRecord {
+        /// The columns of its transform.
+        axes: [f32; 4],
+        offset: [f32; 2],
+        /// The texels across its image before that was fitted to an array, if they show as squares, and else 0.
+        nearest_size: [f32; 2],
+        wrap: [u32; 2],
+        texture: u32,
+        second_uv: u32,
+    }
+
     /// A metallic-roughness material.
     struct MaterialRecord {
         colour: [f32; 4],
         emission: [f32; 3],
-        texture: u32,
         /// 0 where it is opaque.
         alpha_cutoff: f32,
         double_sided: u32,
         blended: u32,
+        unlit: u32,
+        /// Whether its clusters' triangles are followed by `EXTRA_WORDS` for each vertex.
+        has_extras: u32,
         roughness: f32,
         metallic: f32,
-        emission_texture: u32,
-        /// These two are among the linear textures.
-        finish_texture: u32,
-        normal_texture: u32,
+        normal_scale: f32,
+        occlusion_strength: f32,
+        /// In the order of `Map`.
+        maps: [MapRecord; 5],
     }
 
     /// An animation clip's frames in the pose bank.

@@ -52,8 +52,9 @@ fn impostor_hit(slot: u32, pixel: vec2i) -> Hit {
     }
     let normal = sprite_axes(figure, placed(figure, kinds[figure.kind].pivot)).figure * normal_of(shape);
     let albedo = from_srgb(paint.rgb) * palette_colour(figure, palette_of(shape));
-    let surface = Surface(vec3(0.0), normal, roughness_of(shape), albedo, paint.a, IMPOSTOR_STRAY_METRES);
-    return Hit(surface, emission, 1.0, figure.position - last_figure_at(slot).position, false);
+    let metalness = round(paint.a * 255.0);
+    let surface = Surface(vec3(0.0), normal, roughness_of(shape), albedo, metalness / f32(UNLIT - 1u), IMPOSTOR_STRAY_METRES);
+    return Hit(surface, emission, 1.0, 1.0, metalness == f32(UNLIT), figure.position - last_figure_at(slot).position, false);
 }
 
 // The slope of the rings that raindrops make. Each square of two grids has one at a time.
@@ -144,6 +145,9 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
             hit = mesh_hit(nearest.x, centre);
         }
     }
+    if frame.output == OUTPUT_LIT {
+        hit = for_lighting(hit);
+    }
     var surface = hit.surface;
     surface.position = ray_through(centre) * depth;
     let motion = motion_of(centre, surface.position - hit.moved);
@@ -152,11 +156,11 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
         set_light(pixel, captured(nearest, surface, motion));
         return;
     }
-    if frame.wetness > 0.0 && nearest.y != 0u {
+    if frame.wetness > 0.0 && nearest.y != 0u && !hit.unlit {
         surface = wetted(surface);
     }
     textureStore(normal_image, pixel, vec4(surface.normal, surface.roughness));
     textureStore(albedo_image, pixel, vec4(sqrt(surface.albedo), surface.metallic));
     textureStore(motion_image, pixel, vec4(motion, surface.stray_metres, f32(hit.moved_roughly)));
-    set_light(pixel, hit.emission);
+    textureStore(lit_image, pixel, vec4(min(hit.emission, vec3(BRIGHTEST)), hit.openness));
 }

@@ -80,7 +80,7 @@ fn cutout_fragment(in: Cutout, @builtin(front_facing) front: bool) -> @location(
     let material = materials[in.id_fade_material.z];
     var kept = (front || material.double_sided != 0u) && fade_keeps(in.id_fade_material.y, vec2u(in.position.xy));
     if kept && material.alpha_cutoff > 0.0 {
-        kept = colour_texel(material.texture, UvGradients(in.uv_alpha.xy, uv_dx, uv_dy)).a * material.colour.a * in.uv_alpha.z >= material.alpha_cutoff;
+        kept = colour_texel(in.id_fade_material.z, MAP_ALBEDO, UvGradients(in.uv_alpha.xy, uv_dx, uv_dy)).a * material.colour.a * in.uv_alpha.z >= material.alpha_cutoff;
     }
     if !kept {
         discard;

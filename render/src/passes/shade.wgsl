@@ -25,7 +25,8 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     let surface = surface_at(pixel);
-    let visibility = blurred_visibility(surface, pixel);
+    var visibility = blurred_visibility(surface, pixel);
+    visibility.sky = min(visibility.sky, textureLoad(lit_image, pixel).a);
     let radiance = lit(surface, pixel, visibility);
     var light = light_at(pixel) + radiance.diffuse + radiance.specular;
     if !is_glossy(surface) {

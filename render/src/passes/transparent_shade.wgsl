@@ -24,12 +24,12 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     var colours: array<vec4f, TRANSPARENT_LAYERS>;
     var metres = vec4(0.0);
     for (var layer = 0u; layer < TRANSPARENT_LAYERS && keys[layer] != 0u; layer++) {
-        let hit = hit_of(keys[layer], pixel);
+        let hit = for_lighting(hit_of(keys[layer], pixel));
         // The sea has been composited since the layers were drawn.
         if frame.has_sea != 0u && dot(hit.surface.position, frame.view.forward) >= depth_at(pixel) {
             continue;
         }
-        let radiance = lit(hit.surface, pixel, LightVisibility(1.0, 1.0, 1.0, 0.0));
+        let radiance = lit(hit.surface, pixel, LightVisibility(hit.openness, 1.0, 1.0, 0.0));
         let shine = radiance.specular + mirrored_sky(hit.surface) * environment_brdf(hit.surface);
         let body = fogged(radiance.diffuse + hit.emission, hit.surface.position) * hit.alpha;
         // Even clear glass shines, but not where a texture has faded it out altogether.

@@ -82,7 +82,7 @@ fn is_cut_away(cluster: ClusterRecord, triangle: u32, weights: vec3f) -> bool {
     let uv = mat3x2(vertices[corners.x].uv, vertices[corners.y].uv, vertices[corners.z].uv) * weights;
     let alphas = vec3(vertices[corners.x].colour, vertices[corners.y].colour, vertices[corners.z].colour) >> vec3(24u);
     let alpha = dot(vec3f(alphas), weights) / 255.0 * material.colour.a;
-    return colour_texel(material.texture, UvGradients(uv, vec2(0.0), vec2(0.0))).a * alpha < material.alpha_cutoff;
+    return colour_texel(cluster.material, MAP_ALBEDO, UvGradients(uv, vec2(0.0), vec2(0.0))).a * alpha < material.alpha_cutoff;
 }
 
 // Draws every `share.y`-th pixel of the triangle's box, from the `share.x`-th.

@@ -13,7 +13,7 @@
 @group(1) @binding(BINDING_LIGHT_VISIBILITY) var light_visibility_image: texture_storage_2d<rgba16float, read_write>;
 // At half size: the lamplight that the air scatters towards the eye; then the depth.
 @group(1) @binding(BINDING_HAZE) var haze_image: texture_storage_2d<rgba16float, read_write>;
-// What surfaces give off at first, and all light in the end.
+// What surfaces give off and their openness at first, and all light in the end.
 @group(1) @binding(BINDING_LIT) var lit_image: texture_storage_2d<rgba16float, read_write>;
 
 // The depth of the sky, which a 16-bit float can hold.

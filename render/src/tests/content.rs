@@ -10,7 +10,7 @@ const DYNAMIC: DynamicCapacity = DynamicCapacity { props: 4, ..OPTIONS.dynamic }
 
 /// A square metre of wall, whose texture is all of one colour.
 fn wall(side: u32, colour: [u8; 4]) -> Arc<ae3d_data::Model> {
-    let material = Material { texture: Some(0), ..matte() };
+    let material = Material { texture: Some(TextureMap::new(0)), ..matte() };
     let texture = RgbaImage::from_pixel(side, side / 2, image::Rgba(colour));
     let mut scenery =
         Scenery::default().quad(Vec3::Y, Vec3::X / 2.0, Vec3::Y / 2.0, material, vec![texture]);

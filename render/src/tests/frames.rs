@@ -82,7 +82,7 @@ fn any_crowd_draws_at_any_size_with_the_same_commands() {
 fn panel(material: Material) -> Scenery {
     let texture =
         RgbaImage::from_fn(48, 48, |x, _| [255, 0, 0, if x < 24 { 0 } else { 255 }].into());
-    let material = Material { texture: Some(0), ..material };
+    let material = Material { texture: Some(TextureMap::new(0)), ..material };
     Scenery::default().quad(Vec3::ZERO, Vec3::X, Vec3::Y, material, vec![texture])
 }
 

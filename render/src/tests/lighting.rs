@@ -61,9 +61,13 @@ fn each_of_hundreds_of_lights_reaches_its_own_ground() {
 #[test]
 fn a_normal_map_leans_the_way_its_texture_runs_and_an_emission_map_glows() {
     let leaning = |red, green| RgbaImage::from_pixel(4, 4, [red, green, 230, 255].into());
-    let mapped = Material { normal_texture: Some(0), ..matte() };
-    let glowing =
-        Material { emission: [3.0; 3], emission_texture: Some(0), colour: [0.0; 4], ..matte() };
+    let mapped = Material { normal_texture: Some(TextureMap::new(0)), ..matte() };
+    let glowing = Material {
+        emission: [3.0; 3],
+        emission_texture: Some(TextureMap::new(0)),
+        colour: [0.0; 4],
+        ..matte()
+    };
     let scenery = Scenery::default()
         .quad(Vec3::X * -2.0, Vec3::X, Vec3::Y, mapped.clone(), vec![leaning(204, 128)])
         .quad(Vec3::ZERO, Vec3::X, Vec3::Y, mapped, vec![leaning(128, 204)])

@@ -5,6 +5,7 @@ mod changes;
 mod content;
 mod frames;
 mod lighting;
+mod materials;
 mod memory_plan;
 mod occlusion_culling;
 mod rays;
@@ -20,7 +21,7 @@ mod weather;
 use std::sync::{Arc, LazyLock};
 
 use ae3d_core::instance::{self, Instance};
-use ae3d_data::{Cache, Figure, FigureOptions, Scenery};
+use ae3d_data::{Cache, Figure, FigureOptions, Scenery, TextureMap};
 use ae3d_gpu::{ImageLayout, f16};
 use ae3d_impostor::{SpriteBake, SpritePlan, Sprites};
 use ae3d_jobs::Pool;

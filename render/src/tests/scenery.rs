@@ -17,7 +17,8 @@ pub(super) trait SceneryBuilder {
     /// Level ground at y = 0.
     fn floor(material: Material) -> Self;
     fn block(self, min: [f32; 3], max: [f32; 3], material: Material) -> Self;
-    /// A parallelogram, from its middle to the middles of two sides. It faces `right` cross `up`.
+    /// A parallelogram, from its middle to the middles of two sides. It faces `right` cross `up`. Its second texture
+    /// coordinates run leftwards.
     fn quad(
         self,
         middle: Vec3,
@@ -55,6 +56,7 @@ impl SceneryBuilder for Scenery {
     ) -> Self {
         let corner = |[x, y]: [f32; 2]| Vertex {
             uv: Vec2::new(x, -y) / 2.0 + 0.5,
+            second_uv: Vec2::new(-x, -y) / 2.0 + 0.5,
             ..Vertex::new(middle + right * x + up * y, right.cross(up).normalize())
         };
         let mesh = Mesh {
@@ -62,6 +64,7 @@ impl SceneryBuilder for Scenery {
             parts: vec![Part { indices: vec![0, 1, 2, 0, 2, 3], ..Default::default() }],
             materials: vec![material],
             textures,
+            lights: Vec::new(),
         };
         self.props.push(Prop {
             model: self.models.len() as u32,

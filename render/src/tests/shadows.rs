@@ -68,7 +68,7 @@ pub(super) fn shadows_from_off_screen(effects: Effects) -> [f32; 2] {
 pub(super) fn check_cutout(effects: Effects) {
     let half =
         RgbaImage::from_fn(16, 16, |x, _| [255, 255, 255, if x < 8 { 0 } else { 255 }].into());
-    let leaf = Material { texture: Some(0), alpha_cutoff: Some(0.5), ..matte() };
+    let leaf = Material { texture: Some(TextureMap::new(0)), alpha_cutoff: Some(0.5), ..matte() };
     let scenery =
         Scenery::floor(matte()).quad(vec3(4.0, 4.0, 0.0), Vec3::X, Vec3::NEG_Z, leaf, vec![half]);
     let mut harness = Harness::with_scenery(&scenery, effects);

@@ -13,7 +13,7 @@ fn a_walker_leaves_no_ghost_on_a_patterned_wall_in_either_tier() {
     let speckles = RgbaImage::from_fn(128, 128, |x, y| {
         [128 + (instance::hash(x + 128 * y) % 128) as u8; 4].into()
     });
-    let wall = ae3d_data::Material { texture: Some(0), ..matte() };
+    let wall = ae3d_data::Material { texture: Some(TextureMap::new(0)), ..matte() };
     let scenery = Scenery::default().quad(
         vec3(0.0, 1.0, -2.0),
         Vec3::X * 6.0,

@@ -175,7 +175,7 @@ fn every_part_of_a_figure_draws_whole_in_every_tier() {
         vertices,
         parts: parts.into(),
         materials: materials.into(),
-        textures: Vec::new(),
+        ..Default::default()
     };
     figure.model =
         ae3d_data::Model { bounds: figure.model.bounds, ..ae3d_data::Model::build(mesh, &POOL) };

@@ -89,3 +89,35 @@ fn a_laptops_settings_draw_the_lit_city_at_the_size_asked_for_and_time_every_sta
     assert!((sum(&["sorts", "rays", "maps"]) - run.number("gpu_shadow_ms")).abs() < 0.01);
     assert!(run.number("lights") > 10.0 && run.number("casters") > 0.0);
 }
+
+#[test]
+fn a_models_own_lamp_goes_with_it_and_the_scene_can_put_it_out() {
+    let desk = Desk::new();
+    let lamp = serde_json::json!({
+        "asset": { "version": "2.0" },
+        "extensions": { "KHR_lights_punctual": { "lights": [{ "type": "point", "color": [1, 0, 0], "intensity": 20000 }] } },
+        "nodes": [{ "mesh": 0 }, { "translation": [0, 2, 0], "extensions": { "KHR_lights_punctual": { "light": 0 } } }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+        "accessors": [{ "type": "VEC3", "componentType": 5126, "count": 3, "bufferView": 0 }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+        "buffers": [{ "uri": "lamp.bin" }],
+    });
+    desk.write("lamp.gltf", lamp.to_string());
+    desk.write(
+        "lamp.bin",
+        [0.0_f32, 0.0, 0.0, 0.1, 0.0, 0.0, 0.0, 0.1, 0.0].map(f32::to_le_bytes).concat(),
+    );
+    for (gain, is_red) in [(1, true), (0, false)] {
+        let scene = format!(
+            "version = 1\nsky.time = 0\nground.size = [200, 200]\n\
+             scenery.lamp = {{ model = 'lamp.gltf', at = [60, 0], lights = {gain} }}\n\
+             crowds.one = {{ count = 1, area = {{ centre = [0, 0], size = [2, 2] }} }}\n\
+             cameras.above = {{ eye = [60, 4, 1], target = [60, 0, 0] }}"
+        );
+        desk.write("lamp.toml", scene);
+        desk.run(DRAW, "lamp.toml");
+        let picture = desk.picture("last.png");
+        let [red, _, blue] = picture[(picture.width() / 3, picture.height() / 2)].0;
+        assert_eq!(red > blue, is_red, "{red} and {blue}");
+    }
+}

@@ -49,8 +49,9 @@ fn step_figure(slot: u32, are_alike: bool) {
     }
     let moved = slide(walls, own.figure.velocity * tick.rates.seconds + own.shove);
     own.figure.position += moved;
-    face();
-    animate(gait_of(state, id_hash), id_hash, moved);
+    let gait = gait_of(state, id_hash);
+    face(gait);
+    animate(gait, id_hash, moved);
 
     var row = row_of(own.figure, sort_cell(own.figure.position, own.figure.y));
     for (var column = 0u; column < COLUMN_COUNT; column++) {
@@ -157,12 +158,12 @@ fn shoved(sums: NeighbourSums, skin: f32) -> vec2f {
     return sums.push * (metres * reciprocal(greater(push, skin) * overcrowding));
 }
 
-fn face() {
+fn face(gait: GaitRecord) {
     const STILL = TURNING_SPEED.x * TURNING_SPEED.x;
     const MOVING = TURNING_SPEED.y * TURNING_SPEED.y;
     let faces = dot(own.route.facing, own.route.facing) > 0.0;
     let way = select(own.figure.velocity + own.shove * tick.rates.ticks_per_second, own.route.facing, faces);
-    let off = low_i16(rounded(heading(way) * FULL_TURN) - own.figure.yaw);
+    let off = low_i16(rounded(heading(way) * FULL_TURN) - select(gait.heading, 0u, faces) - own.figure.yaw);
     let readiness = ramp(dot(way, way), STILL, 1.0 / (MOVING - STILL));
     let turn = clamped(off * tick.rates.turning, -tick.rates.max_turn, tick.rates.max_turn);
     own.figure.yaw += rounded(turn * select(readiness, FACING_HASTE, faces));
