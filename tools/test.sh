@@ -21,10 +21,16 @@ cargo_test=(cargo test --workspace --locked --no-fail-fast --manifest-path "$roo
 "${cargo_test[@]}" "$@"
 
 # Tests that need more than this script installs are ignored above, and run here if it is there.
-# TEST_MODELS is a folder of real models, and RAY_DRIVER the manifest of a Vulkan driver that traces rays.
+# TEST_MODELS is a folder of real models, RAY_DRIVER the manifest of a Vulkan driver that traces rays, and
+# VULKAN_TOOLS a prefix that has a current spirv-val and validation layer.
 if [ -n "${TEST_MODELS:-}" ]; then
-    "${cargo_test[@]}" --tests -- --ignored --skip rays::
+    "${cargo_test[@]}" --tests -- --ignored --skip rays:: --skip valid_spirv
 fi
 if [ -n "${RAY_DRIVER:-}" ]; then
     VK_DRIVER_FILES=$RAY_DRIVER "${cargo_test[@]}" --lib -- --ignored rays::
+fi
+if [ -n "${VULKAN_TOOLS:-}" ]; then
+    PATH=$PATH:$VULKAN_TOOLS/bin "${cargo_test[@]}" --lib -- --ignored valid_spirv
+    VK_LAYER_PATH=$VULKAN_TOOLS/share/vulkan/explicit_layer.d LD_LIBRARY_PATH=$VULKAN_TOOLS/lib \
+        "${cargo_test[@]}" --tests -- tests::references:: tests::materials:: crowds_of_every_small_size a_window_flies
 fi

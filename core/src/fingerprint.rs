@@ -20,7 +20,29 @@ fn visit(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
         entries.sort();
         entries.iter().try_for_each(|entry| visit(entry, hasher))?;
     } else if path.extension().is_some_and(|extension| extension == "rs") {
-        hasher.write(&fs::read(path)?);
+        // A checkout may have either kind of line end.
+        for line in fs::read_to_string(path)?.lines() {
+            hasher.write(line.as_bytes());
+            hasher.write_u8(b'\n');
+        }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn line_ends_change_no_fingerprint_and_code_does() {
+        let file = std::env::temp_dir().join(format!("ae3d_fingerprint_{}.rs", std::process::id()));
+        let [unix, windows, other] = ["a\nb\n", "a\r\nb\r\n", "ab\n"].map(|text| {
+            fs::write(&file, text).unwrap();
+            let mut hasher = DefaultHasher::new();
+            visit(&file, &mut hasher).unwrap();
+            hasher.finish()
+        });
+        fs::remove_file(file).unwrap();
+        assert!(unix == windows && unix != other);
+    }
 }

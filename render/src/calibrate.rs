@@ -113,8 +113,8 @@ impl<'a> CalibrationScene<'a> {
             figures: 0,
             fires: Default::default(),
         };
-        let all_in_compute = RasterSplit { figures: 0.0, props: RasterSplit::ANY_SIZE };
-        let split = (pass == Pass::ComputeRaster).then_some(all_in_compute);
+        let props = if pass == Pass::ComputeRaster { RasterSplit::ANY_SIZE } else { 0.0 };
+        let split = RasterSplit { figures: 0.0, props };
         let timer = GpuTimer::new(self.gpu)?;
         let frame = FrameContext {
             resources: &self.resources,
@@ -123,6 +123,7 @@ impl<'a> CalibrationScene<'a> {
             cpu_sort: None,
             uploads: None,
             timer: &timer,
+            is_unbounded: false,
         };
 
         let run = || -> Result<Duration> {

@@ -1,6 +1,6 @@
 //! The effects that go into the picture, and their quality.
 
-use ae3d_gpu::Gpu;
+use ae3d_gpu::{DeviceDescription, DeviceKind};
 
 use crate::layout::SHADOW_LAMPS;
 
@@ -10,6 +10,13 @@ pub enum Quality {
     Low,
     Medium,
     High,
+}
+
+impl Quality {
+    /// What a device starts at. An integrated GPU has a small fraction of a card's speed.
+    pub fn default_for(device: &DeviceDescription) -> Self {
+        if device.kind == DeviceKind::Integrated { Self::Low } else { Self::High }
+    }
 }
 
 /// The effects that are turned on, and how far they reach.
@@ -89,17 +96,15 @@ impl Effects {
         self.reflections.unwrap_or(self.quality != Quality::Low)
     }
 
-    pub fn wants_rays(&self) -> bool {
-        self.rays.unwrap_or(self.quality == Quality::High)
+    /// Whether rays are traced. Where that is slow, as it is in all but a card that has the hardware, they are only
+    /// when they are asked for.
+    pub fn traces(&self, device: &DeviceDescription) -> bool {
+        let is_quick = device.kind == DeviceKind::Discrete && device.has_ray_queries;
+        device.has_ray_pipelines && self.rays.unwrap_or(is_quick && self.quality == Quality::High)
     }
+}
 
-    /// Whether rays are traced. A software device takes seconds to trace a frame, so it does only
-    /// when it is told to.
-    pub fn traces(&self, gpu: &Gpu) -> bool {
-        gpu.supports_rays() && self.rays.unwrap_or(self.wants_rays() && !gpu.is_software())
-    }
-
-    pub(crate) fn render_size(&self, picture: [u32; 2]) -> [u32; 2] {
-        picture.map(|side| ((side * self.render_percent + 50) / 100).max(1))
-    }
+/// A size, in hundredths of another.
+pub(crate) fn scaled(size: [u32; 2], percent: u32) -> [u32; 2] {
+    size.map(|side| ((side * percent + 50) / 100).max(1))
 }

@@ -3,7 +3,9 @@
 use glam::{Vec2, Vec3};
 
 use crate::frame_inputs::{Capture, Fire, FrameInputs, Sea};
-use crate::layout::{FireRecord, FrameConstants, MAX_FIRES, Output, SeaRecord, ViewConstants};
+use crate::layout::{
+    ClusterDraw, FireRecord, FrameConstants, MAX_FIRES, Output, SeaRecord, ViewConstants,
+};
 use crate::resources::GpuResources;
 
 /// An impostor is drawn once a pixel spans this many of its texels. Any nearer, the steps between
@@ -14,7 +16,7 @@ const JITTER_FRAMES: u32 = 32;
 /// The frames after which every dither repeats.
 const NOISE_FRAMES: u64 = 1024;
 
-/// The longest triangle edges, in pixels, that go to the compute rasteriser.
+/// The longest triangle edges, in pixels, that go to the compute rasteriser, or to the culling of triangles.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RasterSplit {
     pub(crate) figures: f32,
@@ -24,6 +26,8 @@ pub(crate) struct RasterSplit {
 impl RasterSplit {
     /// A length that sends every triangle to compute.
     pub(crate) const ANY_SIZE: f32 = 1e6;
+    /// With no compute rasteriser. Of triangles this small, many cover no pixel.
+    pub(crate) const CULLED: Self = Self { figures: 32.0, props: 16.0 };
 }
 
 /// The state that a frame takes from those before it.
@@ -40,6 +44,15 @@ pub(crate) struct FrameHistory {
 }
 
 impl FrameHistory {
+    /// Has the last frame seem to have been drawn at the size of the next, so that motion is measured between like pixels.
+    pub(crate) fn rescale(&mut self, from: [u32; 2], to: [u32; 2]) {
+        if let Some(view) = &mut self.view {
+            view.focal *= to[1] as f32 / from[1] as f32;
+            view.centre_x += (to[0] as f32 - from[0] as f32) / 2.0;
+            view.centre_y += (to[1] as f32 - from[1] as f32) / 2.0;
+        }
+    }
+
     /// Notes that a frame has been drawn.
     pub(crate) fn advance(&mut self, drawn: &FrameConstants, was_lit: bool) {
         self.frames += 1;
@@ -51,11 +64,11 @@ impl FrameHistory {
 
 impl FrameConstants {
     /// Fills in all but the shadow maps, which are [`ShadowPlan`](crate::shadow_plan::ShadowPlan)'s
-    /// to place. Without a `split`, the hardware draws everything.
+    /// to place.
     pub(crate) fn new(
         inputs: &FrameInputs,
         resources: &GpuResources,
-        split: Option<RasterSplit>,
+        split: RasterSplit,
         history: FrameHistory,
     ) -> Self {
         let FrameInputs { lighting, tiers, .. } = inputs;
@@ -97,9 +110,9 @@ impl FrameConstants {
             near_metres: tiers.near.unwrap_or(-1.0),
             impostor_metres: tiers.impostor.unwrap_or(-1.0),
             cull_metres: tiers.cull.unwrap_or(f32::MAX),
-            figure_split: split.map_or(0.0, |split| split.figures),
-            prop_split: split.map_or(0.0, |split| split.props),
-            compute: split.is_some().into(),
+            figure_split: split.figures,
+            prop_split: split.props,
+            triangle_capacity: lists.caster_capacity * (size_of::<ClusterDraw>() / 8) as u32,
             visible_capacity: lists.visible_capacity,
             impostor_capacity: lists.impostor_capacity,
             output_size: targets.output_size,

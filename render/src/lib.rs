@@ -14,6 +14,7 @@ mod effects;
 mod frame_constants;
 mod frame_inputs;
 mod layout;
+mod loading_screen;
 mod memory_plan;
 mod overlay;
 mod passes;
@@ -26,7 +27,7 @@ mod stats;
 mod tests;
 mod upload_buffer;
 
-pub use ae3d_gpu::{DeviceOptions, Gpu, GpuError, MemoryLimits};
+pub use ae3d_gpu::{DeviceDescription, DeviceKind, DeviceOptions, Gpu, GpuError};
 pub use changes::{DynamicProp, FrameChanges};
 pub use content::{
     Content, ContentSize, DynamicCapacity, FigureKind, PreparedFigure, ShadowCasting,
@@ -34,6 +35,7 @@ pub use content::{
 pub use effects::{Effects, Quality};
 pub use frame_inputs::{Camera, Capture, Fire, FrameInputs, Lighting, Sea, TierDistances};
 pub use layout::CASTER_MARGIN_METRES;
+pub use loading_screen::LoadingScreen;
 pub use memory_plan::{MemoryPart, MemoryPlan, MemoryUse};
 pub use overlay::{OverlayFill, OverlayImages, OverlayTriangle, OverlayVertex};
 pub use passes::{Pass, PassGroup};

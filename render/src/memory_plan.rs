@@ -3,10 +3,11 @@
 use std::fmt;
 
 use ae3d_core::instance::Instance;
-use ae3d_gpu::MemoryLimits;
+use ae3d_gpu::{DeviceDescription, DeviceKind};
 use ae3d_impostor::QUALITY_LEVELS;
 
-use crate::content::ContentSize;
+use crate::content::{ContentCounts, ContentSize};
+use crate::effects::{Effects, scaled};
 use crate::renderer::RendererOptions;
 use crate::resources::{FRAMES_IN_FLIGHT, ListSizes, RenderTargets, ShadowMapSizes};
 
@@ -27,6 +28,8 @@ pub struct MemoryPlan {
     /// Larger textures are shrunk.
     pub max_texture_side: u32,
     pub(crate) max_cascade_side: u32,
+    /// The most rows of a 16 by 9 picture that the scene is drawn with. TAA enlarges it from there.
+    pub(crate) max_drawn_rows: u32,
     /// The most visible clusters in a frame, and the most cluster draws into its shadow maps.
     pub(crate) max_visible: u64,
     pub(crate) max_casters: u64,
@@ -34,6 +37,14 @@ pub struct MemoryPlan {
     pub(crate) max_figure_blas_bytes: u64,
     /// Whether the tables start with room for a few more figures and meshes, which then cost no allocation.
     pub(crate) has_spare_room: bool,
+}
+
+/// All that decides the size of the targets and the shadow maps, besides a plan.
+pub(crate) struct PictureNeeds {
+    pub(crate) size: [u32; 2],
+    pub(crate) effects: Effects,
+    pub(crate) counts: ContentCounts,
+    pub(crate) lights: usize,
 }
 
 /// One use of the device's memory.
@@ -68,6 +79,7 @@ impl MemoryPlan {
             max_sprite_bytes: MAX_SPRITE_BYTES,
             max_texture_side: [2048, 2048, 2048, 1024, 1024, 512, 256, 64][step],
             max_cascade_side: [2048, 2048, 1792, 1536, 1280, 1024, 768, 512][step],
+            max_drawn_rows: [u32::MAX, 1800, 1440, 1440, 1080, 1080, 900, 720][step],
             max_visible: 1 << [23, 22, 21, 21, 20, 20, 19, 18][step],
             max_casters: 1 << [21, 21, 20, 20, 20, 19, 19, 18][step],
             max_figure_blas_bytes: [256, 192, 128, 64, 32, 0, 0, 0][step] * MB,
@@ -75,9 +87,22 @@ impl MemoryPlan {
         }
     }
 
-    /// The budget that a device gives by default. The rest is for the desktop and the driver.
-    pub fn default_budget(limits: MemoryLimits) -> u64 {
-        limits.heap_bytes / 5 * 4
+    /// The budget that a device gives by default. The rest is for the desktop and the driver, and where the memory is
+    /// the host's, for the simulation.
+    pub fn default_budget(device: &DeviceDescription) -> u64 {
+        let tenths = if device.kind == DeviceKind::Integrated { 5 } else { 8 };
+        device.memory.heap_bytes / 10 * tenths
+    }
+
+    /// The longest list of clusters that a device is given. A pass draws a whole list at once, and a full one must take
+    /// well under the two seconds after which Windows and macOS reset a GPU.
+    fn max_clusters(device: &DeviceDescription) -> u64 {
+        match device.kind {
+            DeviceKind::Software => u64::MAX,
+            DeviceKind::Discrete if device.has_int64_atomics => u64::MAX,
+            DeviceKind::Discrete => 1 << 21,
+            DeviceKind::Integrated | DeviceKind::Other => 1 << 19,
+        }
     }
 
     /// The finest plan that is within a budget, with what it takes.
@@ -87,10 +112,11 @@ impl MemoryPlan {
     pub fn fit(
         content: &ContentSize,
         options: &RendererOptions,
-        traces: bool,
         budget_bytes: u64,
-        limits: MemoryLimits,
+        device: &DeviceDescription,
     ) -> Result<(Self, MemoryUse), MemoryUse> {
+        let limits = device.memory;
+        let traces = options.effects.traces(device);
         let usual = SPRITE_BYTES + SPRITE_BYTES_PER_FIGURE * content.sprited_figures;
         let allowance = usual.min(MAX_SPRITE_BYTES).min(limits.binding_bytes);
         let last = QUALITY_LEVELS - 1;
@@ -101,6 +127,8 @@ impl MemoryPlan {
         loop {
             let mut plan = Self::squeezed(step);
             plan.sprite_level = step.max(finest);
+            plan.max_visible = plan.max_visible.min(Self::max_clusters(device));
+            plan.max_casters = plan.max_casters.min(Self::max_clusters(device));
             let spare = if plan.has_spare_room { Self::SPARE_SPRITE_BYTES } else { 0 };
             plan.sprite_bytes =
                 (content.sprite_bytes[plan.sprite_level] + spare).min(limits.binding_bytes);
@@ -122,11 +150,39 @@ impl MemoryPlan {
         }
     }
 
+    /// The same plan for a picture of another size, whose targets and shadow maps may take so many bytes. It is the
+    /// least that there is if they cannot.
+    pub(crate) fn for_picture(self, picture: &PictureNeeds, bytes: u64) -> Self {
+        let at_step = |step| {
+            let Self { max_cascade_side, max_drawn_rows, .. } = Self::squeezed(step);
+            Self { max_cascade_side, max_drawn_rows, ..self }
+        };
+        let fits = |plan: &Self| plan.picture_bytes(picture).iter().sum::<u64>() <= bytes;
+        (0..QUALITY_LEVELS).map(at_step).find(fits).unwrap_or(at_step(QUALITY_LEVELS - 1))
+    }
+
+    /// The largest size at which the scene is drawn, for a picture of some size.
+    pub(crate) fn drawn_size(&self, picture: [u32; 2], effects: &Effects) -> [u32; 2] {
+        let wanted = scaled(picture, effects.render_percent);
+        let rows = (f64::from(wanted[0]) * f64::from(wanted[1]) * 9.0 / 16.0).sqrt();
+        let share = (f64::from(self.max_drawn_rows) / rows).min(1.0);
+        wanted.map(|side| ((f64::from(side) * share).round() as u32).max(1))
+    }
+
+    /// What the targets take, and what the shadow maps do.
+    pub(crate) fn picture_bytes(&self, picture: &PictureNeeds) -> [u64; 2] {
+        let PictureNeeds { size, effects, counts, lights } = picture;
+        let drawn = self.drawn_size(*size, effects);
+        let maps = ShadowMapSizes::new(drawn[1], effects, *lights, self);
+        [RenderTargets::bytes(drawn, *size, counts), 2 * maps.layer_bytes()]
+    }
+
     fn usage(&self, content: &ContentSize, options: &RendererOptions, traces: bool) -> MemoryUse {
         let RendererOptions { size, figures, effects, .. } = options;
         let counts = content.counts.with_dynamic(options.dynamic);
         let lights = content.lights + options.dynamic.lights as usize;
-        let maps = ShadowMapSizes::new(effects.render_size(*size)[1], effects, lights, self);
+        let [targets, maps] =
+            self.picture_bytes(&PictureNeeds { size: *size, effects: *effects, counts, lights });
         let [visible, queues, impostors, retest, draws] =
             ListSizes::new(&counts, *figures, self).bytes();
         let streams = (figures * FRAMES_IN_FLIGHT * size_of::<Instance>()) as u64;
@@ -134,8 +190,8 @@ impl MemoryPlan {
         let blas =
             content.scenery_blas_bytes + content.figure_blas_bytes.min(self.max_figure_blas_bytes);
         MemoryUse([
-            RenderTargets::bytes(*size, effects, &counts) + overlay,
-            2 * maps.layer_bytes(),
+            targets + overlay,
+            maps,
             streams + impostors,
             visible + queues + retest + draws,
             content.table_bytes(options.dynamic, self.has_spare_room),

@@ -23,12 +23,14 @@ pub struct Pipelines {
 
 impl Pipelines {
     /// Builds the pipelines on as many threads as the pool has, through the cache, and times the two rasterisers.
+    /// It tells `progress` the share that is done.
     pub fn new(
         gpu: Gpu,
         raster: Raster,
         effects: &Effects,
         cache: &Cache,
         pool: &Pool,
+        progress: &(dyn Fn(f32) + Sync),
     ) -> Result<Self> {
         if raster == Raster::Compute && !gpu.supports_int64_atomics() {
             return Err(GpuError::MissingFeature {
@@ -38,12 +40,12 @@ impl Pipelines {
             });
         }
         let has_compute_raster = raster != Raster::Hardware && gpu.supports_int64_atomics();
-        let has_rays = effects.traces(&gpu);
+        let has_rays = effects.traces(gpu.description());
         let mut passes = Passes::new(&gpu, has_compute_raster, has_rays)?;
 
         let entry = cache.entry("pipelines", &gpu.identity());
         let saved: Vec<u8> = entry.as_ref().and_then(|entry| entry.read()).unwrap_or_default();
-        let built = passes.pipelines.build(&saved, pool.threads())?;
+        let built = passes.pipelines.build_with_progress(&saved, pool.threads(), progress)?;
         if let Some(entry) = entry.filter(|_| built.len() != saved.len()) {
             entry.write(&built);
         }
@@ -63,7 +65,7 @@ impl Pipelines {
 
     /// Whether it has all that some effects need.
     pub fn suit(&self, effects: &Effects) -> bool {
-        self.has_rays || !effects.traces(&self.gpu)
+        self.has_rays || !effects.traces(self.gpu.description())
     }
 
     pub(crate) fn passes(&self) -> &Passes {

@@ -15,14 +15,14 @@ use image::RgbaImage;
 use crate::changes::FrameChanges;
 use crate::content::{Content, DynamicCapacity};
 use crate::cpu_sort::CpuSort;
-use crate::effects::Effects;
+use crate::effects::{Effects, scaled};
 use crate::frame_constants::{FrameHistory, RasterSplit};
 use crate::frame_inputs::FrameInputs;
 use crate::layout::FrameConstants;
 use crate::memory_plan::MemoryPlan;
 use crate::passes::{FrameContext, Pass, TIMESTAMPS};
 use crate::pipelines::Pipelines;
-use crate::resources::{COUNTERS, FRAMES_IN_FLIGHT, GpuResources, ResourceLimits};
+use crate::resources::{COUNTERS, FRAMES_IN_FLIGHT, GpuResources, RenderTargets, ResourceLimits};
 use crate::shadow_plan::ShadowPlan;
 use crate::stats::{FrameCounts, FrameStats};
 use crate::upload_buffer::UploadBuffer;
@@ -33,9 +33,11 @@ const COPY_CHUNK_FIGURES: usize = 8192;
 /// The choice of a rasteriser for figures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Raster {
-    /// Small triangles and impostors in compute, if the device can.
+    /// Small triangles in compute, if the device can.
     Auto,
+    /// As on a device with no 64-bit atomics: every triangle in hardware, and impostors in two compute passes.
     Hardware,
+    /// Every figure in compute.
     Compute,
 }
 
@@ -191,12 +193,22 @@ impl Renderer {
         self.resources.targets.output_size
     }
 
+    /// The size at which the scene is drawn.
+    pub fn drawn_size(&self) -> [u32; 2] {
+        self.resources.targets.size
+    }
+
     /// The device memory in use.
     pub fn memory_bytes(&self) -> u64 {
         self.resources.bytes()
     }
 
-    /// The part of that which is for impostors.
+    /// About the part of that which depends on the picture's size.
+    pub fn picture_bytes(&self) -> u64 {
+        self.resources.picture_bytes()
+    }
+
+    /// The part which is for impostors.
     pub fn impostor_bytes(&self) -> u64 {
         self.resources.content.tables.sprites.buffer().size()
     }
@@ -213,8 +225,13 @@ impl Renderer {
 
     /// A message for the user about an option that the device cannot honour.
     pub fn notice(&self) -> Option<&'static str> {
-        let lacks_rays = self.options.effects.wants_rays() && !self.gpu.supports_rays();
+        let lacks_rays = self.options.effects.rays == Some(true) && !self.gpu.supports_rays();
         lacks_rays.then_some("the device cannot trace rays, so all shadows come from maps")
+    }
+
+    /// Whether it draws reflections.
+    pub fn reflects(&self) -> bool {
+        self.options.effects.reflects()
     }
 
     /// Whether it traces rays.
@@ -285,8 +302,9 @@ impl Renderer {
 
     /// Changes the effects, if that needs no other memory or pipelines. It says whether it did.
     pub fn set_effects(&mut self, effects: Effects) -> bool {
-        let fixed =
-            |it: &Effects| (it.quality, it.render_percent, it.traces(&self.gpu), it.ray_budget);
+        let fixed = |it: &Effects| {
+            (it.quality, it.render_percent, it.traces(self.gpu.description()), it.ray_budget)
+        };
         let fits = fixed(&effects) == fixed(&self.options.effects);
         if fits {
             self.options.effects = effects;
@@ -305,7 +323,8 @@ impl Renderer {
         self.prepare(pool, index)?;
 
         let is_lit = inputs.capture.is_none();
-        let mut constants = FrameConstants::new(inputs, &self.resources, self.split, self.history);
+        let split = self.split.unwrap_or(RasterSplit::CULLED);
+        let mut constants = FrameConstants::new(inputs, &self.resources, split, self.history);
         if is_lit {
             let lights = &self.resources.content.host_tables.lights;
             let cubes = self.resources.targets.shadow_maps.cubes;
@@ -322,17 +341,17 @@ impl Renderer {
             cpu_sort: frame.cpu_sort.as_ref(),
             uploads: Some(&frame.uploads),
             timer: &frame.timer,
+            is_unbounded: constants.history_frames == 0,
         };
         let mut commands = Commands::new(gpu)?;
         frame.transfers.record(&mut commands);
         self.pipelines.passes().record(&mut commands, &context, Pass::Display);
         let counters = &resources.lists.counters;
         commands.copy(counters, &frame.counters.buffer, 0..counters.size());
-        let mut window_image = None;
-        if let Some(presenter) = presenter {
-            window_image = presenter.copy(gpu, &mut commands, &resources.targets.picture, index)?;
+        match presenter {
+            Some(_) => commands.barrier(),
+            None => context.end_pass(&mut commands, Pass::Present),
         }
-        context.end_pass(&mut commands, Pass::Present);
 
         let submitted = SubmittedFrame {
             number: self.history.frames,
@@ -340,16 +359,15 @@ impl Renderer {
             changed_bytes: frame.uploads.bytes(),
             submitted_at: Instant::now(),
         };
+        frame.submitter.submit(gpu, commands)?;
+        if let Some(presenter) = presenter {
+            let RenderTargets { picture, output_size, .. } = &resources.targets;
+            let finish = |commands: &mut Commands| context.end_pass(commands, Pass::Present);
+            presenter.show(picture, *output_size, index, finish)?;
+        }
         frame.uploads.clear();
-        let window = presenter.as_mut().zip(window_image);
-        let semaphores = window.as_ref().map(|(presenter, image)| presenter.semaphores(*image));
-        frame.submitter.submit(gpu, commands, semaphores)?;
         frame.submitted = Some(submitted);
         self.history.advance(&constants, is_lit);
-
-        if let Some((presenter, image)) = window {
-            presenter.present(gpu, image)?;
-        }
         Ok(())
     }
 
@@ -393,19 +411,25 @@ impl Renderer {
         Ok(all)
     }
 
-    /// Changes the picture's size. Neither side is 0.
-    pub fn resize(&mut self, size: [u32; 2]) -> Result<()> {
+    /// Changes the picture's size, of which neither side is 0. The scene is drawn smaller if need be, to keep
+    /// [`Self::picture_bytes`] within `bytes`.
+    pub fn resize(&mut self, size: [u32; 2], bytes: u64) -> Result<()> {
         if size == self.picture_size() {
             return Ok(());
         }
         self.gpu.wait_idle()?;
-        self.resources.resize(&self.gpu, size)?;
+        self.resources.resize(&self.gpu, size, bytes)?;
         self.history = FrameHistory { frames: self.history.frames, ..FrameHistory::default() };
         self.shadow_plan = ShadowPlan::default();
-        if let Some(presenter) = &mut self.presenter {
-            presenter.window_resized();
-        }
         Ok(())
+    }
+
+    /// Draws the scene at this percentage of the largest size that it has room for. That costs nothing, and TAA keeps
+    /// its history.
+    pub fn set_resolution(&mut self, percent: u32) {
+        let targets = &mut self.resources.targets;
+        let size = scaled(targets.max_size, percent.min(100));
+        self.history.rescale(std::mem::replace(&mut targets.size, size), size);
     }
 
     /// Waits for the last frame drawn, and copies it out.
@@ -433,6 +457,7 @@ impl Renderer {
     fn collect_stats(&mut self, index: usize) -> Result<Option<FrameStats>> {
         let frame = &mut self.in_flight[index];
         frame.submitter.wait()?;
+        self.presenter.iter_mut().try_for_each(|presenter| presenter.wait(index))?;
         let seen_at = Instant::now();
         frame.transfers = Transfers::default();
         self.gpu.check_validation()?;

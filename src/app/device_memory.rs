@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::overlay;
 use ae3d_data::Cache;
 use ae3d_jobs::Pool;
-use ae3d_render::{ContentSize, MemoryLimits, MemoryPart, MemoryPlan, MemoryUse, RendererOptions};
+use ae3d_render::{
+    ContentSize, DeviceDescription, MemoryPart, MemoryPlan, MemoryUse, RendererOptions,
+};
 
 use super::running_scene::{BuildSettings, RunningScene};
 use super::screen_capacity::ScreenCapacity;
@@ -14,10 +16,6 @@ use super::settings::{LiveSettings, Settings};
 use crate::build::Impostors;
 use crate::stage::Stage;
 use crate::{Error, ErrorKind, Scene};
-
-/// The card that an estimate is for: 8 GB, with the smallest limits that such a card has.
-const ORDINARY_CARD: MemoryLimits =
-    MemoryLimits { heap_bytes: 8 << 30, allocation_bytes: 2 << 30, binding_bytes: 2 << 30 };
 
 /// What a run of a scene would hold on an 8 GB card, or within the settings' budget. It needs no device.
 ///
@@ -58,10 +56,10 @@ impl MemoryEstimate {
         };
         let mut running =
             RunningScene::build(scene.clone(), BuildSettings::of(&settings), cache, pool)?;
-        let options = ScreenCapacity::reserve(&mut running, false)?.renderer_options(&settings);
-        let traces = options.effects.wants_rays();
-        let (_, usage) =
-            plan(&running.presentation.stage, &settings, &options, traces, ORDINARY_CARD)?;
+        let card = DeviceDescription::ordinary_card();
+        let capacity = ScreenCapacity::reserve(&mut running, false)?;
+        let options = capacity.renderer_options(&settings, &card);
+        let (_, usage) = plan(&running.presentation.stage, &settings, &options, &card)?;
         Ok(Self { usage, size: options.size, warnings: running.simulation.warnings().to_vec() })
     }
 
@@ -92,8 +90,8 @@ impl fmt::Display for MemoryEstimate {
     }
 }
 
-pub(super) fn budget_bytes(settings: &LiveSettings, limits: MemoryLimits) -> u64 {
-    settings.display.gpu_memory_mb.map_or(MemoryPlan::default_budget(limits), |it| it << 20)
+pub(super) fn budget_bytes(settings: &LiveSettings, device: &DeviceDescription) -> u64 {
+    settings.display.gpu_memory_mb.map_or(MemoryPlan::default_budget(device), |it| it << 20)
 }
 
 /// The finest plan for a stage that the budget allows, with what it takes.
@@ -101,12 +99,11 @@ pub(super) fn plan(
     stage: &Stage,
     settings: &LiveSettings,
     options: &RendererOptions,
-    traces: bool,
-    limits: MemoryLimits,
+    device: &DeviceDescription,
 ) -> Result<(MemoryPlan, MemoryUse), Error> {
-    let budget = budget_bytes(settings, limits);
+    let budget = budget_bytes(settings, device);
     let content = content_size(stage, settings.picture.has_impostors());
-    MemoryPlan::fit(&content, options, traces, budget, limits).map_err(|least| {
+    MemoryPlan::fit(&content, options, budget, device).map_err(|least| {
         let (allows, or_else) = match settings.display.gpu_memory_mb {
             Some(_) => ("AE3D_GPU_MEMORY is", ", or raise AE3D_GPU_MEMORY"),
             None => ("the device can spare", ""),

@@ -35,7 +35,8 @@ pub(crate) fn run(mut startup: Startup) -> Result<Report, Error> {
 
     let needs_device = draws || startup.run.simulate == Simulate::Gpu;
     let gpu = needs_device.then(|| Gpu::headless(&startup.device_options())).transpose();
-    let mut engine = Engine::new(startup, gpu)?;
+    let device = gpu.map_err(Error::from).and_then(|gpu| startup.device_work(gpu, |_| {})());
+    let mut engine = Engine::new(startup, device)?;
     let frames = match frames {
         0 if is_attended => u64::MAX,
         0 if engine.draws_in_software() => UNATTENDED_SOFTWARE_FRAMES,

@@ -5,6 +5,7 @@ mod content_loader;
 mod controls;
 mod daylight;
 mod device_memory;
+mod dynamic_resolution;
 mod engine;
 mod environment;
 mod file_writers;

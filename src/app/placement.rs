@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use ae3d_data::Cache;
 use ae3d_jobs::{Graph, Pool, Task};
-use ae3d_render::Gpu;
+use ae3d_render::{DeviceKind, Gpu};
 
 use super::graphs::WAIT_GPU;
 use super::settings::Simulate;
@@ -80,8 +80,8 @@ impl CrowdPlacement {
             wanted,
             candidate,
             cache: cache.clone(),
-            is_card: gpu.is_some_and(Gpu::is_discrete),
-            buffer_bytes: gpu.map_or(0, |gpu| gpu.memory_limits().binding_bytes),
+            is_card: gpu.is_some_and(|gpu| gpu.description().kind == DeviceKind::Discrete),
+            buffer_bytes: gpu.map_or(0, |gpu| gpu.description().memory.binding_bytes),
             times: FrameTimes::default(),
             frame_began: Instant::now(),
             to_beat: None,

@@ -69,6 +69,8 @@ pub(crate) struct DeviceInfo {
     pub split_pixels: f32,
     pub memory_bytes: u64,
     pub impostor_bytes: u64,
+    /// The percentage of the picture's height at which the scene is being drawn.
+    pub render_scale: u32,
 }
 
 impl DeviceInfo {
@@ -84,6 +86,7 @@ impl DeviceInfo {
             split_pixels: renderer.split_pixels().unwrap_or(0.0),
             memory_bytes: renderer.memory_bytes(),
             impostor_bytes: renderer.impostor_bytes(),
+            render_scale: (200 * renderer.drawn_size()[1] / renderer.picture_size()[1]).div_ceil(2),
         }
     }
 }
@@ -228,6 +231,7 @@ impl Report {
             split_pixels: 0.0,
             memory_bytes: 0,
             impostor_bytes: 0,
+            render_scale: 0,
         };
         let device = self.device.as_ref().unwrap_or(&none);
         PerfLine::new("perf device")
@@ -239,6 +243,7 @@ impl Report {
             .value("lights", self.totals.counts.lights)
             .value("casters", self.totals.counts.casters)
             .value("impostor_mb", device.impostor_bytes >> 20)
+            .value("render_scale", device.render_scale)
     }
 }
 

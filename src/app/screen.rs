@@ -43,6 +43,8 @@ pub(crate) struct Screen {
 struct DeviceScreen {
     renderer: Box<Renderer>,
     budget_bytes: u64,
+    /// What was planned for all that does not depend on the picture's size.
+    content_bytes: u64,
     /// The settings that the renderer has.
     picture: PictureSettings,
     routes: Option<RouteCapture>,
@@ -71,12 +73,10 @@ impl Screen {
 
         let stage = &mut running.presentation.stage;
         let picture = settings.picture;
-        let options = capacity.renderer_options(settings);
-        let gpu = pipelines.gpu();
-        let limits = gpu.memory_limits();
-        let budget_bytes = device_memory::budget_bytes(settings, limits);
-        let (plan, usage) =
-            device_memory::plan(stage, settings, &options, options.effects.traces(gpu), limits)?;
+        let description = pipelines.gpu().description();
+        let options = capacity.renderer_options(settings, description);
+        let budget_bytes = device_memory::budget_bytes(settings, description);
+        let (plan, usage) = device_memory::plan(stage, settings, &options, description)?;
         let mut make = || {
             let mut renderer =
                 Renderer::new(pipelines.clone(), options, plan, &stage.scenery_lights)?;
@@ -85,7 +85,9 @@ impl Screen {
         };
         let renderer = Box::new(make().map_err(|error| device_memory::explain(error, &usage))?);
 
-        let device = DeviceScreen { renderer, budget_bytes, picture, routes, due: None };
+        let content_bytes = usage.total().saturating_sub(renderer.picture_bytes());
+        let device =
+            DeviceScreen { renderer, budget_bytes, content_bytes, picture, routes, due: None };
         Ok(Self { device: Some(device), capacity, ..Self::default() })
     }
 
@@ -140,17 +142,35 @@ impl Screen {
         device.draw(pool)?;
         let old = std::mem::replace(&mut device.picture, picture);
         let is_alike = picture.vsync == old.vsync && picture.shows_routes() == old.shows_routes();
-        Ok(is_alike && device.renderer.set_effects(picture.effects()))
+        let effects = picture.effects(device.renderer.gpu().description());
+        Ok(is_alike && device.renderer.set_effects(effects))
     }
 
-    pub fn resize(&mut self, size: [u32; 2], pool: &Pool) -> Result<(), GpuError> {
+    /// Says whether the size is a new one. `crowd_bytes` is what the simulation takes of the same budget.
+    pub fn resize(
+        &mut self,
+        size: [u32; 2],
+        crowd_bytes: u64,
+        pool: &Pool,
+    ) -> Result<bool, GpuError> {
         let Some(device) =
             self.device.as_mut().filter(|device| device.renderer.picture_size() != size)
         else {
-            return Ok(());
+            return Ok(false);
         };
         device.draw(pool)?;
-        device.renderer.resize(size)
+        let renderer = &mut device.renderer;
+        let held = renderer.memory_bytes().saturating_sub(renderer.picture_bytes());
+        let taken = held.max(device.content_bytes) + crowd_bytes;
+        renderer.resize(size, device.budget_bytes.saturating_sub(taken))?;
+        Ok(true)
+    }
+
+    /// Draws the scene at this percentage of the size that the settings and the budget allow.
+    pub fn set_resolution(&mut self, percent: u32) {
+        if let Some(device) = &mut self.device {
+            device.renderer.set_resolution(percent);
+        }
     }
 
     /// Brings the routes capture up to date, in a frame that has yet to be submitted.

@@ -2,7 +2,7 @@
 
 use ae3d_core::instance::MAX_FIGURES;
 use ae3d_crowd::{Crowd, Group};
-use ae3d_render::{DynamicCapacity, RendererOptions};
+use ae3d_render::{DeviceDescription, DynamicCapacity, RendererOptions};
 
 use super::overlay::OVERLAY_VERTICES;
 use super::route_capture;
@@ -74,7 +74,11 @@ impl ScreenCapacity {
         palette_rows(ragdolls) <= self.ragdoll_rows
     }
 
-    pub fn renderer_options(&self, settings: &LiveSettings) -> RendererOptions {
+    pub fn renderer_options(
+        &self,
+        settings: &LiveSettings,
+        device: &DeviceDescription,
+    ) -> RendererOptions {
         let picture = settings.picture;
         RendererOptions {
             size: settings.display.size(),
@@ -87,7 +91,7 @@ impl ScreenCapacity {
             raster: picture.raster,
             sort_on_host: !picture.gpu_crowd,
             vsync: picture.vsync,
-            effects: picture.effects(),
+            effects: picture.effects(device),
         }
     }
 }

@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 use ae3d_data::Cache;
 use ae3d_data::input::InputLog;
 use ae3d_jobs::Pool;
-use ae3d_render::DeviceOptions;
+use ae3d_render::{DeviceOptions, Gpu, Pipelines};
 
 use super::agent::AgentChannel;
+use super::placement::CrowdPlacement;
 use super::program::{Notices, Program};
 use super::running_scene::{BuildSettings, RunningScene};
-use super::settings::{LiveSettings, OutputSettings, RunSettings, Settings};
+use super::settings::{LiveSettings, OutputSettings, RunSettings, Settings, Simulate};
 use super::{file_writers, overlay, video};
 use crate::{Error, SavedGame, Scene};
 
@@ -36,6 +37,12 @@ pub(crate) struct Startup {
     /// What is to be loaded into it.
     pub game: Option<SavedGame>,
     pub building: JoinHandle<Result<RunningScene, Error>>,
+}
+
+/// A device, if the run has one, with all of its shaders built.
+pub(crate) struct ReadyDevice {
+    pub pipelines: Option<Pipelines>,
+    pub placement: CrowdPlacement,
 }
 
 impl Startup {
@@ -94,6 +101,30 @@ impl Startup {
             game,
             building,
         })
+    }
+
+    /// The work that makes a device ready, which takes seconds and may go to another thread. It tells `progress` the
+    /// share that is done.
+    pub fn device_work<P: Fn(f32) + Send + Sync>(
+        &self,
+        gpu: Option<Gpu>,
+        progress: P,
+    ) -> impl FnOnce() -> Result<ReadyDevice, Error> + Send + use<P> {
+        let picture = self.settings.picture;
+        let draws = self.settings.display.render;
+        let is_free = picture.gpu_crowd || self.run.simulate == Simulate::Gpu;
+        let simulate = if is_free { self.run.simulate } else { Simulate::Cpu };
+        let cache = self.cache.clone();
+        let pool = self.pool.clone();
+        move || {
+            let build = |gpu: Gpu| {
+                let effects = picture.effects(gpu.description());
+                Pipelines::new(gpu, picture.raster, &effects, &cache, &pool, &progress)
+            };
+            let pipelines = gpu.clone().filter(|_| draws).map(build).transpose()?;
+            let placement = CrowdPlacement::new(simulate, gpu.as_ref(), &cache, &pool)?;
+            Ok(ReadyDevice { pipelines, placement })
+        }
     }
 
     pub fn device_options(&self) -> DeviceOptions {

@@ -249,7 +249,7 @@ impl Device for VulkanDevice {
     fn set_stream(&mut self, stream: &dyn Any) -> Result<()> {
         let stream =
             stream.downcast_ref::<Buffer>().expect("a stream is a buffer of the same device");
-        let most = self.gpu().memory_limits().binding_bytes / size_of::<Instance>() as u64;
+        let most = self.gpu().description().memory.binding_bytes / size_of::<Instance>() as u64;
         self.bind(Some(
             stream.clone().slice(..stream.size().min(most * size_of::<Instance>() as u64)),
         ))

@@ -84,7 +84,7 @@ impl CommandQueue {
         timer.stamp(&mut commands, jobs.len());
 
         submission.submitted_at = Some(Instant::now());
-        submission.submitter.submit(&self.gpu, commands, None)?;
+        submission.submitter.submit(&self.gpu, commands)?;
         self.submissions.rotate_left(1);
         Ok(())
     }

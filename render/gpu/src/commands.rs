@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::Pod;
+use vulkano::command_buffer::allocator::StandardCommandBufferAllocator;
 use vulkano::command_buffer::{
     CommandBuffer, CommandBufferBeginInfo, CommandBufferLevel, CommandBufferUsage, CopyBufferInfo,
     RecordingCommandBuffer, RenderingAttachmentInfo, RenderingInfo,
@@ -11,7 +12,7 @@ use vulkano::command_buffer::{
 use vulkano::format::ClearValue;
 use vulkano::image::{Image, ImageLayout, ImageSubresourceRange};
 use vulkano::pipeline::PipelineBindPoint;
-use vulkano::pipeline::graphics::viewport::Viewport;
+use vulkano::pipeline::graphics::viewport::{Scissor, Viewport};
 use vulkano::query::QueryPool;
 use vulkano::render_pass::{AttachmentLoadOp, AttachmentStoreOp};
 use vulkano::sync::{
@@ -49,6 +50,9 @@ pub enum LoadOp {
 ///   with [`DeviceOptions::validate`](crate::DeviceOptions::validate) to hold that.
 pub struct Commands {
     pub(crate) raw: RecordingCommandBuffer,
+    /// What was recorded before each [`Self::split`].
+    earlier: Vec<CommandBuffer>,
+    allocator: Arc<StandardCommandBufferAllocator>,
     error: Option<GpuError>,
     draws: u32,
     descriptor_sets: Option<DescriptorSets>,
@@ -70,21 +74,28 @@ macro_rules! record {
 }
 pub(crate) use record;
 
+fn begin(
+    allocator: &Arc<StandardCommandBufferAllocator>,
+    queue_family: u32,
+) -> Result<RecordingCommandBuffer> {
+    let usage = CommandBufferUsage::OneTimeSubmit;
+    let info = CommandBufferBeginInfo { usage, ..Default::default() };
+    RecordingCommandBuffer::new(allocator.clone(), queue_family, CommandBufferLevel::Primary, info)
+        .context("begin a command buffer")
+}
+
+fn end(raw: RecordingCommandBuffer) -> Result<CommandBuffer> {
+    // SAFETY: `rendering` ends every rendering that it begins.
+    unsafe { raw.end() }.context("end a command buffer")
+}
+
 impl Commands {
     /// Begins a command buffer, to be submitted once.
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let info = CommandBufferBeginInfo {
-            usage: CommandBufferUsage::OneTimeSubmit,
-            ..Default::default()
-        };
-        let raw = RecordingCommandBuffer::new(
-            gpu.command_buffers.clone(),
-            gpu.queue.queue_family_index(),
-            CommandBufferLevel::Primary,
-            info,
-        );
         Ok(Self {
-            raw: raw.context("begin a command buffer")?,
+            raw: begin(&gpu.command_buffers, gpu.queue.queue_family_index())?,
+            earlier: Vec::new(),
+            allocator: Arc::clone(&gpu.command_buffers),
             error: None,
             draws: 0,
             descriptor_sets: None,
@@ -101,12 +112,24 @@ impl Commands {
         }
     }
 
-    pub(crate) fn end(self) -> Result<CommandBuffer> {
-        if let Some(error) = self.error {
-            return Err(error);
+    /// Has what follows submitted apart from what went before. Windows resets a GPU that spends two seconds on one
+    /// submission, so work of no known size goes in pieces. It does not belong inside [`Self::render`].
+    pub fn split(&mut self) {
+        let next = begin(&self.allocator, self.raw.queue_family_index());
+        match next.and_then(|next| end(std::mem::replace(&mut self.raw, next))) {
+            Ok(buffer) => self.earlier.push(buffer),
+            Err(error) => _ = self.error.get_or_insert(error),
         }
-        // SAFETY: `rendering` ends every rendering that it begins.
-        unsafe { self.raw.end() }.context("end a command buffer")
+        self.bound_layout = None;
+        self.uniform_points.clear();
+    }
+
+    /// The pieces before the last split, and the rest.
+    pub(crate) fn end(self) -> Result<(Vec<CommandBuffer>, CommandBuffer)> {
+        match self.error {
+            Some(error) => Err(error),
+            None => Ok((self.earlier, end(self.raw)?)),
+        }
     }
 
     /// The number of draws and dispatches recorded so far.
@@ -271,12 +294,13 @@ impl Commands {
         }
     }
 
-    /// Draws into an integer colour attachment and a depth attachment, and leaves both for shaders
-    /// to read.
+    /// Draws into an integer colour attachment and a depth attachment, of which it uses the
+    /// top left `size`, and leaves both for shaders to read.
     pub fn render(
         &mut self,
         colour: &Texture,
         depth: &Texture,
+        size: [u32; 2],
         load: LoadOp,
         draw: impl FnOnce(&mut Self),
     ) {
@@ -300,7 +324,7 @@ impl Commands {
         }
         let colour = attachment(colour, ClearValue::Uint([0; 4]));
         let depth = attachment(depth, ClearValue::Depth(0.0));
-        self.rendering(colour, Some(depth), draw);
+        self.rendering(colour, Some(depth), size, draw);
         for (texture, layout) in layouts {
             self.transition(texture, layout, ImageLayout::ShaderReadOnlyOptimal);
         }
@@ -313,7 +337,8 @@ impl Commands {
             store_op: AttachmentStoreOp::Store,
             ..RenderingAttachmentInfo::image_view(Arc::clone(texture))
         };
-        self.rendering(colour, None, |commands| {
+        let [width, height, _] = texture.image().extent();
+        self.rendering(colour, None, [width, height], |commands| {
             commands.bind_graphics(pipeline);
             if commands.begin_draw() {
                 record!(commands.draw(vertices, 1, 0, 0));
@@ -325,9 +350,9 @@ impl Commands {
         &mut self,
         colour: RenderingAttachmentInfo,
         depth_attachment: Option<RenderingAttachmentInfo>,
+        [width, height]: [u32; 2],
         draw: impl FnOnce(&mut Self),
     ) {
-        let [width, height, _] = colour.image_view.image().extent();
         let info = RenderingInfo {
             render_area_extent: [width, height],
             layer_count: 1,
@@ -338,6 +363,7 @@ impl Commands {
         record!(self.begin_rendering(&info));
         let viewport = Viewport { extent: [width as f32, height as f32], ..Default::default() };
         record!(self.set_viewport(0, &[viewport]));
+        record!(self.set_scissor(0, &[Scissor { offset: [0; 2], extent: [width, height] }]));
         draw(self);
         record!(self.end_rendering());
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use vulkano::Version;
 use vulkano::command_buffer::allocator::StandardCommandBufferAllocator;
-use vulkano::device::physical::{PhysicalDevice, PhysicalDeviceType};
+use vulkano::device::physical::PhysicalDevice;
 use vulkano::device::{
     Device, DeviceCreateInfo, DeviceExtensions, DeviceFeatures, DeviceProperties, Queue,
     QueueCreateInfo, QueueFlags,
@@ -16,8 +16,10 @@ use vulkano::instance::{Instance, InstanceExtensions};
 use vulkano::memory::allocator::StandardMemoryAllocator;
 use vulkano::swapchain::Surface;
 
+use crate::choice::choose;
 use crate::error::{ErrorContext, GpuError, Result};
 use crate::instance::{self, Messages};
+use crate::{DeviceDescription, DeviceKind};
 
 /// Which device to open, and how.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +40,8 @@ pub struct Gpu {
     /// Those that share every buffer.
     pub(crate) queue_families: Vec<u32>,
     pub(crate) surface: Option<Arc<Surface>>,
+    pub(crate) before_present: Option<Arc<dyn Fn() + Send + Sync>>,
+    description: Arc<DeviceDescription>,
     pub(crate) memory: Arc<StandardMemoryAllocator>,
     pub(crate) command_buffers: Arc<StandardCommandBufferAllocator>,
     messages: Messages,
@@ -55,17 +59,22 @@ impl Gpu {
         Self::open(options, InstanceExtensions::empty(), false, |_| Ok(None))
     }
 
-    /// Opens a device that can show its pictures in `window`.
-    pub fn for_window<W>(options: &DeviceOptions, window: Arc<W>) -> Result<Self>
+    /// Opens a device that can show its pictures in `window`. It calls `before_present` just before it shows each.
+    pub fn for_window<W>(
+        options: &DeviceOptions,
+        window: Arc<W>,
+        before_present: fn(&W),
+    ) -> Result<Self>
     where
         W: HasWindowHandle + HasDisplayHandle + Any + Send + Sync,
     {
         let extensions = Surface::required_extensions(&*window).context("reach the display")?;
-        Self::open(options, extensions, true, |instance| {
-            Surface::from_window(Arc::clone(instance), window)
+        let gpu = Self::open(options, extensions, true, |instance| {
+            Surface::from_window(Arc::clone(instance), Arc::clone(&window))
                 .map(Some)
                 .context("draw to the window")
-        })
+        })?;
+        Ok(Self { before_present: Some(Arc::new(move || before_present(&window))), ..gpu })
     }
 
     fn open(
@@ -83,14 +92,20 @@ impl Gpu {
             messenger = Some(Arc::new(listener.context("listen to validation")?));
         }
         let surface = surface(&instance)?;
-        let (physical, family) = choose(&instance, options.device.as_deref(), surface.as_deref())?;
+
+        let all: Vec<_> = instance.enumerate_physical_devices().into_iter().flatten().collect();
+        let family_of = |device: &PhysicalDevice| drawing_family(device, surface.as_deref());
+        let mut descriptions: Vec<_> =
+            all.iter().map(|it| DeviceDescription::of(it, family_of(it).is_some())).collect();
+        let chosen = choose(&descriptions, options.device.as_deref())?;
+        let physical = Arc::clone(&all[chosen]);
+        let family = family_of(&physical).expect("a device that is chosen can draw");
+        let mut description = descriptions.swap_remove(chosen);
+        description.has_int64_atomics &= allow_int64;
 
         let supported = physical.supported_features();
-        let atomics =
-            allow_int64 && supported.shader_int64 && supported.shader_buffer_int64_atomics;
-        let rays = supported.ray_tracing_pipeline
-            && supported.acceleration_structure
-            && supported.buffer_device_address;
+        let atomics = description.has_int64_atomics;
+        let rays = description.has_ray_pipelines;
         let queue = |queue_family_index, priority| QueueCreateInfo {
             queue_family_index,
             queues: vec![priority],
@@ -127,6 +142,8 @@ impl Gpu {
             compute_queue: queues.get(1).cloned(),
             queue_families: queues.iter().map(|queue| queue.queue_family_index()).collect(),
             surface,
+            before_present: None,
+            description: Arc::new(description),
             memory: Arc::new(crate::memory::allocator(&device)),
             command_buffers: Arc::new(StandardCommandBufferAllocator::new(
                 Arc::clone(&device),
@@ -145,19 +162,19 @@ impl Gpu {
         Self { queue, ..self.clone() }
     }
 
-    /// Whether the device is a card with memory of its own.
-    pub fn is_discrete(&self) -> bool {
-        self.limits().device_type == PhysicalDeviceType::DiscreteGpu
+    /// Its features and its limits.
+    pub fn description(&self) -> &DeviceDescription {
+        &self.description
     }
 
     /// The device's name.
     pub fn name(&self) -> &str {
-        &self.limits().device_name
+        &self.description.name
     }
 
     /// Whether the device is a CPU, which draws a few frames a second at best.
     pub fn is_software(&self) -> bool {
-        self.limits().device_type == PhysicalDeviceType::Cpu
+        self.description.kind == DeviceKind::Software
     }
 
     pub(crate) fn limits(&self) -> &DeviceProperties {
@@ -166,12 +183,12 @@ impl Gpu {
 
     /// Whether shaders can use 64-bit atomics on buffers.
     pub fn supports_int64_atomics(&self) -> bool {
-        self.device.enabled_features().shader_buffer_int64_atomics
+        self.description.has_int64_atomics
     }
 
     /// Whether the device has ray tracing pipelines.
     pub fn supports_rays(&self) -> bool {
-        self.device.enabled_features().ray_tracing_pipeline
+        self.description.has_ray_pipelines
     }
 
     /// Whether it runs under the validation layer.
@@ -193,49 +210,6 @@ impl Gpu {
     }
 }
 
-/// The best of the devices that match `wanted`, and its queue family.
-fn choose(
-    instance: &Arc<Instance>,
-    wanted: Option<&str>,
-    surface: Option<&Surface>,
-) -> Result<(Arc<PhysicalDevice>, u32)> {
-    let no_driver = || GpuError::NoVulkan("no driver offers a device".into());
-    let all: Vec<_> = instance.enumerate_physical_devices().map_err(|_| no_driver())?.collect();
-    if all.is_empty() {
-        return Err(no_driver());
-    }
-    let name = |index: usize| &all[index].properties().device_name;
-    let matches = |&index: &usize| match wanted.map(|wanted| (wanted, wanted.parse::<usize>())) {
-        None => true,
-        // A number past the last index is part of a name, such as 4070.
-        Some((_, Ok(number))) if number < all.len().max(10) => number == index,
-        Some((part, _)) => name(index).to_lowercase().contains(&part.to_lowercase()),
-    };
-    let mut candidates: Vec<usize> = (0..all.len()).filter(matches).collect();
-    if let Some(wanted) = wanted
-        && candidates.is_empty()
-    {
-        let known: Vec<_> =
-            (0..all.len()).map(|index| format!("{index}: {}", name(index))).collect();
-        return Err(GpuError::UnknownDevice { wanted: wanted.into(), known: known.join(", ") });
-    }
-    candidates.sort_by_key(|&index| match all[index].properties().device_type {
-        PhysicalDeviceType::DiscreteGpu => 0,
-        PhysicalDeviceType::IntegratedGpu => 1,
-        PhysicalDeviceType::Cpu => 3,
-        _ => 2,
-    });
-
-    let mut reasons = Vec::new();
-    for index in candidates {
-        match queue_family(&all[index], surface) {
-            Ok(family) => return Ok((Arc::clone(&all[index]), family)),
-            Err(lack) => reasons.push(format!("{} lacks {lack}", name(index))),
-        }
-    }
-    Err(GpuError::NoDevice(reasons.join("; ")))
-}
-
 fn compute_family(device: &PhysicalDevice) -> Option<u32> {
     let mut families = device.queue_family_properties().iter().map(|it| it.queue_flags);
     let only_computes =
@@ -243,25 +217,16 @@ fn compute_family(device: &PhysicalDevice) -> Option<u32> {
     families.position(only_computes).map(|family| family as u32)
 }
 
-/// The queue family to draw with, or what the device lacks.
-fn queue_family(
-    device: &PhysicalDevice,
-    surface: Option<&Surface>,
-) -> std::result::Result<u32, &'static str> {
-    if device.api_version() < Version::V1_2 || !device.supported_features().dynamic_rendering {
-        return Err("Vulkan 1.2 with dynamic rendering");
-    }
+/// The queue family to draw with.
+fn drawing_family(device: &PhysicalDevice, surface: Option<&Surface>) -> Option<u32> {
     let presents = |family| {
         surface.is_none_or(|surface| {
             device.supported_extensions().khr_swapchain
                 && device.surface_support(family, surface).unwrap_or(false)
         })
     };
-    for (family, properties) in (0..).zip(device.queue_family_properties()) {
-        let draws = properties.queue_flags.contains(QueueFlags::GRAPHICS | QueueFlags::COMPUTE);
-        if draws && presents(family) {
-            return Ok(family);
-        }
-    }
-    Err("a queue that can draw here")
+    let mut families = (0..).zip(device.queue_family_properties());
+    let draws = QueueFlags::GRAPHICS | QueueFlags::COMPUTE;
+    let found = families.find(|(family, it)| it.queue_flags.contains(draws) && presents(*family));
+    found.map(|(family, _)| family)
 }

@@ -4,20 +4,19 @@ use std::error::Error;
 
 use vulkano::VulkanError;
 
-const INSTALL: &str = "install your GPU's Vulkan driver, or a software one \
-                       (Debian: libvulkan1 and mesa-vulkan-drivers)";
+use crate::remedies::{DRIVER, VALIDATION_LAYER};
 
 /// A failure to open a device, or to do something on it.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "each variant's message says what it is")]
 pub enum GpuError {
-    #[error("Vulkan is not available ({0}): {INSTALL}")]
+    #[error("Vulkan is not available ({0}): {DRIVER}")]
     NoVulkan(String),
-    #[error("no Vulkan device can draw this ({0}): {INSTALL}")]
+    #[error("no Vulkan device can draw this ({0}): {DRIVER}")]
     NoDevice(String),
     #[error("no device matches `{wanted}`; the devices are {known}")]
     UnknownDevice { wanted: String, known: String },
-    #[error("the Vulkan validation layer is not installed (Debian: vulkan-validationlayers)")]
+    #[error("the Vulkan validation layer is not installed ({VALIDATION_LAYER})")]
     NoValidationLayer,
     #[error("{device} has no {feature}, which {needed_by} needs")]
     MissingFeature { device: String, feature: &'static str, needed_by: &'static str },

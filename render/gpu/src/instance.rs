@@ -9,10 +9,18 @@ use vulkano::instance::debug::{
     DebugUtilsMessengerCreateInfo, ValidationFeatureEnable,
 };
 use vulkano::instance::{Instance, InstanceCreateFlags, InstanceCreateInfo, InstanceExtensions};
+use vulkano::library::DynamicLibraryLoader;
 
 use crate::error::{ErrorContext, GpuError, Result, root_cause};
 
 const VALIDATION_LAYER: &str = "VK_LAYER_KHRONOS_validation";
+/// Where Homebrew and MacPorts put the loader. macOS does not search those, and telling it to with `DYLD_LIBRARY_PATH`
+/// has its own frameworks load their image libraries, and crash.
+const UNSEARCHED_LOADERS: &[&str] = if cfg!(target_os = "macos") {
+    &["/opt/homebrew/lib/libvulkan.1.dylib", "/opt/local/lib/libvulkan.1.dylib"]
+} else {
+    &[]
+};
 /// One fault repeats every frame, and the first few messages tell all.
 const MAX_MESSAGES: usize = 8;
 /// A layer that is older than the driver says this when vulkano asks about extensions that only the
@@ -27,8 +35,8 @@ pub(crate) fn create(
     extensions: InstanceExtensions,
     messages: Option<&Messages>,
 ) -> Result<Arc<Instance>> {
-    let library =
-        VulkanLibrary::new().map_err(|_| GpuError::NoVulkan("its loader is missing".into()))?;
+    disable_switchable_graphics();
+    let library = library().ok_or_else(|| GpuError::NoVulkan("its loader is missing".into()))?;
     let mut info = InstanceCreateInfo {
         // Without this, a Mac lists no device.
         flags: InstanceCreateFlags::ENUMERATE_PORTABILITY,
@@ -47,6 +55,22 @@ pub(crate) fn create(
         info.enabled_validation_features.push(ValidationFeatureEnable::SynchronizationValidation);
     }
     Instance::new(library, info).map_err(|error| GpuError::NoVulkan(root_cause(&error).to_string()))
+}
+
+fn library() -> Option<Arc<VulkanLibrary>> {
+    let open = |path: &&str| {
+        // SAFETY: the library at that path is the Vulkan loader.
+        VulkanLibrary::with_loader(unsafe { DynamicLibraryLoader::new(path) }.ok()?).ok()
+    };
+    VulkanLibrary::new().ok().or_else(|| UNSEARCHED_LOADERS.iter().find_map(open))
+}
+
+/// AMD's layer for laptops with two GPUs can answer `VK_INCOMPLETE` for ever when the devices are listed.
+fn disable_switchable_graphics() {
+    if cfg!(windows) {
+        // SAFETY: on Windows the environment may be changed while other threads run.
+        unsafe { std::env::set_var("DISABLE_LAYER_AMD_SWITCHABLE_GRAPHICS_1", "1") };
+    }
 }
 
 pub(crate) fn messenger_info(messages: &Messages) -> DebugUtilsMessengerCreateInfo {

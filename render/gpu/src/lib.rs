@@ -28,7 +28,9 @@
 //! [`Commands`] says which duties are left to the caller.
 #![doc(hidden)]
 
+mod choice;
 mod commands;
+mod description;
 mod descriptors;
 mod device;
 mod error;
@@ -37,6 +39,7 @@ mod layout;
 mod memory;
 mod pipeline;
 mod rays;
+mod remedies;
 mod shader;
 mod submit;
 mod swapchain;
@@ -45,18 +48,19 @@ mod timer;
 mod transfers;
 
 pub use commands::{Commands, LoadOp};
+pub use description::{DeviceDescription, DeviceKind, MemoryLimits, StageLimits};
 pub use descriptors::{DescriptorSets, Resource};
 pub use device::{DeviceOptions, Gpu};
 pub use error::{GpuError, Result, check_limit};
 pub use layout::ShaderEnum;
-pub use memory::{Buffer, MappedBuffer, MemoryLimits, MemoryLocation, Sampler, Texture};
+pub use memory::{Buffer, MappedBuffer, MemoryLocation, Sampler, Texture};
 pub use pipeline::{ComputePipeline, GraphicsPipeline, PipelineRegistry};
 pub use rays::{
     AccelerationStructure, AccelerationStructureBuild, RAY_INSTANCE_BYTES, RayPipeline,
 };
 pub use shader::{BindingKind, ShaderEntryPoint};
-pub use submit::{PresentSemaphores, Submitter};
-pub use swapchain::{AcquiredImage, Presenter};
+pub use submit::Submitter;
+pub use swapchain::Presenter;
 pub use timer::{DeviceClock, GpuTimer};
 pub use transfers::Transfers;
 pub use vulkano::format::Format;

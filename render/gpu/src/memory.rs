@@ -10,11 +10,11 @@ use vulkano::format::Format;
 use vulkano::image::sampler::{SamplerAddressMode, SamplerCreateInfo};
 use vulkano::image::view::{ImageView, ImageViewCreateInfo, ImageViewType};
 use vulkano::image::{Image, ImageCreateInfo, ImageType, ImageUsage};
+use vulkano::memory::MemoryPropertyFlags as Flags;
 use vulkano::memory::allocator::{
     AllocationCreateInfo, DeviceLayout, GenericMemoryAllocatorCreateInfo, MemoryTypeFilter,
     StandardMemoryAllocator,
 };
-use vulkano::memory::{MemoryHeapFlags, MemoryPropertyFlags as Flags};
 use vulkano::sync::Sharing;
 
 use crate::Gpu;
@@ -45,7 +45,7 @@ pub enum MemoryLocation {
 }
 
 impl MemoryLocation {
-    fn flags(self) -> Flags {
+    pub(crate) fn flags(self) -> Flags {
         let mappable = Flags::HOST_VISIBLE | Flags::HOST_COHERENT;
         match self {
             Self::Host => mappable,
@@ -76,17 +76,6 @@ impl MappedBuffer {
     }
 }
 
-/// The memory that a device has, and the most that it gives at once.
-#[derive(Clone, Copy, Debug)]
-pub struct MemoryLimits {
-    /// Of a card, its own. Any other device draws from the host's.
-    pub heap_bytes: u64,
-    /// In one allocation.
-    pub allocation_bytes: u64,
-    /// In one storage buffer.
-    pub binding_bytes: u64,
-}
-
 pub(crate) fn allocator(device: &Arc<Device>) -> StandardMemoryAllocator {
     let types = &device.physical_device().memory_properties().memory_types;
     let special =
@@ -102,20 +91,6 @@ pub(crate) fn allocator(device: &Arc<Device>) -> StandardMemoryAllocator {
 }
 
 impl Gpu {
-    /// Its limits on memory.
-    pub fn memory_limits(&self) -> MemoryLimits {
-        let is_card = self.is_discrete();
-        let heaps = self.device.physical_device().memory_properties().memory_heaps.iter();
-        let usable =
-            heaps.filter(|heap| !is_card || heap.flags.contains(MemoryHeapFlags::DEVICE_LOCAL));
-        let allocation_bytes = self.limits().max_memory_allocation_size.unwrap_or(u64::MAX);
-        MemoryLimits {
-            heap_bytes: usable.map(|heap| heap.size).max().unwrap_or(0),
-            allocation_bytes,
-            binding_bytes: allocation_bytes.min(self.limits().max_storage_buffer_range.into()),
-        }
-    }
-
     /// Allocates a buffer in the device's memory that one binding can cover. `what` names it in an error.
     pub fn storage_buffer(&self, what: &'static str, bytes: u64) -> Result<Buffer> {
         check_limit(what, bytes, self.limits().max_storage_buffer_range.into(), "bytes")?;
@@ -155,21 +130,9 @@ impl Gpu {
         Ok(staging.buffer)
     }
 
-    /// The size of the largest heap of this kind, or 0 if there is none.
-    pub fn heap_bytes(&self, memory: MemoryLocation) -> u64 {
-        let properties = self.device.physical_device().memory_properties();
-        properties
-            .memory_types
-            .iter()
-            .filter(|kind| kind.property_flags.contains(memory.flags()))
-            .map(|kind| properties.memory_heaps[kind.heap_index as usize].size)
-            .max()
-            .unwrap_or(0)
-    }
-
     fn buffer(&self, bytes: u64, memory_type_filter: MemoryTypeFilter) -> Result<Buffer> {
         let bytes = bytes.max(ALIGNMENT);
-        let limit = self.memory_limits().allocation_bytes;
+        let limit = self.description().memory.allocation_bytes;
         check_limit("a buffer", bytes, limit, "bytes")?;
         let mut usage = BufferUsage::STORAGE_BUFFER
             | BufferUsage::UNIFORM_BUFFER

@@ -108,14 +108,29 @@ impl PipelineRegistry {
     /// Compiles the pipelines on so many threads. It gives the driver's cache of them, which makes this quick when it
     /// comes back as `saved`. That must be empty, or just what was given for the same [`Gpu::identity`].
     pub fn build(&mut self, saved: &[u8], threads: usize) -> Result<Vec<u8>> {
+        self.build_with_progress(saved, threads, &|_| {})
+    }
+
+    /// The same, telling `progress` the share that has been begun.
+    pub fn build_with_progress(
+        &mut self,
+        saved: &[u8],
+        threads: usize,
+        progress: &(dyn Fn(f32) + Sync),
+    ) -> Result<Vec<u8>> {
         let device = &self.gpu.device;
         let info = PipelineCacheCreateInfo { initial_data: saved.to_vec(), ..Default::default() };
         // SAFETY: the data is this driver's own.
         let cache = unsafe { PipelineCache::new(Arc::clone(device), info) };
         let cache = cache.context("open the pipeline cache")?;
 
-        let queue = Mutex::new(self.unbuilt.drain(..));
-        let next = || queue.lock().next();
+        let count = self.unbuilt.len() as f32;
+        let queue = Mutex::new(self.unbuilt.drain(..).enumerate());
+        let next = || {
+            let (index, build) = queue.lock().next()?;
+            progress(index as f32 / count);
+            Some(build)
+        };
         let work =
             || std::iter::from_fn(next).try_for_each(|build| build(device, Arc::clone(&cache)));
         thread::scope(|scope| {
@@ -210,7 +225,7 @@ impl PipelineRegistry {
             multisample_state: Some(Default::default()),
             depth_stencil_state,
             color_blend_state: Some(ColorBlendState::with_attachment_states(1, blend)),
-            dynamic_state: [DynamicState::Viewport].into_iter().collect(),
+            dynamic_state: [DynamicState::Viewport, DynamicState::Scissor].into_iter().collect(),
             subpass: Some(attachments.into()),
             ..GraphicsPipelineCreateInfo::layout(Arc::clone(&layout.raw))
         };

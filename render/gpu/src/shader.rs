@@ -1,5 +1,7 @@
 //! Shaders, as `ae3d-wgsl` compiled them.
 
+use std::io::Write;
+use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use vulkano::device::Device;
@@ -71,6 +73,22 @@ impl ShaderEntryPoint {
     /// The number and the kind of each binding that it uses.
     pub fn bindings(&self) -> &'static [(u32, BindingKind)] {
         self.bindings
+    }
+
+    /// Has the `spirv-val` that is on the `PATH` check it, for tests.
+    ///
+    /// # Errors
+    /// What that says, or why it cannot be run.
+    pub fn validate(&self) -> std::io::Result<()> {
+        let mut validator = Command::new("spirv-val")
+            .args(["--target-env", "vulkan1.2", "-"])
+            .stdin(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()?;
+        validator.stdin.take().expect("it is piped").write_all(self.spirv)?;
+        let output = validator.wait_with_output()?;
+        let complaint = format!("{}: {}", self.name, String::from_utf8_lossy(&output.stderr));
+        if output.status.success() { Ok(()) } else { Err(std::io::Error::other(complaint)) }
     }
 
     pub(crate) fn load(&self, device: &Arc<Device>) -> Result<PipelineShaderStageCreateInfo> {

@@ -12,15 +12,15 @@ use crate::error::{ErrorContext, Result};
 use crate::{Buffer, Commands, Gpu, MemoryLocation};
 
 /// The semaphores of a submission that draws to a window.
-pub struct PresentSemaphores<'a> {
+pub(crate) struct PresentSemaphores<'a> {
     pub(crate) acquired: &'a Semaphore,
     pub(crate) drawn: &'a Semaphore,
 }
 
-/// A fence, and the one command buffer in flight that signals it. Dropping it waits.
+/// A fence, and the commands in flight that signal it. Dropping it waits.
 pub struct Submitter {
     fence: Fence,
-    in_flight: Option<CommandBuffer>,
+    in_flight: Option<(Vec<CommandBuffer>, CommandBuffer)>,
 }
 
 impl Submitter {
@@ -32,15 +32,25 @@ impl Submitter {
     }
 
     /// Submits commands, first waiting for any that it submitted before.
-    pub fn submit(
+    pub fn submit(&mut self, gpu: &Gpu, commands: Commands) -> Result<()> {
+        self.submit_for_window(gpu, commands, None)
+    }
+
+    pub(crate) fn submit_for_window(
         &mut self,
         gpu: &Gpu,
         commands: Commands,
         present: Option<PresentSemaphores>,
     ) -> Result<()> {
         self.wait()?;
-        let buffer = commands.end()?;
-        let handles = [buffer.handle()];
+        let (earlier, last) = commands.end()?;
+        for buffer in &earlier {
+            let handles = [buffer.handle()];
+            let info = ash::vk::SubmitInfo::default().command_buffers(&handles);
+            queue_submit(gpu, &info, ash::vk::Fence::null())?;
+        }
+
+        let handles = [last.handle()];
         let semaphores = present.map(|it| [[it.acquired.handle()], [it.drawn.handle()]]);
         let mut info = ash::vk::SubmitInfo::default().command_buffers(&handles);
         if let Some([acquired, drawn]) = &semaphores {
@@ -48,15 +58,8 @@ impl Submitter {
             info =
                 info.wait_semaphores(acquired).wait_dst_stage_mask(stages).signal_semaphores(drawn);
         }
-        // vulkano 0.35 cannot submit a raw command buffer itself.
-        let submit = gpu.device.fns().v1_0.queue_submit;
-        // SAFETY: `with` locks the queue, the fence is unsignalled and unused, and the buffer is
-        // kept in `in_flight` until the fence has been waited for.
-        let result = gpu
-            .queue
-            .with(|_| unsafe { submit(gpu.queue.handle(), 1, &info, self.fence.handle()) });
-        result.result().map_err(VulkanError::from).context("submit a frame")?;
-        self.in_flight = Some(buffer);
+        queue_submit(gpu, &info, self.fence.handle())?;
+        self.in_flight = Some((earlier, last));
         Ok(())
     }
 
@@ -70,6 +73,19 @@ impl Submitter {
         }
         Ok(())
     }
+}
+
+/// vulkano 0.35 cannot submit a raw command buffer itself.
+fn queue_submit(gpu: &Gpu, info: &ash::vk::SubmitInfo, fence: ash::vk::Fence) -> Result<()> {
+    let submit = gpu.device.fns().v1_0.queue_submit;
+    // SAFETY: `with` locks the queue, any fence is unsignalled and unused, and the buffers are
+    // kept in `in_flight` until the fence that follows them has been waited for.
+    let result = gpu.queue.with(|_| unsafe { submit(gpu.queue.handle(), 1, info, fence) });
+    if result != ash::vk::Result::SUCCESS {
+        // Earlier pieces may be running, and are about to be freed.
+        _ = gpu.wait_idle();
+    }
+    result.result().map_err(VulkanError::from).context("submit a frame")
 }
 
 impl Drop for Submitter {
@@ -87,7 +103,7 @@ impl Gpu {
         record(&mut commands);
         commands.barrier();
         let mut submitter = Submitter::new(self)?;
-        submitter.submit(self, commands, None)?;
+        submitter.submit(self, commands)?;
         submitter.wait()
     }
 

@@ -1,19 +1,23 @@
 //! Shows the picture in a window.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use vulkano::format::NumericFormat;
+use vulkano::format::{Format, NumericFormat};
 use vulkano::image::{Image, ImageLayout, ImageUsage};
 use vulkano::swapchain::{
-    AcquireNextImageInfo, PresentInfo, PresentMode, SemaphorePresentInfo, Surface, Swapchain,
-    SwapchainCreateInfo, SwapchainPresentInfo,
+    AcquireNextImageInfo, ColorSpace, PresentInfo, PresentMode, SemaphorePresentInfo, Surface,
+    Swapchain, SwapchainCreateInfo, SwapchainPresentInfo,
 };
 use vulkano::sync::semaphore::Semaphore;
 use vulkano::{Validated, VulkanError};
 
 use crate::error::{ErrorContext, GpuError, Result};
 use crate::submit::PresentSemaphores;
-use crate::{Commands, Gpu, Texture};
+use crate::{Commands, Gpu, Submitter, Texture};
+
+/// A compositor may keep a hidden window's images for as long as it likes. After this, the frame is not shown.
+const ACQUIRE_TIMEOUT: Duration = Duration::from_millis(250);
 
 /// A swapchain, with its images.
 struct SwapchainImages {
@@ -24,122 +28,121 @@ struct SwapchainImages {
 }
 
 /// A window's swapchain, remade whenever it no longer fits the window.
+///
+/// It submits its copies itself, so that they alone wait for the window's next image.
 pub struct Presenter {
     surface: Arc<Surface>,
     vsync: bool,
     chain: Option<SwapchainImages>,
-    stale: bool,
-    /// A semaphore for each frame in flight.
-    acquired: Vec<Arc<Semaphore>>,
+    /// The window's size as it was last given, or none if the swapchain has to be remade.
+    fits: Option<[u32; 2]>,
+    /// For each frame in flight, its submitter and the semaphore that its image's acquisition signals.
+    in_flight: Vec<(Submitter, Arc<Semaphore>)>,
+    gpu: Gpu,
 }
 
-/// An image of the swapchain that is ours to draw into and must be presented.
-#[derive(Clone, Copy)]
-pub struct AcquiredImage {
-    image: usize,
-    in_flight_index: usize,
-}
-
-fn semaphores(gpu: &Gpu, count: usize) -> Result<Vec<Arc<Semaphore>>> {
-    let make = |_| Semaphore::new(Arc::clone(&gpu.device), Default::default()).map(Arc::new);
-    (0..count).map(make).collect::<std::result::Result<_, _>>().context("make a semaphore")
+fn semaphore(gpu: &Gpu) -> Result<Arc<Semaphore>> {
+    let made = Semaphore::new(Arc::clone(&gpu.device), Default::default());
+    made.map(Arc::new).context("make a semaphore")
 }
 
 impl Presenter {
     /// Makes a presenter, or none if the device was opened without a window.
     pub fn new(gpu: &Gpu, vsync: bool, frames_in_flight: usize) -> Result<Option<Self>> {
         let Some(surface) = gpu.surface.clone() else { return Ok(None) };
-        let acquired = semaphores(gpu, frames_in_flight)?;
-        Ok(Some(Self { surface, vsync, chain: None, stale: true, acquired }))
+        let in_flight = (0..frames_in_flight).map(|_| Ok((Submitter::new(gpu)?, semaphore(gpu)?)));
+        let in_flight = in_flight.collect::<Result<_>>()?;
+        Ok(Some(Self { surface, vsync, chain: None, fits: None, in_flight, gpu: gpu.clone() }))
     }
 
-    /// Has the swapchain remade before its next use.
-    pub fn window_resized(&mut self) {
-        self.stale = true;
-    }
-
-    /// Records a copy of `picture` to the window's next image. It gives none if the window has none.
-    ///
-    /// The last frame that had this `in_flight_index` must have finished.
-    pub fn copy(
+    /// Stretches `picture` over a window of `size`, once all that has been submitted is done. It shows nothing if the
+    /// window has no image to give. Either way, `finish` adds commands after the copy.
+    pub fn show(
         &mut self,
-        gpu: &Gpu,
-        commands: &mut Commands,
         picture: &Texture,
+        size: [u32; 2],
         in_flight_index: usize,
-    ) -> Result<Option<AcquiredImage>> {
-        let picture = picture.image();
-        if self.stale {
-            self.remake(gpu, [picture.extent()[0], picture.extent()[1]])?;
+        finish: impl FnOnce(&mut Commands),
+    ) -> Result<()> {
+        self.wait(in_flight_index)?;
+        if self.fits != Some(size) {
+            self.remake(size)?;
         }
-        let Some(chain) = self.chain.as_ref().filter(|_| !self.stale) else { return Ok(None) };
+        let index = self.acquire(in_flight_index)?;
+
+        let (submitter, acquired) = &mut self.in_flight[in_flight_index];
+        let mut commands = Commands::new(&self.gpu)?;
+        let mut semaphores = None;
+        if let Some((chain, index)) = self.chain.as_ref().zip(index) {
+            use ImageLayout::{PresentSrc, TransferDstOptimal, Undefined};
+            let image = &chain.images[index];
+            commands.transition_image(image, 0..1, Undefined, TransferDstOptimal);
+            commands.blit(picture.image(), image);
+            commands.transition_image(image, 0..1, TransferDstOptimal, PresentSrc);
+            semaphores = Some(PresentSemaphores { acquired, drawn: &chain.drawn[index] });
+        }
+        finish(&mut commands);
+        submitter.submit_for_window(&self.gpu, commands, semaphores)?;
+        index.map_or(Ok(()), |index| self.present(index))
+    }
+
+    /// Waits for the last copy of one of the frames in flight.
+    pub fn wait(&mut self, in_flight_index: usize) -> Result<()> {
+        self.in_flight[in_flight_index].0.wait()
+    }
+
+    /// The index of an image that is ours to fill, and must then be presented.
+    fn acquire(&mut self, in_flight_index: usize) -> Result<Option<usize>> {
+        let Some(chain) = self.chain.as_ref().filter(|_| self.fits.is_some()) else {
+            return Ok(None);
+        };
         let info = AcquireNextImageInfo {
-            semaphore: Some(Arc::clone(&self.acquired[in_flight_index])),
+            semaphore: Some(Arc::clone(&self.in_flight[in_flight_index].1)),
+            timeout: Some(ACQUIRE_TIMEOUT),
             ..Default::default()
         };
-        // SAFETY: the index's last frame has finished, so its semaphore is unsignalled and unused.
-        let acquired = match unsafe { chain.swapchain.acquire_next_image(&info) } {
-            Err(Validated::Error(VulkanError::OutOfDate)) => {
-                self.stale = true;
-                return Ok(None);
-            }
-            other => other.context("take the window's next image")?,
+        // SAFETY: the index's last copy has finished, so its semaphore is unsignalled and unused.
+        let (index, is_stale) = match unsafe { chain.swapchain.acquire_next_image(&info) } {
+            Ok(image) => (Some(image.image_index as usize), image.is_suboptimal),
+            Err(Validated::Error(VulkanError::OutOfDate)) => (None, true),
+            Err(Validated::Error(VulkanError::Timeout | VulkanError::NotReady)) => (None, false),
+            Err(error) => return Err(error).context("take the window's next image"),
         };
-        self.stale = acquired.is_suboptimal;
-        let image = &chain.images[acquired.image_index as usize];
-        commands.transition_image(
-            image,
-            0..1,
-            ImageLayout::Undefined,
-            ImageLayout::TransferDstOptimal,
-        );
-        commands.blit(picture, image);
-        commands.transition_image(
-            image,
-            0..1,
-            ImageLayout::TransferDstOptimal,
-            ImageLayout::PresentSrc,
-        );
-        Ok(Some(AcquiredImage { image: acquired.image_index as usize, in_flight_index }))
+        self.fits.take_if(|_| is_stale);
+        Ok(index)
     }
 
-    /// The semaphores for the submission that fills an image.
-    pub fn semaphores(&self, acquired: AcquiredImage) -> PresentSemaphores<'_> {
-        PresentSemaphores {
-            acquired: &self.acquired[acquired.in_flight_index],
-            drawn: &self.chain().drawn[acquired.image],
-        }
-    }
-
-    /// Shows an image, once the commands that fill it have been submitted.
-    pub fn present(&mut self, gpu: &Gpu, acquired: AcquiredImage) -> Result<()> {
-        let SwapchainImages { swapchain, drawn, .. } = self.chain();
+    fn present(&mut self, index: usize) -> Result<()> {
+        let SwapchainImages { swapchain, drawn, .. } =
+            self.chain.as_ref().expect("an image was acquired from it");
         let info = PresentInfo {
-            wait_semaphores: vec![SemaphorePresentInfo::new(Arc::clone(&drawn[acquired.image]))],
+            wait_semaphores: vec![SemaphorePresentInfo::new(Arc::clone(&drawn[index]))],
             swapchain_infos: vec![SwapchainPresentInfo::swapchain_image_index(
                 Arc::clone(swapchain),
-                acquired.image as u32,
+                index as u32,
             )],
             ..Default::default()
         };
+        // The notice has Wayland hold the next frame back until the display wants it.
+        if let Some(notify) = self.gpu.before_present.as_ref().filter(|_| self.vsync) {
+            notify();
+        }
         // SAFETY: the image was acquired, and the submission that fills it signals the semaphore.
         // The chain is dropped only once the queue is idle.
-        let results =
-            gpu.queue.with(|mut queue| unsafe { queue.present(&info) }.map(|mut each| each.next()));
+        let results = (self.gpu.queue)
+            .with(|mut queue| unsafe { queue.present(&info) }.map(|mut each| each.next()));
         match results.and_then(|first| Ok(first.transpose()?)) {
-            Ok(suboptimal) => self.stale |= suboptimal == Some(true),
-            Err(Validated::Error(VulkanError::OutOfDate)) => self.stale = true,
+            Ok(Some(true)) | Err(Validated::Error(VulkanError::OutOfDate)) => self.fits = None,
+            Ok(_) => {}
             Err(error) => return Err(error).context("show a frame"),
         }
         Ok(())
     }
 
-    fn chain(&self) -> &SwapchainImages {
-        self.chain.as_ref().expect("an image was acquired from it")
-    }
-
-    /// Makes a new swapchain. It leaves the presenter stale if the window has no area, or changes again meanwhile.
-    fn remake(&mut self, gpu: &Gpu, size: [u32; 2]) -> Result<()> {
+    /// Makes a new swapchain, unless the window has no area or changes again meanwhile.
+    fn remake(&mut self, size: [u32; 2]) -> Result<()> {
+        self.fits = None;
+        let gpu = &self.gpu;
         gpu.wait_idle()?;
         let device = gpu.device.physical_device();
         let action = "ask what the window supports";
@@ -152,11 +155,8 @@ impl Presenter {
         if image_extent.contains(&0) {
             return Ok(());
         }
-        // The picture is sRGB already, so the copy must not encode it again.
         let formats = device.surface_formats(&self.surface, Default::default()).context(action)?;
-        let (image_format, image_color_space) = formats
-            .into_iter()
-            .min_by_key(|(format, _)| format.numeric_format_color() != Some(NumericFormat::UNORM))
+        let (image_format, image_color_space) = best_format(&formats)
             .ok_or_else(|| GpuError::NoDevice("the window offers no pixel format".into()))?;
         let modes =
             device.surface_present_modes(&self.surface, Default::default()).context(action)?;
@@ -186,16 +186,51 @@ impl Presenter {
             return Ok(());
         }
         let (swapchain, images) = made.context("make a swapchain")?;
-        self.chain =
-            Some(SwapchainImages { swapchain, drawn: semaphores(gpu, images.len())?, images });
-        self.stale = false;
+        let drawn = images.iter().map(|_| semaphore(gpu)).collect::<Result<_>>()?;
+        self.chain = Some(SwapchainImages { swapchain, images, drawn });
+        self.fits = Some(size);
         Ok(())
     }
+}
+
+impl Drop for Presenter {
+    fn drop(&mut self) {
+        // Only a lost device fails here, and it is no longer using anything.
+        let _ = self.gpu.wait_idle();
+    }
+}
+
+/// The picture is sRGB already, so the copy must neither encode it again nor lose any of its eight bits, and the
+/// display must take it as sRGB.
+fn best_format(formats: &[(Format, ColorSpace)]) -> Option<(Format, ColorSpace)> {
+    formats.iter().copied().min_by_key(|&(format, space)| {
+        let bits = format.components()[0];
+        let is_plain = format.numeric_format_color() == Some(NumericFormat::UNORM);
+        (space != ColorSpace::SrgbNonLinear, !is_plain, bits < 8, bits)
+    })
 }
 
 impl Gpu {
     /// Waits for everything submitted, presentation included. Never part of a steady frame.
     pub fn wait_idle(&self) -> Result<()> {
         self.queue.with(|mut queue| queue.wait_idle()).context("wait for the device")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_window_gets_eight_plain_bits_of_srgb_wherever_they_are_listed() {
+        let offered = [
+            (Format::A2B10G10R10_UNORM_PACK32, ColorSpace::Hdr10St2084),
+            (Format::R5G6B5_UNORM_PACK16, ColorSpace::SrgbNonLinear),
+            (Format::B8G8R8A8_SRGB, ColorSpace::SrgbNonLinear),
+            (Format::R16G16B16A16_UNORM, ColorSpace::SrgbNonLinear),
+            (Format::B8G8R8A8_UNORM, ColorSpace::SrgbNonLinear),
+        ];
+        let best = [5, 4, 3].map(|count| best_format(&offered[..count]).unwrap());
+        assert_eq!(best, [offered[4], offered[3], offered[1]]);
     }
 }

@@ -12,6 +12,8 @@ use crate::{Commands, Gpu};
 pub struct GpuTimer<const N: usize> {
     pool: Option<Arc<QueryPool>>,
     nanos_per_tick: f64,
+    /// The bits of a stamp that count. Intel's 36 run out in an hour or two.
+    valid_bits: u32,
 }
 
 impl<const N: usize> GpuTimer<N> {
@@ -27,6 +29,7 @@ impl<const N: usize> GpuTimer<N> {
         Ok(Self {
             pool: pool.context("make a query pool")?,
             nanos_per_tick: gpu.limits().timestamp_period.into(),
+            valid_bits: bits.unwrap_or(u64::BITS),
         })
     }
 
@@ -56,8 +59,15 @@ impl<const N: usize> GpuTimer<N> {
         ticks[count..].fill(last);
         // Scaling only the differences keeps their precision, however long the device has been up.
         let scaled = |ticks: u64| Duration::from_nanos((ticks as f64 * self.nanos_per_tick) as u64);
-        Ok(ticks.map(|tick| scaled(ticks[0]) + scaled(tick.saturating_sub(ticks[0]))))
+        let first = scaled(ticks[0] & u64::MAX >> (u64::BITS - self.valid_bits));
+        Ok(ticks.map(|tick| first + scaled(ticks_between(ticks[0], tick, self.valid_bits))))
     }
+}
+
+/// The ticks from one stamp to a later one, on a counter that wraps. One that is a little earlier gives 0.
+fn ticks_between(from: u64, to: u64, valid_bits: u32) -> u64 {
+    let unused = u64::BITS - valid_bits;
+    (((to.wrapping_sub(from) << unused) as i64) >> unused).max(0) as u64
 }
 
 /// A mapping from the device's clock to the host's.
@@ -83,5 +93,17 @@ impl DeviceClock {
         let began = (host + stamps[0].saturating_sub(device)).min(latest).max(submitted);
         self.anchor = Some((stamps[0], began));
         stamps.map(|stamp| began + (stamp - stamps[0]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_frame_keeps_its_length_when_the_counter_wraps_within_it() {
+        assert_eq!(ticks_between((1 << 36) - 5, 7, 36), 12);
+        assert_eq!(ticks_between(u64::MAX, 7, 64), 8);
+        assert_eq!(ticks_between(9, 7, 36), 0);
     }
 }

@@ -133,7 +133,7 @@ impl Content {
         // The shaders take row 0 for no palette.
         tables.matrices.allocate(1);
 
-        let traces = options.effects.traces(gpu);
+        let traces = options.effects.traces(gpu.description());
         let mut content = Self {
             tables,
             host_tables,
@@ -271,7 +271,7 @@ impl Content {
         is_all &= tables.sprites.send(gpu, transfers, pace.other_bytes)?;
 
         self.update_kinds();
-        let binding_bytes = self.gpu.memory_limits().binding_bytes;
+        let binding_bytes = self.gpu.description().memory.binding_bytes;
         for table in self.tables.urgent() {
             self.has_moved |= table.grow(&self.gpu, &mut self.transfers, binding_bytes)?;
             is_all &= table.send(&self.gpu, &mut self.transfers, pace.urgent_bytes)?;

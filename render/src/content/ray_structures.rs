@@ -4,7 +4,9 @@
 use std::ops::Range;
 
 use ae3d_data::{Figure, Lod, Model, Vertex, joint_matrix};
-use ae3d_gpu::{AccelerationStructureBuild, Buffer, Gpu, RAY_INSTANCE_BYTES, Result, Transfers};
+use ae3d_gpu::{
+    AccelerationStructureBuild, Buffer, Commands, Gpu, RAY_INSTANCE_BYTES, Result, Transfers,
+};
 use ae3d_jobs::Pool;
 use glam::Vec3;
 
@@ -21,6 +23,8 @@ const EVERY_RAY: u32 = 0xff << 24;
 /// About what a BLAS takes, and what each of its triangles adds. Drivers differ.
 const BLAS_BYTES: u64 = 3072;
 const TRIANGLE_BYTES: u64 = 72;
+/// A submission ends once it builds BLASes of so many triangles.
+const SUBMISSION_TRIANGLES: usize = 1 << 20;
 
 /// The top-level structures of the scenery and of the crowd.
 pub(crate) struct RayStructures {
@@ -98,6 +102,7 @@ impl Content {
     pub(super) fn build_scenery_tlas(&mut self) -> Result<()> {
         let Some(rays) = &mut self.rays else { return Ok(()) };
         let mut instances = Vec::new();
+        let mut submission_triangles = 0;
         for prop in self.scenery.iter().flatten() {
             let Some(mesh) = &mut self.meshes[prop.model as usize] else { continue };
             if !casts(prop, &mesh.model) {
@@ -111,6 +116,11 @@ impl Content {
                 let build = AccelerationStructureBuild::bottom_level(&self.gpu, &corners)?;
                 mesh.blas = Some((build.structure.clone(), build.address()));
                 push_build(&mut self.transfers, build);
+                submission_triangles += corners.len() / 3;
+                if submission_triangles >= SUBMISSION_TRIANGLES {
+                    self.transfers.push(Commands::split);
+                    submission_triangles = 0;
+                }
             }
             let rows = joint_matrix(prop.transform);
             let instance =

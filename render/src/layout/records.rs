@@ -82,11 +82,12 @@ structures! {
         near_metres: f32,
         impostor_metres: f32,
         cull_metres: f32,
-        /// Triangles with edges of up to these many pixels go to the compute rasteriser.
+        /// Triangles with edges of up to these many pixels go to the compute rasteriser or, if there is none, are culled
+        /// one by one for the hardware.
         figure_split: f32,
         prop_split: f32,
-        /// Whether the compute rasteriser runs at all.
-        compute: u32,
+        /// The room in each of the two lists of those that are left.
+        triangle_capacity: u32,
         visible_capacity: u32,
         impostor_capacity: u32,
         /// The picture that is shown, which may be larger than `size`.

@@ -42,7 +42,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
         count(COUNTER_TRIANGLES, cluster.triangle_count);
     }
 
-    let material = materials[cluster.material];
+    let material = &materials[cluster.material];
     let pixels_per_metre = scale * frame.view.focal / max(length(centre) - select(0.0, radius, is_prop), frame.view.near);
     if material.blended != 0u {
         if has_room(COUNTER_TRANSPARENT_DRAWS, MAX_TRANSPARENT_DRAWS) {
@@ -51,6 +51,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
     } else if cluster.edge_metres * pixels_per_metre < select(frame.figure_split, frame.prop_split, is_prop) && material.alpha_cutoff == 0.0 {
         enqueue(COUNTER_COMPUTE, index);
     } else {
-        enqueue_for_hardware(index, entry.y >> INDEX_BITS, material);
+        enqueue(hardware_queue(entry.y >> INDEX_BITS, cluster.material), index);
     }
 }

@@ -2,7 +2,7 @@
 
 use ae3d_gpu::{Commands, ComputePipeline, PipelineRegistry, Result, shader};
 
-use super::{FrameContext, Phase};
+use super::FrameContext;
 use crate::layout::Indirect;
 
 pub(super) struct ComputeRaster {
@@ -14,11 +14,7 @@ impl ComputeRaster {
         Ok(Self { pipeline: pipelines.compute(shader!("compute_raster.main"))? })
     }
 
-    pub(super) fn record(&self, commands: &mut Commands, frame: &FrameContext, phase: Phase) {
-        if phase == Phase::Early {
-            commands.zero(&frame.resources.targets.visibility);
-            commands.barrier();
-        }
+    pub(super) fn record(&self, commands: &mut Commands, frame: &FrameContext) {
         commands.dispatch_indirect(&self.pipeline, frame.indirect(Indirect::ComputeClusters));
     }
 }

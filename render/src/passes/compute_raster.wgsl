@@ -139,7 +139,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
         if setup.needs_hardware {
             // The hardware draws the whole cluster again, which is harmless.
             if atomicExchange(&handed_over, 1u) == 0u {
-                enqueue_for_hardware(index, fade, materials[cluster.material]);
+                enqueue(hardware_queue(fade, cluster.material), index);
             }
         } else if pixels > SOLO_PIXELS {
             large[atomicAdd(&large_count, 1u)] = thread;

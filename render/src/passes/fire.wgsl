@@ -17,7 +17,7 @@ fn flame_at(fire: FireRecord, point: vec3f) -> vec2f {
     let lumps = 0.68 * solid_noise(rolling * 2.3) + 0.32 * solid_noise(rolling * 5.1);
     let billows = mix(solid_noise(rolling), lumps, 0.44);
     let depth = 0.42 - length(point) + (billows - 0.18) * 0.8 - 0.5 * fire.age * fire.age;
-    let density = smoothstep(0.0, 0.14, depth) * smoothstep(1.0, 0.85, length(point)) * (1.0 - fire.age * fire.age);
+    let density = smoothstep(0.0, 0.14, depth) * (1.0 - smoothstep(0.85, 1.0, length(point))) * (1.0 - fire.age * fire.age);
     let heat = saturate((0.75 + 2.6 * depth + 2.4 * (0.5 - billows)) * (1.0 - 0.65 * sqrt(fire.age)));
     // Soot covers the lumps first, and the creases between them last.
     let soot = smoothstep(0.0, 0.3, lumps - 0.66 + 0.8 * fire.age);

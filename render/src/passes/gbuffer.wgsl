@@ -81,7 +81,7 @@ fn wetted(dry: Surface) -> Surface {
     } else if dry.normal.y > 0.7 {
         // Water fills the darker hollows of a texture first.
         let ground = fractal_noise((dry.position + frame.view.eye).xz / PUDDLE_METRES, 4u) + 0.25 * sqrt(luminance(dry.albedo));
-        puddle = smoothstep(0.03, -0.03, ground - 0.55 * frame.wetness);
+        puddle = 1.0 - smoothstep(-0.03, 0.03, ground - 0.55 * frame.wetness);
         soaked *= mix(1.0, 0.88, smoothstep(0.55, 0.75, ground));
     }
     wet.albedo *= 1.0 - (0.55 * soaked + 0.35 * puddle) * dry.roughness * (1.0 - dry.metallic);

@@ -1,52 +1,55 @@
-//! Draws large triangles, and impostors where compute does not, with three indirect draws.
+//! Draws the triangles that compute does not, with indirect draws.
 
 use ae3d_gpu::{Commands, CullMode, GraphicsPipeline, LoadOp, PipelineRegistry, Result, shader};
 
 use super::{FrameContext, Phase};
 use crate::layout::Indirect;
-use crate::resources::{DEPTH_FORMAT, ID_FORMAT};
+use crate::resources::{DEPTH_FORMAT, ID_FORMAT, RenderTargets};
 
 pub(super) struct HardwareRaster {
-    solid: GraphicsPipeline,
-    /// The pipeline for fading, masked or double-sided clusters: discarding slows the depth test.
-    cutout: GraphicsPipeline,
-    impostors: GraphicsPipeline,
+    draws: Vec<(Indirect, GraphicsPipeline)>,
 }
 
 impl HardwareRaster {
-    pub(super) fn new(pipelines: &mut PipelineRegistry) -> Result<Self> {
-        let mut pipeline = |vertex, fragment, cull_mode| {
-            pipelines.graphics(vertex, fragment, cull_mode, ID_FORMAT, Some(DEPTH_FORMAT))
-        };
-        Ok(Self {
-            solid: pipeline(
-                shader!("hardware_raster.solid_vertex"),
-                shader!("hardware_raster.solid_fragment"),
-                CullMode::Back,
-            )?,
-            cutout: pipeline(
-                shader!("hardware_raster.cutout_vertex"),
-                shader!("hardware_raster.cutout_fragment"),
-                CullMode::None,
-            )?,
-            impostors: pipeline(
-                shader!("hardware_raster.card_vertex"),
-                shader!("hardware_raster.card_fragment"),
-                CullMode::None,
-            )?,
-        })
+    /// With `draws_culled`, it also draws what the culling of triangles leaves.
+    pub(super) fn new(pipelines: &mut PipelineRegistry, draws_culled: bool) -> Result<Self> {
+        let solid = (shader!("hardware_raster.solid_fragment"), CullMode::Back);
+        // Fading, masked and double-sided clusters go apart, since discarding slows the depth test.
+        let cutout = (shader!("hardware_raster.cutout_fragment"), CullMode::None);
+        let mut wanted = vec![
+            (Indirect::Solid, shader!("hardware_raster.solid_vertex"), solid),
+            (Indirect::Cutout, shader!("hardware_raster.cutout_vertex"), cutout),
+        ];
+        if draws_culled {
+            wanted.extend([
+                (Indirect::SolidTriangles, shader!("hardware_raster.culled_solid_vertex"), solid),
+                (
+                    Indirect::CutoutTriangles,
+                    shader!("hardware_raster.culled_cutout_vertex"),
+                    cutout,
+                ),
+            ]);
+        }
+
+        let mut draws = Vec::new();
+        for (command, vertex, (fragment, cull_mode)) in wanted {
+            let pipeline =
+                pipelines.graphics(vertex, fragment, cull_mode, ID_FORMAT, Some(DEPTH_FORMAT))?;
+            draws.push((command, pipeline));
+        }
+        Ok(Self { draws })
     }
 
     pub(super) fn record(&self, commands: &mut Commands, frame: &FrameContext, phase: Phase) {
-        let targets = &frame.resources.targets;
+        let RenderTargets { hardware_ids, hardware_depth, size, .. } = &frame.resources.targets;
         let load = match phase {
             Phase::Early => LoadOp::Clear,
             Phase::Late => LoadOp::Load,
         };
-        commands.render(&targets.hardware_ids, &targets.hardware_depth, load, |commands| {
-            commands.draw_indirect(&self.solid, frame.indirect(Indirect::Solid));
-            commands.draw_indirect(&self.cutout, frame.indirect(Indirect::Cutout));
-            commands.draw_indirect(&self.impostors, frame.indirect(Indirect::HardwareImpostors));
+        commands.render(hardware_ids, hardware_depth, *size, load, |commands| {
+            for (command, pipeline) in &self.draws {
+                commands.draw_indirect(pipeline, frame.indirect(*command));
+            }
         });
     }
 }

@@ -1,4 +1,5 @@
-//! Rasterises impostors into the visibility buffer, in compute. It needs 64-bit atomics.
+//! Rasterises impostors into the visibility buffer, in compute. It follows the hardware, so as to skip the pixels
+//! that walls hide.
 
 use ae3d_gpu::{Commands, ComputePipeline, PipelineRegistry, Result, shader};
 
@@ -8,19 +9,28 @@ use crate::layout::Indirect;
 pub(super) struct Impostors {
     small: ComputePipeline,
     large: ComputePipeline,
+    passes: u32,
 }
 
 impl Impostors {
-    pub(super) fn new(pipelines: &mut PipelineRegistry) -> Result<Self> {
-        Ok(Self {
-            small: pipelines.compute(shader!("impostors.small"))?,
-            large: pipelines.compute(shader!("impostors.large"))?,
-        })
+    pub(super) fn new(pipelines: &mut PipelineRegistry, with_int64_atomics: bool) -> Result<Self> {
+        let (small, large, passes) = if with_int64_atomics {
+            (shader!("impostors.small"), shader!("impostors.large"), 1)
+        } else {
+            (shader!("impostors_in_two_passes.small"), shader!("impostors_in_two_passes.large"), 2)
+        };
+        Ok(Self { small: pipelines.compute(small)?, large: pipelines.compute(large)?, passes })
     }
 
     pub(super) fn record(&self, commands: &mut Commands, frame: &FrameContext) {
-        commands.dispatch_indirect(&self.large, frame.indirect(Indirect::LargeImpostors));
-        commands.barrier();
-        commands.dispatch_indirect(&self.small, frame.indirect(Indirect::SmallImpostors));
+        let lists =
+            [(&self.large, Indirect::LargeImpostors), (&self.small, Indirect::SmallImpostors)];
+        for pass in 0..self.passes {
+            for (pipeline, list) in lists {
+                commands.barrier();
+                commands.push_constants(pipeline, pass);
+                commands.dispatch_indirect(pipeline, frame.indirect(list));
+            }
+        }
     }
 }

@@ -30,7 +30,8 @@ fn main() {
     commands[INDIRECT_LARGE_IMPOSTORS] = dispatch(large, GROUP_THREADS / TEAM_THREADS);
     commands[INDIRECT_SOLID] = draw(counters[COUNTER_SOLID], GROUP_THREADS);
     commands[INDIRECT_CUTOUT] = draw(counters[COUNTER_CUTOUT], GROUP_THREADS);
-    commands[INDIRECT_HARDWARE_IMPOSTORS] = draw(select(small + large, 0u, frame.compute != 0u), 2u);
+    commands[INDIRECT_SOLID_TRIANGLES] = draw(min(counters[COUNTER_SOLID_TRIANGLES], frame.triangle_capacity), 1u);
+    commands[INDIRECT_CUTOUT_TRIANGLES] = draw(min(counters[COUNTER_CUTOUT_TRIANGLES], frame.triangle_capacity), 1u);
     commands[INDIRECT_TRANSPARENT_DRAWS] = dispatch(min(counters[COUNTER_TRANSPARENT_DRAWS], 1u << TRANSPARENT_DRAW_BITS), 1u);
     let casters = counters[COUNTER_QUEUED_CASTERS];
     let marked_pixels = frame.size * u32(uses_receiver_mask(casters));
@@ -49,4 +50,6 @@ fn reset_for_late_phase() {
     counters[COUNTER_COMPUTE] = 0u;
     counters[COUNTER_SOLID] = 0u;
     counters[COUNTER_CUTOUT] = 0u;
+    counters[COUNTER_SOLID_TRIANGLES] = 0u;
+    counters[COUNTER_CUTOUT_TRIANGLES] = 0u;
 }

@@ -31,6 +31,7 @@ mod taa;
 mod tonemap;
 mod transparent_raster;
 mod transparent_shade;
+mod triangle_cull;
 mod upload;
 
 use ae3d_gpu::{Buffer, Commands, ComputePipeline, Gpu, GpuTimer, PipelineRegistry, Result};
@@ -129,6 +130,9 @@ pub(crate) struct FrameContext<'a> {
     pub(crate) cpu_sort: Option<&'a CpuSort>,
     pub(crate) uploads: Option<&'a UploadBuffer>,
     pub(crate) timer: &'a GpuTimer<TIMESTAMPS>,
+    /// Whether it may take far longer than most, as one with no last frame to build on does. Each of its passes is
+    /// then a submission.
+    pub(crate) is_unbounded: bool,
 }
 
 impl FrameContext<'_> {
@@ -150,7 +154,7 @@ impl FrameContext<'_> {
         match pass {
             Pass::Upload | Pass::Sort | Pass::HardwareRaster => true,
             Pass::LateHiZ | Pass::GBuffer | Pass::Display => true,
-            Pass::ComputeRaster | Pass::Impostors => constants.compute != 0,
+            Pass::ComputeRaster | Pass::Impostors => true,
             Pass::HiZ | Pass::LateSort | Pass::LateRaster => constants.occlusion_culling != 0,
             Pass::CrowdTlas | Pass::Rays => is_lit && constants.rays != 0,
             Pass::Ssao => is_lit && (constants.occlusion_samples != 0 || constants.rays != 0),
@@ -167,6 +171,12 @@ impl FrameContext<'_> {
     }
 }
 
+/// The pass that takes clusters of small triangles.
+enum SmallTriangles {
+    Rasterised(compute_raster::ComputeRaster),
+    Culled(triangle_cull::TriangleCull),
+}
+
 /// The pipelines of every pass. One that the device or the options rule out is `None`.
 pub(crate) struct Passes {
     pub(crate) pipelines: PipelineRegistry,
@@ -174,9 +184,9 @@ pub(crate) struct Passes {
     indirect_commands: indirect_commands::IndirectCommands,
     sort: sort::Sort,
     cluster_cull: cluster_cull::ClusterCull,
-    compute_raster: Option<compute_raster::ComputeRaster>,
+    small_triangles: SmallTriangles,
     hardware_raster: hardware_raster::HardwareRaster,
-    impostors: Option<impostors::Impostors>,
+    impostors: impostors::Impostors,
     hi_z: hi_z::HiZ,
     gbuffer: gbuffer::GBuffer,
     light_culling: light_culling::LightCulling,
@@ -212,13 +222,13 @@ impl Passes {
             indirect_commands: indirect_commands::IndirectCommands::new(pipelines)?,
             sort: sort::Sort::new(pipelines)?,
             cluster_cull: cluster_cull::ClusterCull::new(pipelines)?,
-            compute_raster: with_compute_raster
-                .then(|| compute_raster::ComputeRaster::new(pipelines))
-                .transpose()?,
-            hardware_raster: hardware_raster::HardwareRaster::new(pipelines)?,
-            impostors: with_compute_raster
-                .then(|| impostors::Impostors::new(pipelines))
-                .transpose()?,
+            small_triangles: if with_compute_raster {
+                SmallTriangles::Rasterised(compute_raster::ComputeRaster::new(pipelines)?)
+            } else {
+                SmallTriangles::Culled(triangle_cull::TriangleCull::new(pipelines)?)
+            },
+            hardware_raster: hardware_raster::HardwareRaster::new(pipelines, !with_compute_raster)?,
+            impostors: impostors::Impostors::new(pipelines, with_compute_raster)?,
             hi_z: hi_z::HiZ::new(pipelines)?,
             gbuffer: gbuffer::GBuffer::new(pipelines)?,
             light_culling: light_culling::LightCulling::new(pipelines)?,
@@ -252,10 +262,14 @@ impl Passes {
         frame.timer.stamp(commands, 0);
         commands.use_descriptor_sets(frame.resources.descriptor_sets(frame.in_flight_index));
         for pass in Pass::ALL.into_iter().filter(|&pass| pass != Pass::Present) {
-            if pass <= last && frame.needs(pass) {
+            let runs = pass <= last && frame.needs(pass);
+            if runs {
                 self.record_pass(commands, frame, pass);
             }
             frame.end_pass(commands, pass);
+            if runs && frame.is_unbounded {
+                commands.split();
+            }
         }
     }
 
@@ -263,15 +277,15 @@ impl Passes {
         match pass {
             Pass::Upload => self.upload.record(commands, frame),
             Pass::Sort => self.record_sort(commands, frame, Phase::Early),
-            Pass::ComputeRaster => self.record_compute_raster(commands, frame, Phase::Early),
+            Pass::ComputeRaster => self.record_small_triangles(commands, frame, Phase::Early),
             Pass::HardwareRaster => self.hardware_raster.record(commands, frame, Phase::Early),
-            Pass::Impostors => self.record_impostors(commands, frame),
+            Pass::Impostors => self.impostors.record(commands, frame),
             Pass::HiZ | Pass::LateHiZ => self.hi_z.record(commands, frame),
             Pass::LateSort => self.record_sort(commands, frame, Phase::Late),
             Pass::LateRaster => {
-                self.record_compute_raster(commands, frame, Phase::Late);
+                self.record_small_triangles(commands, frame, Phase::Late);
                 self.hardware_raster.record(commands, frame, Phase::Late);
-                self.record_impostors(commands, frame);
+                self.impostors.record(commands, frame);
             }
             Pass::GBuffer => self.gbuffer.record(commands, frame),
             Pass::LightCulling => self.light_culling.record(commands, frame),
@@ -319,22 +333,16 @@ impl Passes {
     }
 
     /// Small triangles go before the hardware, which takes over any that cross the near plane.
-    fn record_compute_raster(&self, commands: &mut Commands, frame: &FrameContext, phase: Phase) {
-        if let Some(compute_raster) = &self.compute_raster
-            && frame.needs(Pass::ComputeRaster)
-        {
-            compute_raster.record(commands, frame, phase);
-            self.indirect_commands.update(commands);
+    fn record_small_triangles(&self, commands: &mut Commands, frame: &FrameContext, phase: Phase) {
+        if phase == Phase::Early {
+            commands.zero(&frame.resources.targets.visibility);
+            commands.barrier();
         }
-    }
-
-    /// Impostors go after the hardware, so as to skip the pixels that walls hide.
-    fn record_impostors(&self, commands: &mut Commands, frame: &FrameContext) {
-        if let Some(impostors) = &self.impostors
-            && frame.needs(Pass::Impostors)
-        {
-            impostors.record(commands, frame);
+        match &self.small_triangles {
+            SmallTriangles::Rasterised(pass) => pass.record(commands, frame),
+            SmallTriangles::Culled(pass) => pass.record(commands, frame),
         }
+        self.indirect_commands.update(commands);
     }
 
     fn record_shadow_casters(&self, commands: &mut Commands, frame: &FrameContext) {

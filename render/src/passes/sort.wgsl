@@ -107,7 +107,7 @@ fn sort_figure(slot: u32) -> vec2u {
     }
     let list = select(LARGE, SMALL, radius * frame.view.focal < SMALL_IMPOSTOR_PIXELS * distance);
     let share = fade_at(distance, impostor_from(figure));
-    if can_occlude() && figure_is_hidden(figure, share) {
+    if waits_for_occluders(distance) || (can_occlude() && figure_is_hidden(figure, share)) {
         retest[slot] = 1u;
         return vec2(NO_IMPOSTOR, 0u);
     }

@@ -24,8 +24,8 @@ const RECEIVER_BYTES: u64 =
 
 /// A frame's lists of work, with their counters and the indirect commands made from those.
 ///
-/// Three lists take no memory of their own. Each aliases a buffer that is idle at that point of the
-/// frame: [`Self::uploads`], [`Self::receivers`] and [`Self::caster_queue`].
+/// Four lists take no memory of their own. Each aliases a buffer that is idle at that point of the
+/// frame: [`Self::uploads`], [`Self::culled_triangles`], [`Self::receivers`] and [`Self::caster_queue`].
 pub(crate) struct WorkLists {
     pub(crate) frame_constants: Buffer,
     pub(crate) counters: Buffer,
@@ -140,6 +140,13 @@ impl WorkLists {
     /// The frame's changes, which are scattered before any cluster draw is listed.
     pub(crate) fn uploads(&self) -> &Buffer {
         &self.cluster_draws
+    }
+
+    /// The triangles that culling leaves for the hardware, which are drawn before any shadow draw is listed.
+    pub(super) fn culled_triangles(&self) -> Buffer {
+        let draw = size_of::<ClusterDraw>() as u64;
+        let start = draw << TRANSPARENT_DRAW_BITS;
+        self.cluster_draws.clone().slice(start..start + draw * u64::from(self.caster_capacity))
     }
 
     /// The receiver mask, which is marked once the raster queues have been drawn.

@@ -11,7 +11,8 @@ use ae3d_gpu::{
 };
 
 pub(crate) use lists::{COUNTERS, ListSizes, WorkLists};
-use stream::{InstanceStream, PAGE_BITS};
+pub(crate) use stream::InstanceStream;
+use stream::PAGE_BITS;
 pub(crate) use targets::{
     DEPTH_FORMAT, ID_FORMAT, PICTURE_FORMAT, RenderTargets, ShadowMapSizes, mip_size,
 };
@@ -19,20 +20,21 @@ pub(crate) use targets::{
 use crate::content::Content;
 use crate::effects::Effects;
 use crate::layout::Binding;
-use crate::memory_plan::MemoryPlan;
+use crate::memory_plan::{MemoryPlan, PictureNeeds};
 use crate::renderer::RendererOptions;
 
 /// The host fills one frame while the device draws the other.
 pub(crate) const FRAMES_IN_FLIGHT: usize = 2;
 
 /// The bindings whose memory is counted elsewhere: as another binding's, or as a stream's.
-const ALIASES: [Binding; 9] = [
+const ALIASES: [Binding; 10] = [
     Binding::Page0,
     Binding::Page1,
     Binding::Page2,
     Binding::Page3,
     Binding::Uploads,
     Binding::Receivers,
+    Binding::CulledTriangles,
     Binding::CasterQueue,
     Binding::ResolvedSampled,
     Binding::BloomSampled,
@@ -49,7 +51,7 @@ pub(crate) struct ResourceLimits {
 impl ResourceLimits {
     pub(crate) fn new(gpu: &Gpu, figures: usize, plan: MemoryPlan) -> Self {
         Self {
-            stream_memory: InstanceStream::best_memory(gpu, figures),
+            stream_memory: InstanceStream::best_memory(gpu.description(), figures),
             page_bits: PAGE_BITS,
             plan,
         }
@@ -99,16 +101,33 @@ impl GpuResources {
         let ResourceLimits { stream_memory, page_bits, .. } = self.limits;
         let stream = |_| InstanceStream::new(gpu, figures, stream_memory, page_bits);
         self.drop_descriptor_sets();
+        self.streams.clear();
         self.streams = (0..FRAMES_IN_FLIGHT).map(stream).collect::<Result<_>>()?;
         Ok(())
     }
 
-    /// Remakes the render targets. The device must be idle.
-    pub(crate) fn resize(&mut self, gpu: &Gpu, size: [u32; 2]) -> Result<()> {
-        let lights = self.content.host_tables.lights.len();
+    /// Remakes the render targets, within so many bytes if it can. The device must be idle.
+    pub(crate) fn resize(&mut self, gpu: &Gpu, size: [u32; 2], bytes: u64) -> Result<()> {
+        let needs = self.picture_needs(size);
+        self.limits.plan = self.limits.plan.for_picture(&needs, bytes);
         self.drop_descriptor_sets();
-        self.targets = RenderTargets::new(gpu, size, &self.effects, lights, &self.limits.plan)?;
+        // The least targets stand in, so that the old are freed before the new are made.
+        for size in [[1; 2], size] {
+            self.targets =
+                RenderTargets::new(gpu, size, &self.effects, needs.lights, &self.limits.plan)?;
+        }
         Ok(())
+    }
+
+    /// About what the targets and the shadow maps take.
+    pub(crate) fn picture_bytes(&self) -> u64 {
+        self.limits.plan.picture_bytes(&self.picture_needs(self.targets.output_size)).iter().sum()
+    }
+
+    fn picture_needs(&self, size: [u32; 2]) -> PictureNeeds {
+        let tables = &self.content.host_tables;
+        let lights = tables.lights.len();
+        PictureNeeds { size, effects: self.effects, counts: tables.counts, lights }
     }
 
     /// Fits the lists and the targets to the content, and binds it all for a frame that is not in flight.
@@ -199,6 +218,7 @@ impl GpuResources {
             Binding::Visible => buffer(&lists.visible),
             Binding::RasterQueues => buffer(&lists.raster_queues),
             Binding::Receivers => Resource::Buffer(lists.receivers()),
+            Binding::CulledTriangles => Resource::Buffer(lists.culled_triangles()),
             Binding::Impostors => buffer(&lists.impostors),
             Binding::Visibility => buffer(&targets.visibility),
             Binding::HardwareIds => image(&targets.hardware_ids),

@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use ae3d_core::instance::Instance;
-use ae3d_gpu::{Buffer, Commands, Gpu, MappedBuffer, MemoryLocation, Result, check_limit};
+use ae3d_gpu::{
+    Buffer, Commands, DeviceDescription, Gpu, GpuError, MappedBuffer, MemoryLocation, Result,
+    check_limit,
+};
 
 use super::FRAMES_IN_FLIGHT;
 use crate::layout::STREAM_PAGES;
@@ -31,9 +34,9 @@ impl InstanceStream {
     ///
     /// Without resizable BAR the heap that the host can reach is 256 MiB, and the driver needs its
     /// share of that.
-    pub(crate) fn best_memory(gpu: &Gpu, capacity: usize) -> MemoryLocation {
+    pub(crate) fn best_memory(device: &DeviceDescription, capacity: usize) -> MemoryLocation {
         let ring_bytes = (capacity * FRAMES_IN_FLIGHT) as u64 * RECORD_BYTES;
-        if 2 * ring_bytes < gpu.heap_bytes(MemoryLocation::Device) {
+        if 2 * ring_bytes < device.memory.mappable_bytes {
             MemoryLocation::Device
         } else {
             MemoryLocation::Host
@@ -48,19 +51,18 @@ impl InstanceStream {
     ) -> Result<Self> {
         check_limit("the crowd", capacity as u64, u64::from(STREAM_PAGES) << page_bits, "figures")?;
         let bytes = capacity as u64 * RECORD_BYTES;
+        let written = match (gpu.mapped_buffer(bytes, memory), memory) {
+            // Every program on the desktop shares that heap, so its size is no promise.
+            (Err(GpuError::OutOfMemory(_)), MemoryLocation::Device) => {
+                return Self::new(gpu, capacity, MemoryLocation::Host, page_bits);
+            }
+            (written, _) => written?,
+        };
         let device_copy = match memory {
             MemoryLocation::Host => Some(gpu.device_buffer(bytes)?),
             MemoryLocation::Device => None,
         };
-        Ok(Self {
-            written: gpu.mapped_buffer(bytes, memory)?,
-            device_copy,
-            capacity,
-            kept: 0,
-            unchanged: 0,
-            lent: 0..0,
-            page_bits,
-        })
+        Ok(Self { written, device_copy, capacity, kept: 0, unchanged: 0, lent: 0..0, page_bits })
     }
 
     pub(crate) fn records(&mut self) -> &mut [Instance] {

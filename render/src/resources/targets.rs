@@ -29,8 +29,9 @@ pub(crate) fn mip_size(size: [u32; 2], level: u32) -> [u32; 2] {
 
 /// The render targets of one size of picture.
 pub(crate) struct RenderTargets {
-    /// The size at which the scene is drawn.
+    /// The size at which the scene is drawn, in the top left of images that have room for the second.
     pub(crate) size: [u32; 2],
+    pub(crate) max_size: [u32; 2],
     /// The size at which it is shown.
     pub(crate) output_size: [u32; 2],
     /// The compute rasterisers' visibility buffer. The next two are the hardware's.
@@ -66,7 +67,7 @@ impl RenderTargets {
         lights: usize,
         plan: &MemoryPlan,
     ) -> Result<Self> {
-        let size = effects.render_size(output_size);
+        let size = plan.drawn_size(output_size, effects);
         let texels = |level| {
             let [width, height] = mip_size(size, level);
             u64::from(width) * u64::from(height)
@@ -90,6 +91,7 @@ impl RenderTargets {
         let picture_usage = storage_usage | ImageUsage::COLOR_ATTACHMENT;
         let targets = Self {
             size,
+            max_size: size,
             output_size,
             visibility: words(texels(0) * 2)?,
             hardware_ids: attachment(ID_FORMAT, ImageUsage::COLOR_ATTACHMENT)?,
@@ -134,7 +136,7 @@ impl RenderTargets {
     }
 
     /// About what [`Self::new`] allocates, less the shadow maps.
-    pub(crate) fn bytes(output_size: [u32; 2], effects: &Effects, counts: &ContentCounts) -> u64 {
+    pub(crate) fn bytes(size: [u32; 2], output_size: [u32; 2], counts: &ContentCounts) -> u64 {
         /// The sums over the targets of each size. A row is taken as padded, as a driver's tiles pad it.
         const DRAWN_PIXEL_BYTES: u64 = 69;
         const SHOWN_PIXEL_BYTES: u64 = 24;
@@ -142,14 +144,14 @@ impl RenderTargets {
             size.map(|side| u64::from(side.next_multiple_of(64))).iter().product::<u64>()
         };
         let layers = if counts.has_transparency { u64::from(TRANSPARENT_LAYERS) } else { 0 };
-        pixels(effects.render_size(output_size)) * (DRAWN_PIXEL_BYTES + 4 * layers)
-            + pixels(output_size) * SHOWN_PIXEL_BYTES
+        pixels(size) * (DRAWN_PIXEL_BYTES + 4 * layers) + pixels(output_size) * SHOWN_PIXEL_BYTES
     }
 
     /// Makes the layers for blended surfaces if there are none, and says whether it did.
     pub(super) fn fit_transparency(&mut self, gpu: &Gpu) -> Result<bool> {
-        let bytes =
-            u64::from(self.size[0]) * u64::from(self.size[1]) * u64::from(4 * TRANSPARENT_LAYERS);
+        let bytes = u64::from(self.max_size[0])
+            * u64::from(self.max_size[1])
+            * u64::from(4 * TRANSPARENT_LAYERS);
         if self.has_transparent_layers {
             return Ok(false);
         }

@@ -77,7 +77,7 @@ fn set_up(corners: vec3u, stripe: vec2i, state: RasterState) -> TriangleSetup {
 }
 
 fn is_cut_away(cluster: ClusterRecord, triangle: u32, weights: vec3f) -> bool {
-    let material = materials[cluster.material];
+    let material = &materials[cluster.material];
     let corners = cluster.first_vertex + corners_of(cluster, triangle);
     let uv = mat3x2(vertices[corners.x].uv, vertices[corners.y].uv, vertices[corners.z].uv) * weights;
     let alphas = vec3(vertices[corners.x].colour, vertices[corners.y].colour, vertices[corners.z].colour) >> vec3(24u);

@@ -11,6 +11,7 @@ var<immediate> phase: u32;
 
 // A box of the picture is tested at the level where it spans about this many texels.
 const SPAN_TEXELS = 4.0;
+const FIRST_OCCLUDERS_METRES = 20.0;
 
 struct Box {
     centre: vec3f,
@@ -23,6 +24,12 @@ fn is_late() -> bool {
 
 fn can_occlude() -> bool {
     return frame.occlusion_culling != 0u && (is_late() || frame.history_frames != 0u);
+}
+
+// With no last frame to test against, the early phase takes only the scenery and the figures nearest the eye. They
+// then hide the rest from the late phase.
+fn waits_for_occluders(distance: f32) -> bool {
+    return frame.occlusion_culling != 0u && !can_occlude() && distance > FIRST_OCCLUDERS_METRES;
 }
 
 fn prop_item(prop: u32) -> u32 {

@@ -1,4 +1,4 @@
-// An impostor on the screen. Both rasterisers and the shading pass go through these functions.
+// An impostor on the screen. The rasteriser and the shading pass both go through these functions.
 //
 // Each pixel picks one of the views around the true one, and one of the frames, by a dither, so that a turning
 // figure does not pop. It follows its ray into the depth of each layer that the figure shows, and takes the nearest.

@@ -1,14 +1,12 @@
 //! Each pipeline binds only what its shaders use, and so fits the smallest limits.
 
-use ae3d_gpu::{BindingKind, PipelineRegistry, Resource, ShaderEntryPoint, all_shaders, shader};
+use ae3d_gpu::{
+    BindingKind, PipelineRegistry, Resource, ShaderEntryPoint, StageLimits, all_shaders, shader,
+};
 
 use super::*;
 use crate::layout::{Binding, Counter};
 use crate::resources::COUNTERS;
-
-/// MoltenVK's limits for one stage. The frame's constants and the push constants take two of Metal's buffer slots.
-const MAX_BUFFERS: usize = 31;
-const MAX_STORAGE_IMAGES: usize = 8;
 
 fn count(shader: &ShaderEntryPoint, kind: BindingKind) -> usize {
     shader.bindings().iter().filter(|&&(_, bound)| bound == kind).count()
@@ -16,14 +14,16 @@ fn count(shader: &ShaderEntryPoint, kind: BindingKind) -> usize {
 
 /// A stage of a pipeline is one shader, and its layout shows the stage no other bindings.
 #[test]
-fn every_stage_of_every_pipeline_is_within_the_limits_of_moltenvk() {
+fn every_stage_of_every_pipeline_is_within_the_limits_that_a_device_is_chosen_by() {
+    let needed = StageLimits::NEEDED;
     for shader in all_shaders!() {
-        let name = shader.name();
-        let buffers = count(&shader, BindingKind::StorageBuffer) + 2;
-        let images = count(&shader, BindingKind::StorageImage);
-        println!("{name}: {buffers} buffers, {images} storage images");
-        assert!(buffers <= MAX_BUFFERS, "{name} binds {buffers} buffers");
-        assert!(images <= MAX_STORAGE_IMAGES, "{name} binds {images} storage images");
+        for (kind, limit) in [
+            (BindingKind::StorageBuffer, needed.storage_buffers),
+            (BindingKind::StorageImage, needed.storage_images),
+            (BindingKind::SampledImage, needed.sampled_images),
+        ] {
+            assert!(count(&shader, kind) <= limit as usize, "{}: {kind:?}", shader.name());
+        }
     }
 }
 
@@ -52,4 +52,12 @@ fn a_pipeline_needs_the_resources_that_its_entry_point_uses_and_no_others() {
     assert_eq!(run(&reset).unwrap()[Counter::EarlyImpostors as usize], 14);
     assert!(matches!(run(&update), Err(GpuError::Unbound("indirect_commands.main"))));
     gpu.check_validation().unwrap();
+}
+
+#[test]
+#[ignore = "needs spirv-val"]
+fn every_shader_is_valid_spirv() {
+    for shader in all_shaders!() {
+        shader.validate().unwrap();
+    }
 }

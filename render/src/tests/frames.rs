@@ -68,7 +68,7 @@ fn any_crowd_draws_at_any_size_with_the_same_commands() {
     let figures = horde(65, 3.0);
     let mut commands = Vec::new();
     for (count, size) in [(0, [1, 1]), (1, [7, 300]), (4097, [1, 1]), (4097, [283, 19])] {
-        harness.renderer.resize(size).unwrap();
+        harness.renderer.resize(size, u64::MAX).unwrap();
         harness.renderer.begin().unwrap();
         harness.renderer.stream()[..count].copy_from_slice(&figures[..count]);
         harness.renderer.draw(&POOL, &FrameInputs { figures: count, ..harness.inputs }).unwrap();

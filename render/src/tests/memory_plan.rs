@@ -4,8 +4,6 @@ use super::scenery::{SceneryBuilder, matte};
 use super::*;
 
 const MB: u64 = 1 << 20;
-const CARD: MemoryLimits =
-    MemoryLimits { heap_bytes: 8 << 30, allocation_bytes: 2 << 30, binding_bytes: 2 << 30 };
 
 #[test]
 fn quality_gives_way_step_by_step_and_then_the_largest_part_is_named() {
@@ -15,8 +13,10 @@ fn quality_gives_way_step_by_step_and_then_the_largest_part_is_named() {
         content.add_figure(&ZOMBIE.kind.figure);
         content.add_sprites(|level| 8 * plan.bytes(level));
     }
-    let options = RendererOptions { size: [1920, 1080], figures: 1_000_000, ..OPTIONS };
-    let fit = |megabytes| MemoryPlan::fit(&content, &options, true, megabytes * MB, CARD);
+    let effects = Effects { rays: Some(true), ..Effects::PLAIN };
+    let options = RendererOptions { size: [1920, 1080], figures: 1_000_000, effects, ..OPTIONS };
+    let card = DeviceDescription::ordinary_card();
+    let fit = |megabytes| MemoryPlan::fit(&content, &options, megabytes * MB, &card);
 
     let mut levels = Vec::new();
     for megabytes in (450..=4000).rev().step_by(25) {
@@ -54,8 +54,8 @@ fn a_renderer_takes_about_what_its_plan_says() {
 
     let options = RendererOptions { size: [640, 360], ..OPTIONS };
     for budget in [60 * MB, 1000 * MB] {
-        let limits = Gpu::headless(&VALIDATED).unwrap().memory_limits();
-        let (plan, usage) = MemoryPlan::fit(&size, &options, false, budget, limits).unwrap();
+        let gpu = Gpu::headless(&VALIDATED).unwrap();
+        let (plan, usage) = MemoryPlan::fit(&size, &options, budget, gpu.description()).unwrap();
         let sprites = SpriteBake::new(
             Arc::new(SpritePlan::new(ZOMBIE.kind.figure.clone(), None)),
             plan.sprite_level,
@@ -68,4 +68,16 @@ fn a_renderer_takes_about_what_its_plan_says() {
         let share = harness.renderer.memory_bytes() as f32 / usage.total() as f32;
         assert!((0.85..=1.0).contains(&share), "{share} of {usage:?}");
     }
+}
+
+#[test]
+fn a_larger_picture_is_drawn_smaller_if_its_bytes_are_short() {
+    let mut harness = Harness::new(OPTIONS);
+    let renderer = &mut harness.renderer;
+    let others = renderer.memory_bytes() - renderer.picture_bytes();
+    renderer.resize([2560, 1440], 300 * MB).unwrap();
+    assert_eq!((renderer.picture_size(), renderer.drawn_size()), ([2560, 1440], [1600, 900]));
+    assert!(renderer.memory_bytes() <= others + 300 * MB);
+    renderer.resize([640, 360], 300 * MB).unwrap();
+    assert_eq!(renderer.drawn_size(), [640, 360]);
 }

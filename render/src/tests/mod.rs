@@ -3,6 +3,7 @@
 mod bindings;
 mod changes;
 mod content;
+mod devices;
 mod frames;
 mod lighting;
 mod materials;
@@ -139,7 +140,8 @@ impl Harness {
     ) -> Self {
         let limits = limits(ResourceLimits::new(&gpu, options.figures, MemoryPlan::LEAN));
         let pipelines =
-            Pipelines::new(gpu, options.raster, &options.effects, &Cache::off(), &POOL).unwrap();
+            Pipelines::new(gpu, options.raster, &options.effects, &Cache::off(), &POOL, &|_| {})
+                .unwrap();
         let mut renderer =
             Renderer::with_limits(pipelines, options, limits, &content.scenery.lights).unwrap();
         for (index, kind) in (0..).zip(content.kinds) {

@@ -27,7 +27,7 @@ fn culling_on_and_off_give_the_same_picture_at_odd_sizes_and_after_a_cut() {
             figure.position[0] += 0.07;
         }
         let [on, off] = harnesses.each_mut().map(|harness| {
-            harness.renderer.resize(size).unwrap();
+            harness.renderer.resize(size, u64::MAX).unwrap();
             harness.inputs.camera = camera;
             harness.draw(&figures, Some(Capture::Normals)).0
         });
@@ -47,7 +47,7 @@ fn a_wall_hides_a_crowd_and_figures_hide_figures() {
     let mut counts = |eye: Vec3| {
         harness.inputs.camera =
             Camera { vertical_fov_radians: 0.4, ..looking(eye, eye.with_z(-20.0)) };
-        harness.renderer.resize([SIZE[0] + eye.z as u32, SIZE[1]]).unwrap();
+        harness.renderer.resize([SIZE[0] + eye.z as u32, SIZE[1]], u64::MAX).unwrap();
         [0, 1].map(|_| harness.draw(&figures, Some(Capture::Mask)).1)
     };
     let [first, second] = counts(vec3(0.0, 1.0, 6.0));

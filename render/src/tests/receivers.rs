@@ -13,7 +13,7 @@ const SMALL: [u32; 2] = [97, 61];
 fn harnesses(scenery: &Scenery) -> [Harness; 2] {
     [true, false].map(|occlusion_culling| {
         let mut harness = Harness::with_scenery(scenery, Effects { occlusion_culling, ..MAPS });
-        harness.renderer.resize(SMALL).unwrap();
+        harness.renderer.resize(SMALL, u64::MAX).unwrap();
         harness
     })
 }

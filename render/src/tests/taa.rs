@@ -99,3 +99,20 @@ fn an_edge_settles_on_the_share_of_each_pixel_that_it_covers() {
     assert!(partial(&with) > 300 && partial(&without) == 0, "{}", partial(&with));
     assert_near(with.total(), without.total(), 0.01);
 }
+
+#[test]
+fn a_change_of_resolution_moves_nothing_and_keeps_the_history() {
+    let scenery = Scenery::floor(matte()).block([-1.0, 0.0, -1.0], [1.0, 2.0, 1.0], matte());
+    let effects = Effects { occlusion_culling: true, ..TAA };
+    let mut harness = Harness::with_scenery(&scenery, effects);
+    harness.inputs.camera = looking(vec3(3.0, 3.0, 6.0), Vec3::Y);
+    let figures = [standing(2.0, 2.0)];
+    let full = harness.draw_hdr(&figures, 16);
+
+    harness.renderer.set_resolution(50);
+    let just_after = harness.draw_hdr(&figures, 1);
+    let settled = harness.draw_hdr(&figures, 16);
+    assert_eq!(harness.renderer.drawn_size(), SIZE.map(|side| side.div_ceil(2)));
+    let [soon, later] = [&just_after, &settled].map(|it| it.difference(&full));
+    assert!(soon < later && later < 0.02, "{soon}, and then {later}");
+}

@@ -4,17 +4,19 @@ mod commands;
 mod finish;
 mod reload;
 mod saving;
+mod window;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ae3d_jobs::{Loan, Pool};
-use ae3d_render::{FrameStats, Gpu, GpuError, Pipelines};
+use ae3d_render::{FrameStats, Pass};
 use glam::UVec2;
 use winit::event::WindowEvent;
 
 use super::agent::AgentChannel;
 use super::content_loader::ContentLoader;
+use super::dynamic_resolution::DynamicResolution;
 use super::metrics::Metrics;
 use super::overlay::{Overlay, RecentStats};
 use super::pacer::{FramePacer, FrameTiming};
@@ -23,9 +25,9 @@ use super::program::{Notices, Program};
 use super::route_capture::Renewal;
 use super::running_scene::RunningScene;
 use super::screen::Screen;
-use super::settings::{LiveSettings, OutputSettings, Simulate};
+use super::settings::{LiveSettings, OutputSettings};
 use super::signals::ExitRequest;
-use super::startup::{FRAME_RATE, Startup};
+use super::startup::{FRAME_RATE, ReadyDevice, Startup};
 use super::stats::GraphKind;
 use super::tracks::TrackWriter;
 use super::video::{self, VideoWriter};
@@ -48,6 +50,8 @@ pub(crate) struct Engine {
     loader: ContentLoader,
     ui: UserInterface,
     pacer: FramePacer,
+    /// Only a window has one.
+    resolution: Option<DynamicResolution>,
     metrics: Metrics,
     watcher: SceneWatcher,
     outputs: OutputSettings,
@@ -98,8 +102,8 @@ impl UserInterface {
 }
 
 impl Engine {
-    /// Builds the pipelines, and waits for the scene. A fault in that is reported before one of the device's.
-    pub fn new(startup: Startup, gpu: Result<Option<Gpu>, GpuError>) -> Result<Self, Error> {
+    /// Waits for the scene. A fault in that is reported before one of the device's.
+    pub fn new(startup: Startup, device: Result<ReadyDevice, Error>) -> Result<Self, Error> {
         let Startup {
             began,
             mut program,
@@ -123,20 +127,8 @@ impl Engine {
         };
         let video =
             outputs.record.as_deref().filter(|it| video::is_video(it)).map(film).transpose()?;
-        let picture = settings.picture;
-        let build = |gpu| Pipelines::new(gpu, picture.raster, &picture.effects(), &cache, &pool);
-        let simulate = if picture.gpu_crowd || run.simulate == Simulate::Gpu {
-            run.simulate
-        } else {
-            Simulate::Cpu
-        };
-        let device = gpu.map_err(Error::from).and_then(|gpu| {
-            let pipelines =
-                gpu.clone().filter(|_| settings.display.render).map(build).transpose()?;
-            Ok((pipelines, CrowdPlacement::new(simulate, gpu.as_ref(), &cache, &pool)?))
-        });
         let running = building.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        let (pipelines, placement) = device?;
+        let ReadyDevice { pipelines, placement } = device?;
         let is_read_back = agent.is_some() || settings.display.hidden && !program.is_main;
         let repeats_pictures =
             is_read_back || outputs.snapshot.is_some() || outputs.record.is_some();
@@ -152,6 +144,7 @@ impl Engine {
             ),
             metrics: Metrics::new(began),
             watcher: SceneWatcher::new(inputs, cache),
+            resolution: None,
             tracks: None,
             video,
             exit: ExitRequest::default(),
@@ -211,21 +204,9 @@ impl Engine {
         self.screen.software_bytes().is_some()
     }
 
-    /// `scale` is the display's pixels to a point.
-    pub fn resize(&mut self, size: [u32; 2], scale: f32) -> Result<(), Error> {
-        let display = &mut self.ui.settings.display;
-        [display.width, display.height] = size;
-        self.running.presentation.camera.size = UVec2::from(size).as_vec2();
-        self.ui.gui.resize(UVec2::from(size).as_vec2(), scale);
-        Ok(self.screen.resize(size, &self.pool)?)
-    }
-
     /// Runs the ticks that are due, then culls, packs and draws.
     pub fn frame(&mut self) -> Result<(), Error> {
-        // Until now there has been nothing to save, and Ctrl-C has ended the process.
-        if self.program.is_main {
-            self.exit.catch_signals()?;
-        }
+        self.catch_signals()?;
         let is_recorded = self.outputs.trace.is_some() || self.ui.settings.display.shows_overlay();
         self.pool.timeline().set_recording(is_recorded);
         self.metrics.whole_run.begin_frame(&self.pool);
@@ -264,6 +245,14 @@ impl Engine {
         self.watcher.is_outdated |= self.ui.settings.options.crowd != crowd_before;
         self.fit_screen_to_settings()?;
         self.serve_run()
+    }
+
+    /// Until the first call there has been nothing to save, and Ctrl-C has ended the process.
+    fn catch_signals(&mut self) -> Result<(), Error> {
+        if self.program.is_main {
+            self.exit.catch_signals()?;
+        }
+        Ok(())
     }
 
     fn tick(&mut self) -> Result<(), Error> {
@@ -329,6 +318,7 @@ impl Engine {
 
     fn count_device_frame(&mut self, stats: &FrameStats) {
         self.metrics.add_device(stats, &self.pool);
+        self.adapt_resolution(stats.time(Pass::Display).end - stats.time(Pass::Upload).start);
         // Meshes stand in for impostors that are on their way, and may not all fit.
         let of_lists = stats.counts.shortfall().filter(|_| !self.loader.has_been_busy_lately());
         let is_over_budget = self.loader.take_growth() && self.screen.is_over_budget();
@@ -353,6 +343,7 @@ impl Engine {
         }
         let panels = &mut self.ui.overlay.panels;
         panels.traces = self.screen.renderer().is_some_and(|renderer| renderer.traces());
+        panels.reflects = self.screen.renderer().is_some_and(|renderer| renderer.reflects());
         panels.is_building = self.watcher.is_building();
     }
 

@@ -199,16 +199,14 @@ impl Engine {
 
     fn make_screen(&mut self, mut pipelines: Option<Pipelines>) -> Result<(), Error> {
         let Self { ui, running, loader, pool, .. } = self;
-        let effects = ui.settings.picture.effects();
-        if let Some(lacking) = pipelines.take_if(|it| !it.suit(&effects)) {
-            let raster = ui.settings.picture.raster;
-            pipelines = Some(Pipelines::new(
-                lacking.gpu().clone(),
-                raster,
-                &effects,
-                &self.watcher.cache,
-                pool,
-            )?);
+        if let Some(pipelines) = &mut pipelines {
+            let gpu = pipelines.gpu().clone();
+            let picture = ui.settings.picture;
+            let effects = picture.effects(gpu.description());
+            if !pipelines.suit(&effects) {
+                let cache = &self.watcher.cache;
+                *pipelines = Pipelines::new(gpu, picture.raster, &effects, cache, pool, &|_| {})?;
+            }
         }
         self.screen = Screen::new(pipelines, &ui.settings, running, loader, pool)?;
         self.ui.overlay.images.is_unsent = true;

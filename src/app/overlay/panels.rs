@@ -2,12 +2,11 @@
 
 use ae3d_jobs::Recording;
 use ae3d_perf::PerfLine;
-use ae3d_render::Quality;
-use egui::{Context, Grid, RichText, SidePanel, Slider, TopBottomPanel, Ui};
+use egui::{Context, Grid, RichText, ScrollArea, SidePanel, Slider, TopBottomPanel, Ui};
 
 use super::timeline;
 use crate::app::controls::{self, ControlMode, Controls};
-use crate::app::settings::{CAPTURES, LiveSettings};
+use crate::app::settings::{CAPTURES, LiveSettings, QUALITIES};
 use crate::scene::sky::{TimeOfDay, Weather};
 use crate::stage::Interpolation;
 use crate::{Environment, Run};
@@ -51,8 +50,9 @@ pub(crate) struct OverlayPanels {
     pub recent: RecentStats,
     /// Where the crowd's slider stands.
     pub figures: usize,
-    /// Whether the renderer traces rays.
+    /// Whether the renderer traces rays, and whether it draws reflections.
     pub traces: bool,
+    pub reflects: bool,
     pub is_building: bool,
     has_controls: bool,
     is_sliding: bool,
@@ -69,9 +69,11 @@ impl OverlayPanels {
         if screen.width() >= SWITCHES_WIDTH {
             let panel = SidePanel::right("ae3d switches").resizable(false).exact_width(216.0);
             panel.show(context, |ui| {
-                self.switches(ui, &mut switches);
-                ui.separator();
-                self.keys(ui, switches.controls);
+                ScrollArea::vertical().show(ui, |ui| {
+                    self.switches(ui, &mut switches);
+                    ui.separator();
+                    self.keys(ui, switches.controls);
+                });
             });
         }
         if screen.height() >= TIMELINE_HEIGHT {
@@ -83,7 +85,7 @@ impl OverlayPanels {
 
     fn stats(&self, ui: &mut Ui) {
         for rows in SHOWN.chunks(2) {
-            ui.horizontal(|ui| {
+            ui.horizontal_wrapped(|ui| {
                 ui.spacing_mut().item_spacing.x = 4.0;
                 for (heading, keys) in rows {
                     let line = self.recent.lines.iter().find(|line| line.heading() == *heading);
@@ -126,9 +128,7 @@ impl OverlayPanels {
             environment.set_time(*picture.time.insert(TimeOfDay::from_minutes(minutes)));
         }
         ui.horizontal(|ui| {
-            for (quality, name) in
-                [(Quality::Low, "low"), (Quality::Medium, "medium"), (Quality::High, "high")]
-            {
+            for &(name, quality) in QUALITIES {
                 ui.selectable_value(&mut picture.quality, quality, name);
             }
         });
@@ -150,7 +150,7 @@ impl OverlayPanels {
             ui.checkbox(&mut picture.ssao, "SSAO");
             ui.checkbox(&mut picture.taa, "TAA");
             ui.end_row();
-            unless_given(ui, &mut picture.ssr, picture.quality != Quality::Low, "SSR");
+            unless_given(ui, &mut picture.ssr, self.reflects, "SSR");
             unless_given(ui, &mut picture.rays, self.traces, "rays");
             ui.checkbox(&mut picture.vsync, "vsync");
             ui.end_row();

@@ -10,11 +10,11 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use ae3d_jobs::Pool;
-pub use ae3d_render::{Capture, Quality, Raster};
+pub use ae3d_render::{Capture, Raster};
 
 pub(crate) use self::command_line::CommandLineAction;
-pub(crate) use self::picture::CAPTURES;
-pub use self::picture::PictureSettings;
+pub(crate) use self::picture::{CAPTURES, QUALITIES};
+pub use self::picture::{PictureSettings, Quality};
 use self::values::{OnOff, count, interpolation, on_off, word};
 use crate::error::check_setting;
 pub use crate::scene::sky::{Sea, TimeOfDay, Weather};
@@ -121,10 +121,10 @@ pub struct DisplaySettings {
     /// Draw off screen, uncapped
     #[arg(long, default_value = "0", value_parser = on_off)]
     pub hidden: OnOff,
-    /// The picture's width
+    /// The picture's width; for a window, before the display's scaling
     #[arg(long, value_name = "PIXELS", default_value = "1280", value_parser = count(PIXELS))]
     pub width: u32,
-    /// The picture's height
+    /// The picture's height; for a window, before the display's scaling
     #[arg(long, value_name = "PIXELS", default_value = "720", value_parser = count(PIXELS))]
     pub height: u32,
     /// Show the stats, the timeline and the switches [default: 1, or 0 if hidden]

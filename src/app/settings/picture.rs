@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use ae3d_render::{Capture, Effects, Quality, Raster, TierDistances};
+use ae3d_render::{Capture, DeviceDescription, Effects, Raster, TierDistances};
 
 use super::values::{OnOff, count, metres, on_off, word};
 use crate::Error;
@@ -19,8 +19,12 @@ pub(crate) const CAPTURES: &[(&str, Capture)] = &[
     ("mask", Capture::Mask),
     ("routes", Capture::Routes),
 ];
-const QUALITIES: &[(&str, Quality)] =
-    &[("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High)];
+pub(crate) const QUALITIES: &[(&str, Quality)] = &[
+    ("auto", Quality::Auto),
+    ("low", Quality::Low),
+    ("medium", Quality::Medium),
+    ("high", Quality::High),
+];
 const WEATHERS: &[(&str, Weather)] = &[("fair", Weather::Fair), ("rain", Weather::Rain)];
 
 const RENDER_SCALE: RangeInclusive<u32> = 25..=200;
@@ -28,13 +32,27 @@ const RAY_BUDGET: RangeInclusive<u32> = 0..=1_000_000;
 const SHADOW_DISTANCE: RangeInclusive<f32> = 0.0..=900.0;
 const DISTANCE: RangeInclusive<f32> = 0.0..=1e6;
 
+/// A preset for the picture's quality.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quality {
+    /// `Low` on an integrated GPU, and `High` on any other device. A window also lowers its resolution, if it must to
+    /// keep up with the display.
+    Auto,
+    /// Coarser LODs, fewer samples and shadows, and no reflections.
+    Low,
+    /// Between the two.
+    Medium,
+    /// The finest, with rays on a card that has the hardware for them.
+    High,
+}
+
 /// The look of the picture: its quality, its effects, and the distances at which figures change their LOD.
 #[derive(Clone, Copy, Debug, PartialEq, clap::Args)]
 #[command(about = None, next_help_heading = "Picture")]
 #[non_exhaustive]
 pub struct PictureSettings {
-    /// low, medium or high
-    #[arg(long, value_name = "PRESET", default_value = "high", value_parser = word(QUALITIES))]
+    /// low, medium or high; auto goes by the device, and a window's resolution by the display's rate
+    #[arg(long, value_name = "PRESET", default_value = "auto", value_parser = word(QUALITIES))]
     pub quality: Quality,
     /// The percentage of the picture's size at which the scene is drawn
     #[arg(long, value_name = "PERCENT", default_value = "100", value_parser = count(RENDER_SCALE))]
@@ -64,7 +82,7 @@ pub struct PictureSettings {
     /// Temporal antialiasing
     #[arg(long, help_heading = "Effects", default_value = "1", value_parser = on_off)]
     pub taa: OnOff,
-    /// Trace shadows and occlusion; 0 uses maps [default: 1 at high quality on a GPU that traces]
+    /// Trace shadows and occlusion; 0 uses maps [default: 1 at high quality on a card with the hardware]
     #[arg(long, help_heading = "Effects", value_parser = on_off)]
     pub rays: Option<OnOff>,
     /// The most figures that rays can meet; the rest cast through the maps
@@ -101,9 +119,14 @@ impl PictureSettings {
         check_setting("`cull_distance`", self.cull_distance, DISTANCE)
     }
 
-    pub(crate) fn effects(&self) -> Effects {
+    pub(crate) fn effects(&self, device: &DeviceDescription) -> Effects {
         Effects {
-            quality: self.quality,
+            quality: match self.quality {
+                Quality::Auto => ae3d_render::Quality::default_for(device),
+                Quality::Low => ae3d_render::Quality::Low,
+                Quality::Medium => ae3d_render::Quality::Medium,
+                Quality::High => ae3d_render::Quality::High,
+            },
             render_percent: self.render_scale,
             occlusion_culling: self.hiz,
             ambient_occlusion: self.ssao,

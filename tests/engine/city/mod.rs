@@ -24,6 +24,8 @@ mod switches;
 mod tracks;
 #[cfg(target_os = "linux")]
 mod window;
+#[cfg(target_os = "linux")]
+mod window_system;
 
 use std::path::PathBuf;
 use std::process::{Child, Command, Output};

@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 use super::*;
 
 /// A display server, and the number of its display.
-fn display(desk: &Desk) -> (Running, String) {
+pub(super) fn display(desk: &Desk, size: &str) -> (Running, String) {
     let server = desk
-        .command("Xvfb", "-displayfd 1 -screen 0 800x600x24 -nolisten tcp")
+        .command("Xvfb", &format!("-displayfd 1 -screen 0 {size}x24 -nolisten tcp"))
         .stdout(Stdio::piped())
         .spawn();
     let mut server = Running(server.expect("Xvfb is installed"));
@@ -20,25 +20,25 @@ fn display(desk: &Desk) -> (Running, String) {
     (server, display)
 }
 
-fn xdotool(desk: &Desk, display: &str, line: &str) -> String {
+pub(super) fn xdotool(desk: &Desk, display: &str, line: &str) -> String {
     let output = desk.command("xdotool", &format!("DISPLAY=:{display} {line}")).output();
     Finished::new(output.expect("xdotool is installed")).stdout
 }
 
-fn number(value: &Value) -> f64 {
+pub(super) fn number(value: &Value) -> f64 {
     value.as_f64().unwrap()
 }
 
 /// Works a window's keys and mouse, and watches what comes of it through the agent channel.
-struct Player<'a> {
+pub(super) struct Player<'a> {
     desk: &'a Desk,
     display: &'a str,
-    program: Running,
-    client: agent::Client,
+    pub program: Running,
+    pub client: agent::Client,
 }
 
 impl<'a> Player<'a> {
-    fn new(desk: &'a Desk, display: &'a str, program: Command) -> Self {
+    pub fn new(desk: &'a Desk, display: &'a str, program: Command) -> Self {
         let (program, address) = agent::start(program);
         let mut client = agent::Client::new(&address);
         client.stats();
@@ -46,7 +46,7 @@ impl<'a> Player<'a> {
     }
 
     /// Gives xdotool a line, and waits for something to hold of the stats and the camera.
-    fn after(&mut self, line: &str, what: &str, holds: &dyn Fn(&Value) -> bool) -> Value {
+    pub fn after(&mut self, line: &str, what: &str, holds: &dyn Fn(&Value) -> bool) -> Value {
         xdotool(self.desk, self.display, line);
         let began = Instant::now();
         loop {
@@ -59,7 +59,7 @@ impl<'a> Player<'a> {
         }
     }
 
-    fn quit(mut self) {
+    pub fn quit(mut self) {
         xdotool(self.desk, self.display, "key Escape");
         assert!(self.program.0.wait().unwrap().success());
     }
@@ -86,7 +86,7 @@ fn watched(desk: &Desk, display: &str, line: &str) -> (Running, Receiver<String>
 #[test]
 fn an_edit_reloads_the_running_window_and_a_bad_one_leaves_it_running() {
     let desk = Desk::with_doorway();
-    let (_server, display) = display(&desk);
+    let (_server, display) = display(&desk, "800x600");
     desk.write("mods/few.toml", "crowds.walkers.count = 2");
     let (mut city, notices) = watched(&desk, &display, "doorway.toml --mods mods --dump end.csv");
 
@@ -107,7 +107,7 @@ fn an_edit_reloads_the_running_window_and_a_bad_one_leaves_it_running() {
 #[test]
 fn tracks_go_on_through_a_reload_with_new_ids() {
     let desk = Desk::with_doorway();
-    let (_server, display) = display(&desk);
+    let (_server, display) = display(&desk, "800x600");
     desk.write("few.toml", "crowds.walkers.count = 2");
     let line = "doorway.toml --mods few.toml --tracks paths.txt";
     let (mut city, notices) = watched(&desk, &display, line);
@@ -129,7 +129,7 @@ fn tracks_go_on_through_a_reload_with_new_ids() {
 #[test]
 fn every_file_that_the_scene_read_or_looked_for_is_watched() {
     let desk = Desk::with_level();
-    let (_server, display) = display(&desk);
+    let (_server, display) = display(&desk, "800x600");
     let (_city, notices) = watched(&desk, &display, "s.toml --mods mod.toml");
 
     let read = |name| std::fs::read(desk.path(name)).unwrap();
@@ -158,7 +158,7 @@ fn every_file_that_the_scene_read_or_looked_for_is_watched() {
 #[test]
 fn a_window_flies_resizes_and_quits() {
     let desk = Desk::new();
-    let (_server, display) = display(&desk);
+    let (_server, display) = display(&desk, "800x600");
     let xdotool = |line: &str| xdotool(&desk, &display, line);
 
     let line = format!(
@@ -206,7 +206,7 @@ fn a_window_flies_resizes_and_quits() {
 #[test]
 fn keys_the_mouse_and_the_overlay_play_the_scene() {
     let desk = Desk::new();
-    let (_server, display) = display(&desk);
+    let (_server, display) = display(&desk, "800x600");
     desk.write("yard.toml", "version = 1\nground.size = [60, 60]\nobstacles.wall.box = { centre = [0, 12], size = [60, 1], height = 3 }\n\
          crowds.horde = { count = 30, speed = 0, area = { centre = [0, 0], size = [4, 3] } }\ncameras.main = { eye = [0, 1.2, 6], target = [0, 1, 0] }");
     let line = format!(
@@ -246,7 +246,7 @@ fn keys_the_mouse_and_the_overlay_play_the_scene() {
 #[test]
 fn last_stand_grabs_the_cursor_and_is_played_with_the_mouse_and_the_keys() {
     let desk = Desk::new();
-    let (_server, display) = display(&desk);
+    let (_server, display) = display(&desk, "800x600");
     let line = format!(
         "{DRAW} DISPLAY=:{display} AE3D_HIDDEN=0 AE3D_CROWD= AE3D_WIDTH=64 AE3D_HEIGHT=48 AE3D_CAPTURE=mask AE3D_TICK=10 AE3D_IMPOSTOR=0"
     );
@@ -267,7 +267,7 @@ fn last_stand_grabs_the_cursor_and_is_played_with_the_mouse_and_the_keys() {
 #[test]
 fn in_the_siege_a_drag_selects_a_right_drag_orders_and_a_button_keeps_its_click() {
     let desk = Desk::new();
-    let (_server, display) = display(&desk);
+    let (_server, display) = display(&desk, "800x600");
     let line = format!(
         "DISPLAY=:{display} --crowd 2000 --quality low --tick 4 --width 640 --height 360 --render-scale 25 \
          --impostor 0 --cull 200 --agent 0 --save end.sav --dump end.csv"

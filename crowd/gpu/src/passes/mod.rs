@@ -202,3 +202,14 @@ impl PassRecorder<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    #[ignore = "needs spirv-val"]
+    fn every_shader_is_valid_spirv() {
+        for shader in ae3d_gpu::all_shaders!() {
+            shader.validate().unwrap();
+        }
+    }
+}

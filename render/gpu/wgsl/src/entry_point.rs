@@ -8,6 +8,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, GlobalVariable, ImageClass, Module, TypeInner};
 
 use crate::exact::make_exact;
+use crate::explicit_layout::confine_layouts;
 use crate::{Result, WgslError, parse};
 
 /// One compiled entry point.
@@ -44,7 +45,7 @@ pub(crate) fn compile_all(source: &str, file: &str, is_exact: bool) -> Result<Ve
     let mut compiled = Vec::new();
     for (index, entry) in module.entry_points.iter().enumerate() {
         let failure = |why: String| WgslError::Shader(format!("{file}: `{}`: {why}", entry.name));
-        let mut words = write_spirv(&module, &info, entry).map_err(failure)?;
+        let mut words = confine_layouts(&write_spirv(&module, &info, entry).map_err(failure)?);
         if is_exact {
             words = make_exact(&words).map_err(failure)?;
         }

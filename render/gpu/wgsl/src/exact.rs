@@ -5,7 +5,7 @@
 
 use spirv::{Decoration, GlslStd450Op, Op};
 
-const HEADER_WORDS: usize = 5;
+use crate::instructions::{HEADER_WORDS, instructions, opcode};
 
 /// Decorates a module's float arithmetic, or names the first instruction whose result may differ between devices.
 pub(crate) fn make_exact(module: &[u32]) -> Result<Vec<u32>, String> {
@@ -52,13 +52,4 @@ fn refusal(instruction: impl std::fmt::Debug) -> String {
 
 fn is_decoration(opcode: Op) -> bool {
     matches!(opcode, Op::Decorate | Op::MemberDecorate)
-}
-
-pub(crate) fn opcode(instruction: &[u32]) -> Op {
-    Op::from_u32(instruction[0] & 0xffff).expect("naga writes valid opcodes")
-}
-
-pub(crate) fn instructions(module: &[u32]) -> impl Iterator<Item = &[u32]> {
-    let mut rest = &module[HEADER_WORDS..];
-    std::iter::from_fn(move || rest.split_off(..(rest.first()? >> 16) as usize))
 }

@@ -20,6 +20,8 @@
 
 mod entry_point;
 mod exact;
+mod explicit_layout;
+mod instructions;
 mod layout;
 mod rust_items;
 mod rust_value;

@@ -1,7 +1,7 @@
 use std::fs;
 
 use crate::entry_point::compile_all;
-use crate::exact::{instructions, opcode};
+use crate::instructions::{instructions, opcode};
 use crate::{RustItems, ShaderBuild, constant, enumeration, structure};
 
 #[test]
@@ -128,4 +128,25 @@ fn shaders_get_the_rust_items_that_they_name() {
 
     write("a.wgsl", "PACE");
     assert!(items.prelude_for(folder.path()).unwrap_err().to_string().contains("RUN_PACE"));
+}
+
+#[test]
+fn a_struct_has_its_offsets_in_a_buffer_and_none_in_a_variable() {
+    use spirv::{Op, StorageClass};
+
+    let source = "
+        struct Pair { first: f32, rest: array<f32, 3> }
+        @group(1) @binding(0) var<storage, read_write> pairs: array<Pair>;
+        var<private> kept: Pair;
+        @compute @workgroup_size(1) fn main() { kept = pairs[0]; pairs[1] = kept; }
+    ";
+    let spirv = compile_all(source, "test.wgsl", false).unwrap().remove(0).spirv;
+    let words: Vec<u32> = spirv.as_chunks().0.iter().map(|it| u32::from_le_bytes(*it)).collect();
+    let all = |op: Op| instructions(&words).filter(move |it| opcode(it) == op);
+    let is_laid_out = |class: StorageClass| {
+        let mut pointers = all(Op::TypePointer).filter(|it| it[2] == class as u32);
+        pointers.any(|pointer| all(Op::MemberDecorate).any(|it| it[1] == pointer[3]))
+    };
+    assert!(is_laid_out(StorageClass::StorageBuffer) && !is_laid_out(StorageClass::Private));
+    assert_eq!(all(Op::CopyLogical).count(), 2);
 }
