@@ -123,7 +123,8 @@ impl<'a, 'pool> MaterialConverter<'a, 'pool> {
             return Ok(None);
         };
 
-        let matrix = &source.uv_to_texture;
+        // Despite its name, this is the matrix by which a scaling of 2 repeats the image, as it does in Maya and Blender.
+        let matrix = &source.texture_to_uv;
         let columns =
             [[matrix.m00, matrix.m10], [matrix.m01, matrix.m11], [matrix.m03, matrix.m13]];
         let [u, v, offset] = columns.map(|column| Vec2::from(column.map(|it| it as f32)));

@@ -62,7 +62,7 @@ fn from_above(pixel: vec2i, ray: vec3f, metres: f32) -> vec3f {
     let lace = fractal_noise(point.xz * 1.7 + frame.seconds * 0.2, 3u);
     let foam = 0.8 * smoothstep(0.42, 0.62, saturate(shore) * (0.15 + lace));
     let surface = Surface(position, normal.xyz, min(0.07 + sqrt(normal.w) * 0.5, 0.4), vec3(1.0), 0.0, 0.0);
-    let radiance = lit(surface, pixel, LightVisibility(1.0, 1.0, 1.0, 0.0));
+    let radiance = lit(surface, pixel, unoccluded(0.0));
 
     var away = reflect(ray, normal.xyz);
     away = normalize(vec3(away.x, abs(away.y) + normal.w, away.z));

@@ -6,7 +6,7 @@ const LEAST_SKY = 0.12;
 
 fn blurred_visibility(surface: Surface, pixel: vec2i) -> LightVisibility {
     if frame.occlusion_samples == 0u && frame.rays == 0u {
-        return LightVisibility(1.0, 1.0, 1.0, 0.0);
+        return unoccluded(0.0);
     }
     var sum = vec4(0.0);
     for (var y = -2; y <= 2; y++) {
@@ -15,7 +15,7 @@ fn blurred_visibility(surface: Surface, pixel: vec2i) -> LightVisibility {
             sum += vec4(sample.xyz, 1.0) * blur_weight(surface, pixel, vec2(x, y), sample.w);
         }
     }
-    return LightVisibility(mix(LEAST_SKY, 1.0, sum.x / sum.w), sum.y / sum.w, sum.z / sum.w, traced_share(surface.position));
+    return LightVisibility(mix(LEAST_SKY, 1.0, sum.x / sum.w), sum.y / sum.w, sum.z / sum.w, traced_share(surface.position), 1.0);
 }
 
 @compute @workgroup_size(SHADE_TILE, SHADE_TILE)
@@ -26,11 +26,11 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     }
     let surface = surface_at(pixel);
     var visibility = blurred_visibility(surface, pixel);
-    visibility.sky = min(visibility.sky, textureLoad(lit_image, pixel).a);
+    visibility.openness = textureLoad(lit_image, pixel).a;
     let radiance = lit(surface, pixel, visibility);
     var light = light_at(pixel) + radiance.diffuse + radiance.specular;
     if !is_glossy(surface) {
-        light += mirrored_sky(surface) * environment_brdf(surface) * visibility.sky * visibility.sky;
+        light += mirrored_sky(surface) * environment_brdf(surface) * visibility.sky * min(visibility.sky, visibility.openness);
     }
     set_light(pixel, fogged(light, surface.position) + haze_at(pixel));
 }
@@ -40,6 +40,6 @@ fn mark_receivers(@builtin(global_invocation_id) thread: vec3u) {
     is_marking_receivers = true;
     let pixel = vec2i(thread.xy);
     if !is_outside(thread) && depth_at(pixel) != SKY_METRES && within_shadow_distance(position_at(pixel)) > 0.0 {
-        lit(surface_at(pixel), pixel, LightVisibility(1.0, 1.0, 1.0, traced_share(position_at(pixel))));
+        lit(surface_at(pixel), pixel, unoccluded(traced_share(position_at(pixel))));
     }
 }

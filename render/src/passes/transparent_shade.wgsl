@@ -29,7 +29,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
         if frame.has_sea != 0u && dot(hit.surface.position, frame.view.forward) >= depth_at(pixel) {
             continue;
         }
-        let radiance = lit(hit.surface, pixel, LightVisibility(hit.openness, 1.0, 1.0, 0.0));
+        let radiance = lit(hit.surface, pixel, LightVisibility(1.0, 1.0, 1.0, 0.0, hit.openness));
         let shine = radiance.specular + mirrored_sky(hit.surface) * environment_brdf(hit.surface);
         let body = fogged(radiance.diffuse + hit.emission, hit.surface.position) * hit.alpha;
         // Even clear glass shines, but not where a texture has faded it out altogether.
@@ -57,6 +57,6 @@ fn mark_receivers(@builtin(global_invocation_id) thread: vec3u) {
     let pixel = vec2i(thread.xy);
     let keys = layers[thread.y * frame.size.x + thread.x];
     for (var layer = 0u; layer < TRANSPARENT_LAYERS && keys[layer] != 0u; layer++) {
-        lit(hit_of(keys[layer], pixel).surface, pixel, LightVisibility(1.0, 1.0, 1.0, 0.0));
+        lit(hit_of(keys[layer], pixel).surface, pixel, unoccluded(0.0));
     }
 }

@@ -14,6 +14,12 @@ struct LightVisibility {
     sun: f32,
     lamps: f32,
     traced: f32,
+    // The share of the sky that the surface's own occlusion map leaves.
+    openness: f32,
+}
+
+fn unoccluded(traced: f32) -> LightVisibility {
+    return LightVisibility(1.0, 1.0, 1.0, traced, 1.0);
 }
 
 // The light that leaves a surface towards the eye.
@@ -55,7 +61,7 @@ fn add_light(radiance: ptr<function, Radiance>, surface: Surface, towards: vec3f
 // All but what the surface gives off, and what it mirrors.
 fn lit(surface: Surface, pixel: vec2i, visibility: LightVisibility) -> Radiance {
     let water = under_water(surface.position);
-    var radiance = Radiance(frame.ambient * water[1] * (0.6 + 0.4 * surface.normal.y) * visibility.sky, vec3(0.0));
+    var radiance = Radiance(frame.ambient * water[1] * (0.6 + 0.4 * surface.normal.y) * min(visibility.sky, visibility.openness), vec3(0.0));
     // Past the shadow distance, occlusion is all that is left to seat a crowd on the ground.
     let seated = mix(mix(1.0, visibility.sky, 0.8), 1.0, within_shadow_distance(surface.position));
 

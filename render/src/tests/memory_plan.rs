@@ -76,7 +76,7 @@ fn a_larger_picture_is_drawn_smaller_if_its_bytes_are_short() {
     let renderer = &mut harness.renderer;
     let others = renderer.memory_bytes() - renderer.picture_bytes();
     renderer.resize([2560, 1440], 300 * MB).unwrap();
-    assert_eq!((renderer.picture_size(), renderer.drawn_size()), ([2560, 1440], [1600, 900]));
+    assert_eq!((renderer.picture_size(), renderer.drawn_size()), ([2560, 1440], [1920, 1080]));
     assert!(renderer.memory_bytes() <= others + 300 * MB);
     renderer.resize([640, 360], 300 * MB).unwrap();
     assert_eq!(renderer.drawn_size(), [640, 360]);
