@@ -5,7 +5,7 @@ use ae3d_core::math::{direction, reciprocal};
 use ae3d_core::out_of_line;
 use ae3d_core::random::{Random, hash};
 
-use crate::columns::{FigureLanes, ID_BITS, has};
+use crate::columns::{FULL_TURN, FigureLanes, ID_BITS, has};
 use crate::context::PassContext;
 use crate::goals::manner;
 use crate::level::NOTHING;
@@ -129,10 +129,22 @@ impl<L: Lanes> Follower<'_, L> {
             let curve =
                 wander_random.words::<L>(self.figure.id).high_i16() * (WANDER_TURNS / 32768.0);
             route.direction =
-                GroundVec::select(strays, direction(self.figure.turns() + curve), route.direction);
+                GroundVec::select(strays, direction(self.course(context) + curve), route.direction);
             route.eagerness = strays.select(lanes.float(1.0), route.eagerness);
         }
         route
+    }
+
+    /// The way that its gait takes it as it now faces, in turns.
+    #[inline(always)]
+    fn course(&self, context: &PassContext) -> L::F {
+        let tables = &context.state_tables;
+        if tables.gaits.all_go_forwards {
+            return self.figure.turns();
+        }
+        let lanes = self.speed.lanes();
+        let gait = tables.gait(lanes, self.state_row, hash::<L>(self.figure.id));
+        (self.figure.yaw + tables.gaits.heading.get(lanes, gait)).low_i16() * (1.0 / FULL_TURN)
     }
 
     /// Fills in the route of the lanes that have one, and gives those that it says nothing to.
@@ -155,7 +167,7 @@ impl<L: Lanes> Follower<'_, L> {
         route.eagerness = (!is_lost).keep(one);
         if is_in_no_node.any() {
             route.direction =
-                GroundVec::select(is_in_no_node, direction(self.figure.turns()), along);
+                GroundVec::select(is_in_no_node, direction(self.course(context)), along);
             route.eagerness = is_in_no_node.select(lanes.float(GROPING_PACE), route.eagerness);
         }
 

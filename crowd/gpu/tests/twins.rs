@@ -70,6 +70,7 @@ fn gaits_that_go_backwards_or_sideways_turn_their_figures_alike() {
     let mut settings = samples::town(300);
     settings.groups[0].gaits[0].heading = 3.0;
     settings.groups[0].gaits[1].heading = -1.5;
+    settings.groups[1].gaits = settings.groups[0].gaits.clone();
     run(&settings, 12, meddle);
 }
 

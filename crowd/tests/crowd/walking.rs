@@ -339,5 +339,14 @@ fn a_figure_faces_so_that_its_gait_takes_it_where_it_is_going() {
         AuditedCrowd::new(&settings).watch(2, |_, after| {
             assert!(turn(after.yaw + heading, PI / 2.0).abs() < 0.1, "{after:?} for {heading}");
         });
+
+        settings.groups[0].goal = None;
+        let mut wanderer = AuditedCrowd::new(&settings);
+        wanderer.wait(1);
+        wanderer.watch(2, |before, after| {
+            let ([x0, z0], [x, z]) = (place(before), place(after));
+            let way = (x - x0).atan2(z - z0);
+            assert!(turn(after.yaw + heading, way).abs() < 0.2, "{after:?} for {heading}");
+        });
     }
 }

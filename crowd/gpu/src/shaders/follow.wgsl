@@ -33,6 +33,10 @@ fn braking(metres: f32, speed: f32) -> f32 {
     return clamped(metres * reciprocal(greater(speed, 0.01) * BRAKING_SECONDS), 0.0, 1.0);
 }
 
+fn course_of(follower: Follower) -> f32 {
+    return turns_of(follower.figure.yaw + gait_of(state_record(follower.state_row), hash(follower.figure.id)).heading);
+}
+
 fn route_of(follower: Follower) -> RouteSample {
     var route = no_route();
     route.wanders = has(follower.steering, STEERING_WANDERS);
@@ -45,7 +49,7 @@ fn route_of(follower: Follower) -> RouteSample {
     }
     if strays {
         let curve = high_i16(random_word(tick.wander_random, follower.figure.id)) * (WANDER_TURNS / 32768.0);
-        route.direction = direction(turns_of(follower.figure.yaw) + curve);
+        route.direction = direction(course_of(follower) + curve);
         route.eagerness = 1.0;
     }
     return route;
@@ -65,7 +69,7 @@ fn follow(follower: Follower, field: RouteRecord, route: ptr<function, RouteSamp
     (*route).direction = along.xy;
     (*route).eagerness = keep(aim != 0u, 1.0);
     if node == NOTHING {
-        (*route).direction = direction(turns_of(follower.figure.yaw));
+        (*route).direction = direction(course_of(follower));
         (*route).eagerness = GROPING_PACE;
     }
 
