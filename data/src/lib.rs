@@ -54,7 +54,7 @@ pub use inspect::Inspection;
 #[doc(hidden)]
 pub use loaded::Loaded;
 #[doc(hidden)]
-pub use material::{Material, TextureMap, Wrap};
+pub use material::{GroundSurface, Material, TextureMap, Wrap};
 pub use memory::OutOfMemory;
 #[doc(hidden)]
 pub use mesh::{Mesh, Part};

@@ -44,6 +44,22 @@ pub struct Material {
     pub double_sided: bool,
     /// Whether it shows its albedo whatever the light.
     pub unlit: bool,
+    /// Whether its emission goes out by day, as a street lamp's does.
+    pub nocturnal: bool,
+    /// Makes it ground, which the renderer patterns by its place in the world so that nothing repeats.
+    pub ground: Option<GroundSurface>,
+}
+
+/// What the ground is covered with. The last two turn to rock where they are steep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GroundSurface {
+    /// Cracked and stained.
+    Asphalt,
+    /// Lush and dry by turns, with bare patches.
+    Grass,
+    /// Soil or sand, with stones.
+    Earth,
 }
 
 /// An image, and the way that it is laid on a surface.
@@ -121,6 +137,8 @@ impl Default for Material {
             blended: false,
             double_sided: false,
             unlit: false,
+            nocturnal: false,
+            ground: None,
         }
     }
 }

@@ -96,6 +96,7 @@ impl FrameConstants {
             exposure: lighting.exposure,
             sun: lighting.sun.into(),
             fog_per_metre: lighting.fog_per_metre,
+            air_per_metre: lighting.air_per_metre,
             zenith: lighting.zenith.into(),
             emission: lighting.emission,
             horizon: lighting.horizon.into(),

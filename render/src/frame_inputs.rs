@@ -42,7 +42,9 @@ pub struct Lighting {
     pub zenith: Vec3,
     /// Also the colour of the fog.
     pub horizon: Vec3,
+    /// What a metre of the fog near the ground stops, and what a metre of the air above it stops of green light.
     pub fog_per_metre: f32,
+    pub air_per_metre: f32,
     /// The share of a lamp's light that a metre of air scatters.
     pub haze_per_metre: f32,
     /// From 0 to 1, as are the next four.

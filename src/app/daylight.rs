@@ -7,6 +7,9 @@ use glam::{Vec3, vec3};
 
 use crate::scene::sky::{Sea, Sky, Weather};
 
+/// The air of a clear day, which at 10 km leaves about half of the green light.
+const AIR_PER_METRE: f32 = 7e-5;
+
 /// The colours at one elevation of the sun.
 struct SkyKeyframe {
     light: Vec3,
@@ -80,6 +83,7 @@ impl Sky {
             horizon: greyed(horizon),
             // At the distance of visibility a twentieth of the light gets through.
             fog_per_metre: 3.0 / self.visibility.unwrap_or(usual_visibility * (1.0 - 0.4 * rain)),
+            air_per_metre: AIR_PER_METRE * (1.0 + 4.0 * rain),
             haze_per_metre: 0.001 + 0.002 * wetness,
             clouds: self.clouds.unwrap_or(0.35 + 0.1 * wetness).max(0.9 * rain),
             rain,

@@ -6,7 +6,7 @@ use ae3d_core::Aabb;
 use ae3d_data::{Cache, HeightGrid, Model, Prop, Scenery};
 use ae3d_jobs::Pool;
 use ae3d_procgen::{
-    Battlefield, BlockGrid, Furnishing, MovableProp, StaticBox, Street, Town, standing,
+    Battlefield, BlockGrid, Furnishing, GroundLook, MovableProp, StaticBox, Street, Town, standing,
 };
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 use serde::de::DeserializeOwned;
@@ -100,15 +100,19 @@ impl StaticWorld {
             obstacles: Vec::new(),
             scenery_places: Vec::new(),
         };
+        let look = GroundLook { surface: ground.surface(), colour: ground.colour };
         let is_level = ground.heightmap.is_none() && battlefield.is_none();
         let recipe = format!(
             "town {size} {spawn_size} {centre} {city:?} {street:?} {:?}",
-            (ground.colour, is_level, options.seed, furnishing)
+            (look, ground.horizon, is_level, options.seed, furnishing)
         );
         let generated = generated(cache, recipe, || {
             let mut town = Town::new(options.seed, furnishing);
             if is_level {
-                town.lay_ground(centre, size, ground.colour);
+                town.lay_ground(centre, size, look);
+            }
+            if ground.horizon > 0.0 {
+                town.add_hills(centre, size, ground.horizon, look);
             }
             if let Some((city, grid)) = city.as_ref().zip(grid) {
                 town.add_grid(pool, &grid, city.heights[0]..=city.heights[1]);
@@ -131,17 +135,13 @@ impl StaticWorld {
         static_world.town.solids.extend(generated.pavements.iter().copied().map(StaticBox::from));
         if let Some(Heightmap { image, height }) = &ground.heightmap {
             let image = cache.height_image(&scene.file.locate(image), pool)?;
-            static_world.lay_terrain(
-                HeightGrid::new(image, centre, size, *height),
-                ground.colour,
-                pool,
-            );
+            static_world.lay_terrain(HeightGrid::new(image, centre, size, *height), look, pool);
         }
         if let Some(battlefield) = battlefield {
             let terrain = battlefield.terrain();
             static_world.walked = static_world.town.add_forts(battlefield, &terrain);
             static_world.surfaces.extend(&static_world.walked);
-            static_world.lay_terrain(terrain, ground.colour, pool);
+            static_world.lay_terrain(terrain, look, pool);
         }
 
         for building in &generated.obstacles {
@@ -154,8 +154,8 @@ impl StaticWorld {
         Ok(static_world)
     }
 
-    fn lay_terrain(&mut self, terrain: HeightGrid, colour: [u8; 3], pool: &Pool) {
-        let embankment = self.town.lay_terrain(&terrain, colour, pool);
+    fn lay_terrain(&mut self, terrain: HeightGrid, look: GroundLook, pool: &Pool) {
+        let embankment = self.town.lay_terrain(&terrain, look, pool);
         self.surfaces.push(embankment);
         self.settings.relief = Some(Relief::new(
             self.settings.ground,

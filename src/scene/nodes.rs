@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use ae3d_data::GroundSurface;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
@@ -68,7 +69,10 @@ pub(crate) struct GroundNode {
     /// Figures a square metre: the ground is a square that grows with the crowd.
     pub density: Option<f32>,
     pub colour: [u8; 3],
+    pub surface: Option<GroundSurface>,
     pub heightmap: Option<Heightmap>,
+    /// The height of the hills on the horizon. At 0 it is level.
+    pub horizon: f32,
 }
 
 /// The ground's `heightmap`: a grey PNG, spread over the whole of it.
@@ -87,8 +91,26 @@ impl Default for GroundNode {
             size: None,
             density: None,
             colour: [140, 140, 136],
+            surface: None,
             heightmap: None,
+            horizon: 0.0,
         }
+    }
+}
+
+impl GroundNode {
+    /// Unless it is given, grey ground is asphalt, green ground is grass, and any other is earth.
+    pub fn surface(&self) -> GroundSurface {
+        const GREY_SPREAD: u8 = 20;
+        let [red, green, blue] = self.colour;
+        let brightest = red.max(green).max(blue);
+        self.surface.unwrap_or(if brightest - red.min(green).min(blue) <= GREY_SPREAD {
+            GroundSurface::Asphalt
+        } else if green == brightest {
+            GroundSurface::Grass
+        } else {
+            GroundSurface::Earth
+        })
     }
 }
 

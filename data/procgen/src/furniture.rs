@@ -44,7 +44,7 @@ pub(crate) fn lamp(colour: Option<[u8; 3]>) -> ModelWithLights {
         IRON.up_to(1),
     );
     let bowl = colour.map_or(QuadMaterial::new(MaterialKind::DarkGlass, [90, 90, 84]), |colour| {
-        QuadMaterial::new(MaterialKind::Bulb, colour)
+        QuadMaterial::new(MaterialKind::Lamp, colour)
     });
     quads.lathe(
         [position - Vec3::Y * 0.07, position + Vec3::Y * 0.06],

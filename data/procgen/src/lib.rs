@@ -10,6 +10,7 @@ mod building;
 mod car;
 mod furniture;
 mod grid;
+mod land;
 mod noise;
 mod props;
 mod quads;
@@ -29,6 +30,7 @@ use serde::{Deserialize, Serialize};
 pub use self::battlefield::{Battlefield, Plot};
 pub use car::CarModel;
 pub use grid::BlockGrid;
+pub use land::GroundLook;
 pub use props::{PropKind, ember};
 pub use streets::Street;
 
@@ -126,11 +128,12 @@ impl Town {
         }
     }
 
-    /// Lays ground of an sRGB colour over at least this rectangle, and on to the horizon.
-    pub fn lay_ground(&mut self, centre: Vec2, size: Vec2, colour: [u8; 3]) {
+    /// Lays ground over at least this rectangle, and on to the horizon.
+    pub fn lay_ground(&mut self, centre: Vec2, size: Vec2, look: GroundLook) {
+        let colour = look.colour;
         let tiles = (size / GROUND_TILE_METRES).ceil().max(Vec2::ONE) + 2.0;
         let half = tiles * GROUND_TILE_METRES / 2.0;
-        let tile = self.add_model(surfaces::ground_tile(GROUND_TILE_METRES));
+        let tile = self.add_model(look.cover(surfaces::ground_tile(GROUND_TILE_METRES)));
         for row in 0..tiles.y as u32 {
             for column in 0..tiles.x as u32 {
                 let corner =
@@ -138,7 +141,7 @@ impl Town {
                 self.place(tile, corner, 0.0, 0.0, colour);
             }
         }
-        let apron = self.add_model(surfaces::apron(half, APRON_METRES));
+        let apron = self.add_model(look.cover(surfaces::apron(half, APRON_METRES)));
         self.place(apron, centre, 0.0, 0.0, colour);
     }
 

@@ -12,7 +12,7 @@ use ae3d_jobs::Pool;
 use glam::{Affine3A, Quat, UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use crate::textures::MaterialKind;
-use crate::{APRON_METRES, Town, surfaces};
+use crate::{APRON_METRES, GroundLook, Town, surfaces};
 
 /// The cells along a chunk's side, and along a cluster's.
 const CHUNK_CELLS: u32 = 64;
@@ -27,13 +27,16 @@ const EMBANKMENT_RUN: f32 = 2.0;
 const EMBANKMENT_FOOT_METRES: f32 = 0.1;
 
 impl Town {
-    /// Lays terrain of an sRGB colour, and level ground from it to the horizon. It gives the embankment that
+    /// Lays terrain, and level ground from it to the horizon. It gives the embankment that
     /// joins the two.
-    pub fn lay_terrain(&mut self, grid: &HeightGrid, colour: [u8; 3], pool: &Pool) -> Prop {
+    pub fn lay_terrain(&mut self, grid: &HeightGrid, look: GroundLook, pool: &Pool) -> Prop {
+        let colour = look.colour;
         let chunks = (grid.size - 2) / CHUNK_CELLS + 1;
         let models = pool.map(chunks.element_product() as usize, |index| {
             let first = UVec2::new(index as u32 % chunks.x, index as u32 / chunks.x) * CHUNK_CELLS;
-            Chunk { grid, first, last: (first + CHUNK_CELLS).min(grid.size - 1) }.model()
+            look.cover(
+                Chunk { grid, first, last: (first + CHUNK_CELLS).min(grid.size - 1) }.model(),
+            )
         });
         let origin = Vec3::new(grid.origin.x, 0.0, grid.origin.y);
         let transform =
@@ -44,10 +47,10 @@ impl Town {
         }
 
         let half = (grid.place_of(grid.size - 1) - grid.origin) / 2.0;
-        let apron = self.add_model(surfaces::apron(half, APRON_METRES));
+        let apron = self.add_model(look.cover(surfaces::apron(half, APRON_METRES)));
         self.place(apron, grid.origin + half, 0.0, 0.0, colour);
 
-        let model = self.add_model(embankment(grid));
+        let model = self.add_model(look.cover(embankment(grid)));
         let embankment = Prop { model, transform: Affine3A::IDENTITY, colour };
         self.scenery.props.push(embankment);
         embankment
@@ -229,7 +232,11 @@ mod tests {
             heights,
         };
         let mut town = Town::new(1, Furnishing { lamps: false, props: false });
-        town.lay_terrain(&grid, [255; 3], &Pool::new(1).unwrap());
+        town.lay_terrain(
+            &grid,
+            GroundLook { surface: ae3d_data::GroundSurface::Grass, colour: [255; 3] },
+            &Pool::new(1).unwrap(),
+        );
         (grid, town)
     }
 

@@ -34,6 +34,8 @@ pub(crate) enum MaterialKind {
     ClearGlass,
     Neon,
     Bulb,
+    /// The bulb of a street lamp, which is out by day.
+    Lamp,
 }
 
 /// One point of a texture.
@@ -106,6 +108,7 @@ impl MaterialKind {
                 texture,
                 emission_texture: second,
                 emission: [1.25; 3],
+                nocturnal: true,
                 roughness: 0.5,
                 ..plain
             },
@@ -121,6 +124,9 @@ impl MaterialKind {
             },
             Self::Neon => glowing(5.0),
             Self::Bulb => glowing(60.0),
+            Self::Lamp => {
+                Material { nocturnal: true, colour: [0.5, 0.5, 0.5, 1.0], ..glowing(60.0) }
+            }
             _ => Material { texture, normal_texture: second, roughness: 0.85, ..plain },
         }
     }

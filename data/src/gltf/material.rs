@@ -108,6 +108,7 @@ impl<'a> MaterialConverter<'a> {
             blended: source.alpha_mode == "BLEND",
             double_sided: source.double_sided,
             unlit: source.extensions.unlit.is_some() && !is_vrm,
+            ..Material::default()
         };
 
         // Without its texture, a factor would make the whole surface glow, or turn it to metal.

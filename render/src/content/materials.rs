@@ -1,10 +1,10 @@
 //! A model's materials as records, and what they need of its images and vertices.
 
-use ae3d_data::{Material, Model, Tangent, TextureMap};
+use ae3d_data::{GroundSurface, Material, Model, Tangent, TextureMap};
 use glam::UVec2;
 
 use super::textures::{ColourSpace, TextureUse};
-use crate::layout::{Map, MapRecord, MaterialRecord, NO_TEXTURE, Wrap};
+use crate::layout::{Ground, Map, MapRecord, MaterialRecord, NO_TEXTURE, Wrap};
 
 /// Each of a material's maps that it has, and what that asks of its image.
 pub(super) fn texture_uses(material: &Material) -> [Option<(TextureMap, TextureUse)>; 5] {
@@ -65,6 +65,14 @@ pub(super) fn material_record(
         metallic: material.metallic,
         normal_scale: material.normal_scale,
         occlusion_strength: material.occlusion_strength,
+        nocturnal: material.nocturnal.into(),
+        ground: match material.ground {
+            None => Ground::None,
+            Some(GroundSurface::Asphalt) => Ground::Asphalt,
+            Some(GroundSurface::Grass) => Ground::Grass,
+            Some(GroundSurface::Earth) => Ground::Earth,
+        } as u32,
         maps,
+        ..Default::default()
     }
 }

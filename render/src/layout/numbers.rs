@@ -223,6 +223,14 @@ enumerations! {
         Mirror,
     }
 
+    /// [`ae3d_data::GroundSurface`], for the shaders.
+    enum Ground {
+        None,
+        Asphalt,
+        Grass,
+        Earth,
+    }
+
     /// The tables that a frame's changes are scattered into.
     enum Table {
         Props,

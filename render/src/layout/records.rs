@@ -129,7 +129,7 @@ structures! {
         /// The row of the matrices at which the palettes begin. It is never 0.
         first_palette: u32,
         fire_count: u32,
-        _pad0: u32,
+        air_per_metre: f32,
         sea: SeaRecord,
         /// What moves the clouds, the rain and the waves.
         seconds: f32,
@@ -296,6 +296,11 @@ structures! {
         metallic: f32,
         normal_scale: f32,
         occlusion_strength: f32,
+        nocturnal: u32,
+        /// A `Ground`.
+        ground: u32,
+        _pad0: u32,
+        _pad1: u32,
         /// In the order of `Map`.
         maps: [MapRecord; 5],
     }

@@ -1,6 +1,6 @@
 // Fills the G-buffer: rebuilds each pixel's surface from its id in the visibility buffer, once, for
 // all the passes that follow.
-//use hit sprite visibility_read noise
+//use hit sprite visibility_read ground
 
 // What the `tiers` capture paints each tier.
 const SCENERY = vec3(0.2);
@@ -19,7 +19,7 @@ const IMPOSTOR_STRAY_METRES = 0.08;
 const PUDDLE_METRES = 3.5;
 
 // The texel of a splat's pixel: a covered one picked at random, so that a crowd of splats has the mean colour and
-// lighting of its meshes.
+// lighting of its meshes. It is from the pixel's own height if that can be, since a dense crowd shows only its heads.
 fn splat_texel(sprite: Sprite, pixel: vec2i) -> Texel {
     let view = chosen_view(sprite, vec3(0.5));
     let box = view_box(sprite, view);
@@ -27,7 +27,12 @@ fn splat_texel(sprite: Sprite, pixel: vec2i) -> Texel {
     var texel: Texel;
     for (var attempt = 0u; attempt < TEXEL_TRIES && !texel.is_covered; attempt++) {
         seed = hash(seed);
-        let point = mix(box.xy, box.zw, unpack2x16unorm(seed));
+        var share = unpack2x16unorm(seed);
+        if attempt < TEXEL_TRIES * 2u / 3u {
+            let down = (f32(pixel.y - sprite.box.y) + share.y) / f32(sprite.box.w - sprite.box.y);
+            share.y = select(down, 1.0 - down, sprite.to_cell.w < 0.0);
+        }
+        let point = mix(box.xy, box.zw, share);
         texel = nearest_texel(sprite, view, vec3(point.x, -point.y, 0.0), vec3(0.0, 0.0, 1.0), 0u);
     }
     return texel;
@@ -54,7 +59,7 @@ fn impostor_hit(slot: u32, pixel: vec2i) -> Hit {
     let albedo = from_srgb(paint.rgb) * palette_colour(figure, palette_of(shape));
     let metalness = round(paint.a * 255.0);
     let surface = Surface(vec3(0.0), normal, roughness_of(shape), albedo, metalness / f32(UNLIT - 1u), IMPOSTOR_STRAY_METRES);
-    return Hit(surface, emission, 1.0, 1.0, metalness == f32(UNLIT), figure.position - last_figure_at(slot).position, false);
+    return Hit(surface, emission, 1.0, 1.0, metalness == f32(UNLIT), GROUND_NONE, figure.position - last_figure_at(slot).position, false);
 }
 
 // The slope of the rings that raindrops make. Each square of two grids has one at a time.
@@ -150,6 +155,9 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     }
     var surface = hit.surface;
     surface.position = ray_through(centre) * depth;
+    if hit.ground != GROUND_NONE {
+        surface = patterned(surface, hit.ground);
+    }
     let motion = motion_of(centre, surface.position - hit.moved);
     textureStore(depth_image, pixel, vec4(depth));
     if frame.output != OUTPUT_LIT {

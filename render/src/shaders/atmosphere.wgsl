@@ -3,6 +3,8 @@
 
 // Fog thins to 1/e at this height, so that it hides the far end of a street but not a view from above.
 const FOG_HEIGHT_METRES = 45.0;
+// What the air stops of each colour, beside green. Far things turn blue before they fade.
+const AIR_COLOURS = vec3(0.62, 1.0, 1.7);
 
 // Fog is brighter towards the sun.
 fn fog_colour(direction: vec3f) -> vec3f {
@@ -21,7 +23,8 @@ fn fog_transmittance(position: vec3f) -> f32 {
 }
 
 fn fogged(light: vec3f, position: vec3f) -> vec3f {
-    return mix(fog_colour(normalize(position)), light, fog_transmittance(position));
+    let through_air = exp(-frame.air_per_metre * length(position) * AIR_COLOURS);
+    return mix(fog_colour(normalize(position)), light, through_air * fog_transmittance(position));
 }
 
 // The haze in front of a pixel, from those of the samples round it that are about as deep.

@@ -9,6 +9,7 @@ struct Hit {
     openness: f32,
     // Whether it shows its albedo whatever the light.
     unlit: bool,
+    ground: u32,
     // How far this point of it has moved since the last frame.
     moved: vec3f,
     // Whether that leaves something out: the stream does not say how fast two clips are cross-fading.
@@ -193,8 +194,8 @@ fn mesh_hit(id: u32, pixel: vec2f) -> Hit {
     // fitted so that coarse LODs are as bright as the full mesh, from the street and from the air.
     normal = normalize(normal - normalize(ray) * max(dot(vec3(a.bumpiness, b.bumpiness, c.bumpiness), weights) * BUMP_LEAN, 1e-6));
 
-    let emission = material.emission * glow * paint.rgb * frame.emission;
-    var hit = Hit(Surface(corners * weights, normal, roughness, colour.rgb, finish.y, 0.0), emission, colour.a, openness, material.unlit != 0u, vec3(0.0), false);
+    let emission = material.emission * glow * paint.rgb * frame.emission * select(1.0, frame.lamps, material.nocturnal != 0u);
+    var hit = Hit(Surface(corners * weights, normal, roughness, colour.rgb, finish.y, 0.0), emission, colour.a, openness, material.unlit != 0u, material.ground, vec3(0.0), false);
     let stray_metres = 0.002 + pixel_metres(hit.surface.position);
     if entry.x >= TOP_BIT {
         let prop = entry.x - TOP_BIT;

@@ -62,12 +62,14 @@ fn add_light(radiance: ptr<function, Radiance>, surface: Surface, towards: vec3f
 fn lit(surface: Surface, pixel: vec2i, visibility: LightVisibility) -> Radiance {
     let water = under_water(surface.position);
     var radiance = Radiance(frame.ambient * water[1] * (0.6 + 0.4 * surface.normal.y) * min(visibility.sky, visibility.openness), vec3(0.0));
-    // Past the shadow distance, occlusion is all that is left to seat a crowd on the ground.
-    let seated = mix(mix(1.0, visibility.sky, 0.8), 1.0, within_shadow_distance(surface.position));
+    // Past the shadow distance, the depths on screen stand in for the crowd's maps: by contact shadows for the sun, and
+    // by occlusion for lamps.
+    let near = within_shadow_distance(surface.position);
+    let seated = mix(mix(1.0, visibility.sky, 0.8), 1.0, near);
 
     if frame.live_maps % 2u == 1u && dot(surface.normal, frame.towards_sun) > 0.0 {
         let shadow = sun_shadow(surface, random_at(pixel).w, visibility.traced);
-        let reaching = mix(shadow.x, visibility.sun, visibility.traced) * shadow.y * seated * cloud_shadow(surface.position) * water[0];
+        let reaching = mix(shadow.x, visibility.sun, visibility.traced) * shadow.y * mix(visibility.sun, 1.0, near) * cloud_shadow(surface.position) * water[0];
         var sunlit: Radiance;
         add_light(&sunlit, surface, frame.towards_sun, frame.sun, SUN_RADIUS_RADIANS);
         let glint = sunlit.specular / (1.0 + luminance(sunlit.specular) / (luminance(frame.sun) * BRIGHTEST_GLINT));

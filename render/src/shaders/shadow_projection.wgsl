@@ -66,6 +66,11 @@ fn within_shadow_distance(position: vec3f) -> f32 {
     return saturate((frame.shadow_metres - length(position)) / max(0.2 * frame.shadow_metres, 1e-3));
 }
 
+// Falls from 1 to 0 as the last cascade ends.
+fn within_cascades(position: vec3f) -> f32 {
+    return 1.0 - smoothstep(0.55, 0.9, length(position) / frame.cascades[CASCADES - 1u].reach_metres);
+}
+
 // The ring about the eye that a figure stands in. Those of the first few rings are traced.
 fn ring_of(position: vec3f) -> u32 {
     return u32(min(length(position) / (frame.shadow_metres + CASTER_MARGIN_METRES), 1.0) * f32(REACH_RINGS));

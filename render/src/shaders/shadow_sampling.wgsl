@@ -71,7 +71,8 @@ fn sun_shadow(surface: Surface, dither: f32, traced: f32) -> vec2f {
     if cascade == CASCADES {
         return vec2(1.0);
     }
-    return through_maps(cascade, surface, frame.towards_sun, frame.cascades[cascade].texel_metres, traced);
+    let light = through_maps(cascade, surface, frame.towards_sun, frame.cascades[cascade].texel_metres, traced);
+    return mix(vec2(1.0), light, within_cascades(surface.position));
 }
 
 fn lamp_shadow(cube: u32, surface: Surface, towards: vec3f, traced: f32) -> vec2f {

@@ -103,6 +103,11 @@ fn fog_and_haze_are_as_thick_as_they_are_told_to_be() {
     harness.inputs.lighting = Lighting { horizon: Vec3::ONE, fog_per_metre: 0.02, ..darkness() };
     assert_near(harness.draw_hdr(&[], 1).at(Vec3::NEG_Z).y, 1.0 - (-0.6_f32).exp(), 0.02);
 
+    harness.inputs.lighting = Lighting { horizon: Vec3::ONE, air_per_metre: 0.02, ..darkness() };
+    let air = harness.draw_hdr(&[], 1).at(Vec3::NEG_Z);
+    assert_near(air.y, 1.0 - (-0.6_f32).exp(), 0.02);
+    assert!(air.x < air.y && air.y < air.z, "far things turn blue: {air}");
+
     // The line of sight passes 2 m from the lamp, so 1 / d² sums to its angle over 2. The phase
     // function is near 1 on average, and brings a quarter.
     harness.inputs.lighting = Lighting { haze_per_metre: 0.05, ..darkness() };

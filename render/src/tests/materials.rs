@@ -83,3 +83,28 @@ fn a_normal_map_leans_along_its_tangents_and_by_its_scale() {
     let found = seen(&scenery, Lighting { towards_sun, ..sunshine() }).at(Vec3::ZERO).y;
     assert_near(found, ALBEDO * vec3(0.0, 0.4, 0.6).normalize().dot(towards_sun), 0.1);
 }
+
+#[test]
+fn a_street_lamps_bulb_goes_out_by_day() {
+    let bulb = sheet(Material { emission: [2.0; 3], nocturnal: true, ..matte() }, &[[255; 4]]);
+    let [day, night] =
+        [0.0, 1.0].map(|lamps| seen(&bulb, Lighting { lamps, ..darkness() }).at(Vec3::ZERO).y);
+    assert_eq!(day, 0.0);
+    assert_near(night, 2.0, 0.01);
+}
+
+#[test]
+fn grass_is_patterned_where_it_is_level_and_grey_rock_where_it_is_steep() {
+    let ground = Some(ae3d_data::GroundSurface::Grass);
+    let grass = Material { colour: [0.1, 0.3, 0.05, 1.0], ground, ..matte() };
+    let sky = Lighting { ambient: Vec3::ONE, ..darkness() };
+    let cliff = seen(&sheet(grass.clone(), &[[255; 4]]), sky).at(Vec3::ZERO);
+    assert!(cliff.y < cliff.x, "{cliff}");
+
+    let mut harness = Harness::with_scenery(&Scenery::floor(grass), Effects::PLAIN);
+    (harness.inputs.camera, harness.inputs.lighting) = (overhead(30.0), sky);
+    let meadow = harness.draw_hdr(&[], 1);
+    let greens = || (-8..8).map(|x| meadow.at(Vec3::X * x as f32));
+    let mean = greens().sum::<Vec3>() / 16.0;
+    assert!(mean.y > 1.5 * mean.x && greens().any(|it| (it.y / mean.y - 1.0).abs() > 0.05));
+}

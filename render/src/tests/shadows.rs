@@ -65,6 +65,21 @@ pub(super) fn shadows_from_off_screen(effects: Effects) -> [f32; 2] {
     })
 }
 
+#[test]
+fn a_figure_past_the_shadow_distance_still_shades_the_floor_beside_it() {
+    let effects = Effects { ambient_occlusion: true, shadow_metres: 2.0, ..Effects::PLAIN };
+    let mut harness = Harness::with_scenery(&Scenery::floor(matte()), effects);
+    harness.inputs.camera = looking(vec3(0.0, 5.0, 7.0), Vec3::ZERO);
+    harness.inputs.lighting = sunshine();
+    let hdr = harness.draw_hdr(&[standing(0.0, 0.0)], 1);
+    let share_lit = |side: f32| {
+        let light = (0..50).map(|step| hdr.at(Vec3::X * side * (0.6 + step as f32 / 80.0)).y);
+        light.sum::<f32>() / 50.0 / SUNLIT
+    };
+    assert!(share_lit(-1.0) < 0.7, "{}", share_lit(-1.0));
+    assert_near(share_lit(1.0), 1.0, 0.05);
+}
+
 pub(super) fn check_cutout(effects: Effects) {
     let half =
         RgbaImage::from_fn(16, 16, |x, _| [255, 255, 255, if x < 8 { 0 } else { 255 }].into());

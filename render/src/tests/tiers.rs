@@ -51,6 +51,18 @@ fn so_does_a_crowd_seen_from_straight_above_or_narrower_than_a_pixel() {
 }
 
 #[test]
+fn so_does_a_dense_crowd_of_splats_that_shows_only_its_heads() {
+    let mut harness = harness_for(zombie());
+    harness.inputs.camera = looking(vec3(0.0, 14.0, 170.0), Vec3::ZERO);
+    let figures = horde(70, 0.7);
+    let [splats, meshes] = [TierDistances::default(), MESHES_ONLY].map(|tiers| {
+        harness.inputs.tiers = tiers;
+        coverage_and_brightness(&mut harness, &figures).y as f32
+    });
+    assert_near(splats, meshes, 0.06);
+}
+
+#[test]
 fn so_does_a_crowd_that_glows_or_is_of_steel() {
     let glowing = ae3d_data::Material { emission: [3.0, 1.2, 0.2], ..Default::default() };
     let steel = ae3d_data::Material { metallic: 1.0, roughness: 0.3, ..Default::default() };

@@ -1,0 +1,133 @@
+//! The look of the ground, and the hills round it.
+
+use std::f32::consts::TAU;
+
+use ae3d_core::colour::to_srgb;
+use ae3d_data::{GroundSurface, Material, Mesh, Model, Part, Vertex};
+use glam::{Vec2, Vec3};
+
+use crate::Town;
+use crate::noise::{noise, ramp};
+use crate::textures::GROUND_SHADE;
+
+/// Level ground reaches the first past the walked ground's corners, and the hills then take up the second.
+const PLAIN_METRES: f32 = 500.0;
+const HILLS_METRES: f32 = 13_000.0;
+/// The hills' vertices round each ring, and their rings, which lie closer together near the middle.
+const SPOKES: u32 = 640;
+const RINGS: u32 = 56;
+/// Their noise repeats after this far, which is more than their width.
+const PERIOD_METRES: f32 = 65_536.0;
+/// Where they are lowest they lie this far under the level ground, which hides their rim.
+const SUNK_METRES: f32 = 6.0;
+/// What multiplies the ground's colour where trees stand.
+const WOODS: Vec3 = Vec3::new(0.36, 0.5, 0.38);
+
+/// What the ground looks like.
+#[derive(Clone, Copy, Debug)]
+pub struct GroundLook {
+    /// What covers it.
+    pub surface: GroundSurface,
+    /// In sRGB.
+    pub colour: [u8; 3],
+}
+
+impl GroundLook {
+    /// Covers a piece of ground, which was made with asphalt's textures or with their mean shade.
+    pub(crate) fn cover(self, mut model: Model) -> Model {
+        let material = &mut model.materials[0];
+        if self.surface != GroundSurface::Asphalt {
+            *material = Material { double_sided: material.double_sided, ..untextured() };
+            model.textures.clear();
+        }
+        material.ground = Some(self.surface);
+        model
+    }
+}
+
+fn untextured() -> Material {
+    let colour = [GROUND_SHADE, GROUND_SHADE, GROUND_SHADE, 1.0];
+    Material { colour, roughness: 0.95, ..Material::default() }
+}
+
+impl Town {
+    /// Rings a rectangle with hills of up to some height, out to the horizon. They are only for show.
+    pub fn add_hills(&mut self, centre: Vec2, size: Vec2, height: f32, look: GroundLook) {
+        let hills = Hills { inner_metres: size.length() / 2.0 + PLAIN_METRES, height };
+        let mut vertices = Vec::new();
+        for ring in 0..RINGS {
+            let along = ring as f32 / (RINGS - 1) as f32;
+            let radius = hills.inner_metres + HILLS_METRES * along * (0.2 + 0.8 * along);
+            for spoke in 0..SPOKES {
+                let (sin, cos) = libm::sincosf(spoke as f32 / SPOKES as f32 * TAU);
+                vertices.push(hills.vertex(Vec2::new(sin, cos) * radius, look.surface));
+            }
+        }
+
+        let mut indices = Vec::new();
+        for inner in 0..(RINGS - 1) * SPOKES {
+            let next = inner / SPOKES * SPOKES + (inner + 1) % SPOKES;
+            indices.extend([inner, inner + SPOKES, next + SPOKES, inner, next + SPOKES, next]);
+        }
+        let parts = vec![Part { indices, ..Part::default() }];
+        let mesh = Mesh { vertices, parts, materials: vec![untextured()], ..Mesh::default() };
+        let model = self.add_model(look.cover(Model::exact(mesh)));
+        self.place(model, centre, 0.0, 0.0, look.colour);
+    }
+}
+
+/// A height field round a level plain.
+struct Hills {
+    inner_metres: f32,
+    height: f32,
+}
+
+impl Hills {
+    /// Ridges of several sizes, which grow with the distance so that each range shows over the last.
+    fn height_at(&self, at: Vec2) -> f32 {
+        let unit = at / PERIOD_METRES;
+        let warp = Vec2::new(noise(unit, [29, 31]), noise(unit, [37, 27])) * 0.012;
+        let ridge = |cells| 1.0 - noise(unit + warp, cells).abs();
+        let ranges = 0.5 + 0.5 * noise(unit, [13, 11]);
+        let relief = 0.5 * ridge([19, 23]) + 0.3 * ridge([47, 43]) + 0.14 * ridge([109, 103]);
+        let relief = (relief + 0.06 * noise(unit, [251, 241])).max(0.0);
+
+        let out = ramp(at.length() - self.inner_metres, 0.0, HILLS_METRES);
+        let rise =
+            (0.25 * ramp(out, 0.0, 0.15) + 0.75 * ramp(out, 0.1, 0.7)) * ramp(out, 1.0, 0.85);
+        self.height * rise * relief * relief * (0.45 + 0.75 * ranges) - SUNK_METRES
+    }
+
+    fn vertex(&self, at: Vec2, surface: GroundSurface) -> Vertex {
+        let step = at.length() * TAU / SPOKES as f32;
+        let fall = |way: Vec2| self.height_at(at - way * step) - self.height_at(at + way * step);
+        let normal = Vec3::new(fall(Vec2::X), 2.0 * step, fall(Vec2::Y)).normalize();
+        let position = Vec3::new(at.x, self.height_at(at), at.y);
+
+        let unit = at / PERIOD_METRES;
+        let copses = noise(unit, [83, 89]) + 0.6 * noise(unit, [277, 283]);
+        let wooded = ramp(copses, -0.1, 0.2) * ramp(position.y, 0.0, 25.0);
+        let paint = Vec3::ONE.lerp(WOODS, wooded * f32::from(surface == GroundSurface::Grass));
+        Vertex { colour: to_srgb(paint.extend(1.0)), ..Vertex::new(position, normal) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3Swizzles;
+
+    use super::*;
+    use crate::Furnishing;
+
+    #[test]
+    fn hills_face_up_keep_clear_of_the_ground_and_are_about_as_high_as_asked() {
+        let mut town = Town::new(1, Furnishing { lamps: false, props: false });
+        let look = GroundLook { surface: GroundSurface::Grass, colour: [255; 3] };
+        town.add_hills(Vec2::ZERO, Vec2::new(3000.0, 4000.0), 600.0, look);
+        let hills = town.scenery.models.last().unwrap();
+        for [a, b, c] in hills.triangles(Default::default()) {
+            assert!((b - a).cross(c - a).y > 0.0 && a.xz().length() > 2500.0);
+        }
+        assert!((400.0..750.0).contains(&hills.bounds.max.y), "{}", hills.bounds.max.y);
+    }
+}
