@@ -7,7 +7,7 @@ use vulkano::format::{Format, NumericFormat};
 use vulkano::image::{Image, ImageLayout, ImageUsage};
 use vulkano::swapchain::{
     AcquireNextImageInfo, ColorSpace, PresentInfo, PresentMode, SemaphorePresentInfo, Surface,
-    Swapchain, SwapchainCreateInfo, SwapchainPresentInfo,
+    SurfaceApi, Swapchain, SwapchainCreateInfo, SwapchainPresentInfo,
 };
 use vulkano::sync::semaphore::Semaphore;
 use vulkano::{Validated, VulkanError};
@@ -160,13 +160,7 @@ impl Presenter {
             .ok_or_else(|| GpuError::NoDevice("the window offers no pixel format".into()))?;
         let modes =
             device.surface_present_modes(&self.surface, Default::default()).context(action)?;
-        let uncapped = [PresentMode::Immediate, PresentMode::Mailbox]
-            .into_iter()
-            .find(|mode| modes.contains(mode));
-        let present_mode = match uncapped {
-            Some(mode) if !self.vsync => mode,
-            _ => PresentMode::Fifo,
-        };
+        let present_mode = best_mode(&modes, self.vsync, self.surface.api());
         let composite_alpha = supported.supported_composite_alpha.into_iter().next();
         let info = SwapchainCreateInfo {
             min_image_count: (supported.min_image_count + 1)
@@ -210,6 +204,17 @@ fn best_format(formats: &[(Format, ColorSpace)]) -> Option<(Format, ColorSpace)>
     })
 }
 
+/// On Wayland, presenting in FIFO mode blocks for as long as the window is hidden. There the compositor's frame
+/// callbacks set the pace instead, and a mailbox does not tear.
+fn best_mode(offered: &[PresentMode], vsync: bool, api: SurfaceApi) -> PresentMode {
+    let wanted: &[_] = match (vsync, api) {
+        (false, _) => &[PresentMode::Immediate, PresentMode::Mailbox],
+        (true, SurfaceApi::Wayland) => &[PresentMode::Mailbox],
+        (true, _) => &[],
+    };
+    wanted.iter().copied().find(|mode| offered.contains(mode)).unwrap_or(PresentMode::Fifo)
+}
+
 impl Gpu {
     /// Waits for everything submitted, presentation included. Never part of a steady frame.
     pub fn wait_idle(&self) -> Result<()> {
@@ -220,6 +225,16 @@ impl Gpu {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn vsync_is_fifo_but_on_wayland_where_that_would_block_a_hidden_window() {
+        use PresentMode::{Fifo, Immediate, Mailbox};
+        let all = [Fifo, Mailbox, Immediate];
+        assert_eq!(best_mode(&all, true, SurfaceApi::Win32), Fifo);
+        assert_eq!(best_mode(&all, true, SurfaceApi::Wayland), Mailbox);
+        assert_eq!(best_mode(&all, false, SurfaceApi::Wayland), Immediate);
+        assert_eq!(best_mode(&[Fifo], false, SurfaceApi::Xcb), Fifo);
+    }
 
     #[test]
     fn the_window_gets_eight_plain_bits_of_srgb_wherever_they_are_listed() {
