@@ -1,4 +1,4 @@
-//! Figures and their impostors: loading, baking, inspecting and caching.
+//! Figures and their impostors: loading, baking, exporting, inspecting and caching.
 //!
 //! ```no_run
 //! use ae3d::assets::{Atlas, BakeOptions, Figure, FigureOptions, Pool};
@@ -17,7 +17,9 @@ pub use ae3d_data::{
     BakedClip, Cache, ClipInfo, ClipRequest, DataError, Fault, Figure, FigureOptions, Inspection,
     OutOfMemory,
 };
-pub use ae3d_impostor::{Atlas, AtlasError, BakeOptions, Likeness};
+pub use ae3d_impostor::{
+    Atlas, AtlasError, AtlasSize, BakeOptions, Engine, ExportReport, Exporter, Likeness,
+};
 pub use ae3d_jobs::Pool;
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 

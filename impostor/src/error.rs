@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use ae3d_data::OutOfMemory;
 use ae3d_data::output::OutputError;
 
-/// Why an atlas could not be baked, saved or loaded.
+/// Why an atlas could not be baked, saved, exported or loaded.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum AtlasError {
@@ -30,6 +30,25 @@ pub enum AtlasError {
         megabytes: u64,
         /// The size that they may have.
         limit: u64,
+    },
+    /// An export's pages would be wider than they may be.
+    #[error(
+        "the packed pages would be {side} pixels wide, and max-size is {max_size}; \
+         raise that, or ask for fewer clips, frames, angles or elevations, or for smaller cells"
+    )]
+    PageTooLarge {
+        /// The width that they would have.
+        side: u32,
+        /// The width that they may have.
+        max_size: u32,
+    },
+    /// An atlas from a file has views that an export's shader could not pick between.
+    #[error(
+        "the elevations in the atlas of {figure} do not rise evenly from 0; bake it again to export it"
+    )]
+    UnevenElevations {
+        /// The figure's name.
+        figure: String,
     },
     /// The pages are within the limit, but this process has too little memory for them.
     #[error(transparent)]

@@ -1,7 +1,7 @@
 //! Bakes an animated figure into an impostor atlas on the CPU.
 //!
-//! An [`Atlas`] is a grid of pictures for files and other engines. The engine itself draws sprites, which are
-//! packed far tighter.
+//! An [`Atlas`] is a grid of pictures for files, and an [`Exporter`] makes a project for another engine of it. Our own
+//! engine draws sprites, which are packed far tighter.
 //!
 //! ```
 //! use ae3d_impostor::{Atlas, BakeOptions, Figure, FigureOptions};
@@ -27,11 +27,13 @@ mod billboard;
 mod cached;
 mod dilation;
 mod error;
+mod export;
 mod files;
 mod mips;
 mod options;
 mod packing;
 mod raster;
+mod size;
 mod sprites;
 mod verify;
 
@@ -43,7 +45,9 @@ pub use atlas::{AtlasClip, AtlasLayout, CellView, Page};
 #[doc(hidden)]
 pub use billboard::{DITHER_SHARPNESS, PARALLAX_STEPS};
 pub use error::AtlasError;
+pub use export::{Engine, ExportReport, Exporter};
 pub use options::BakeOptions;
+pub use size::AtlasSize;
 #[doc(hidden)]
 pub use sprites::{
     BUMP_LEAN, QUALITY_LEVELS, SpriteBake, SpritePlan, SpriteQuality, Sprites, layout,

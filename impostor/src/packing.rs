@@ -6,7 +6,7 @@ use ae3d_jobs::Pool;
 use glam::{UVec2, Vec3};
 
 use crate::raster::RasterMesh;
-use crate::{AtlasClip, AtlasError, AtlasLayout, BakeOptions, Page};
+use crate::{Atlas, AtlasClip, AtlasError, AtlasLayout, BakeOptions, Page};
 
 /// Sides are multiples of this, so that every mip of a cell has whole texels.
 pub(crate) const CELL_STEP: u32 = 1 << (Page::MIPS - 1);
@@ -31,6 +31,13 @@ pub(crate) fn extent_metres(figure: &Figure) -> f32 {
 /// A level that is nowhere half a texel from the full mesh, which gives the same picture for far less work.
 pub(crate) fn level_for(model: &Model, texel_metres: f32) -> &Lod {
     model.levels.iter().rfind(|level| level.error <= texel_metres / 2.0).unwrap_or(&model.levels[0])
+}
+
+impl Atlas {
+    /// The memory that its pages take as textures, with their mips.
+    pub fn gpu_bytes(&self) -> u64 {
+        self.layout.bytes()
+    }
 }
 
 impl AtlasClip {

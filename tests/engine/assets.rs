@@ -93,6 +93,37 @@ fn with_no_model_the_zombie_is_baked_with_looping_and_one_shot_clips() {
 }
 
 #[test]
+fn an_export_goes_to_a_folder_and_every_bake_says_how_large_its_atlas_is() {
+    let desk = Desk::new();
+    let megabytes = |run: Run, files: &[&str]| {
+        assert_eq!(run.code, Some(0), "{}", run.stderr);
+        let lengths = files.iter().map(|name| desk.0.path().join(name).metadata().unwrap().len());
+        let disk = lengths.sum::<u64>() as f64 / 1024.0 / 1024.0;
+        let line = run.stdout.lines().last().unwrap();
+        let gpu = line.strip_prefix(&format!("atlas disk_mb={disk:.2} gpu_mb=")).expect(line);
+        gpu.parse::<f64>().unwrap()
+    };
+
+    let plain =
+        megabytes(desk.run(BAKE, "pyramid.obj -o p.png"), &["p.png", "p_normal.png", "p.json"]);
+    let [width, height] = [0, 1].map(|side| desk.json("p.json")["page"][side].as_f64().unwrap());
+    assert!((plain - width * height * 8.0 * 4.0 / 3.0 / 1024.0 / 1024.0).abs() < 0.01);
+
+    let files = ["albedo.png", "atlas.json", "mask.png", "normal.png"];
+    let paths = files.map(|name| format!("pyramid_godot/figure/{name}"));
+    let packed =
+        megabytes(desk.run(BAKE, "pyramid.obj --for godot"), &paths.each_ref().map(String::as_str));
+    assert_eq!(desk.files("pyramid_godot/figure"), files);
+    assert!(packed < plain);
+
+    fs::write(desk.0.path().join("pyramid_godot/demo.gd"), "# mine").unwrap();
+    let again = desk.run(BAKE, "pyramid.obj --for godot");
+    assert!(again.stdout.contains("demo.gd, which has been edited"), "{}", again.stdout);
+    let clash = desk.run(BAKE, "pyramid.obj --for three -o new --preview new/figure/mask.png");
+    assert!(clash.code == Some(1) && clash.stderr.contains("goes there too"), "{}", clash.stderr);
+}
+
+#[test]
 fn the_short_form_takes_a_model_a_clip_an_output_and_a_facing() {
     let desk = Desk::new();
     let mut command = Command::new(BAKE);
@@ -110,6 +141,10 @@ fn a_bad_value_exits_2_any_other_failure_exits_1_and_neither_leaves_a_file() {
         ("--max-size 1000", 2, "power of two"),
         ("--height -1", 2, "--height is -1"),
         ("-o out.jpg", 2, ".png"),
+        ("--for unity", 2, "three, bevy, godot"),
+        ("--for godot -o out.png", 2, "must be a folder"),
+        ("--for three --angles 4 --frames 1 --max-size 128", 1, "max-size is 128"),
+        ("--for bevy -o pyramid.obj", 1, "cannot write"),
         ("--once walk", 2, "--clip"),
         ("--clip walk --once walk --loop WALK", 2, "both --once and --loop"),
         ("--gltf pyramid.obj walk out.png north", 2, "north"),

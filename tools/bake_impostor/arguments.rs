@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use ae3d::assets::{BakeOptions, ClipRequest, FigureOptions};
+use ae3d::assets::{BakeOptions, ClipRequest, Engine, Exporter, FigureOptions};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 
-/// Bakes a rigged model into an impostor atlas: OUT.png, OUT_normal.png and OUT.json.
+/// Bakes a rigged model into an impostor atlas: OUT.png, OUT_normal.png and OUT.json. With --for, writes a
+/// project for another engine instead.
 #[derive(Parser)]
 #[command(name = "bake_impostor", version, allow_negative_numbers = true)]
 pub struct Arguments {
@@ -21,8 +23,11 @@ pub struct Arguments {
     /// Makes one of the clips repeat, though it does not end as it began
     #[arg(long = "loop", value_name = "NAME")]
     repeat: Vec<String>,
-    /// Where the albedo goes [default: NAME_impostor.png, after the model]
-    #[arg(short, long, value_name = "OUT.png", value_parser = png)]
+    /// Writes a folder with packed pages, a shader and a demo for this engine
+    #[arg(long = "for", value_name = "ENGINE", value_parser = engine())]
+    engine: Option<Engine>,
+    /// Where the albedo goes, or with --for the folder [default: NAME_impostor.png or NAME_ENGINE, after the model]
+    #[arg(short, long, value_name = "OUT.png|FOLDER")]
     output: Option<PathBuf>,
     /// Views around the figure, 1 to 64
     #[arg(long, value_name = "N", default_value_t = BakeOptions::default().angles)]
@@ -45,9 +50,9 @@ pub struct Arguments {
     /// A part to leave out, in which * stands for any text; `ae3d inspect` lists them
     #[arg(long, value_name = "PART")]
     hide: Vec<String>,
-    /// The longest side of a page, a power of two from 64 to 16384
-    #[arg(long, value_name = "PX", default_value_t = BakeOptions::default().max_size)]
-    max_size: u32,
+    /// The longest side of a page, a power of two from 64 to 16384 [default: 4096, or 8192 with --for]
+    #[arg(long, value_name = "PX")]
+    max_size: Option<u32>,
     /// Also writes a sheet of the mesh beside its impostor
     #[arg(long, value_name = "SHEET.png", value_parser = png)]
     preview: Option<PathBuf>,
@@ -72,11 +77,18 @@ pub struct BakeSettings {
     /// For each clip that is asked for, its file if that is not the model.
     pub clip_files: Vec<Option<PathBuf>>,
     pub bake: BakeOptions,
-    pub output: PathBuf,
+    pub destination: Destination,
     pub preview: Option<PathBuf>,
     pub verify: bool,
     pub threads: usize,
     pub cache: Option<PathBuf>,
+}
+
+/// The form in which the atlas is written, and its place.
+pub enum Destination {
+    /// A plain atlas, named by its albedo page.
+    Atlas(PathBuf),
+    Export(Exporter),
 }
 
 impl Arguments {
@@ -87,17 +99,14 @@ impl Arguments {
         bake.elevations = self.elevations;
         bake.frames = self.frames;
         bake.cell = self.cell;
-        bake.max_size = self.max_size;
+        bake.max_size = self.max_size.unwrap_or(bake.max_size);
 
-        let stem = self.model.as_deref().and_then(Path::file_stem).unwrap_or("zombie".as_ref());
-        let default_output = PathBuf::from(format!("{}_impostor.png", stem.display()));
-        let output = self.output.take().unwrap_or(default_output);
         Ok(BakeSettings {
             figure: self.figure()?,
             clip_files: self.clip.iter().map(|clip| Some(clip.split_once('=')?.1.into())).collect(),
+            destination: self.destination()?,
             model: self.model,
             bake,
-            output,
             preview: self.preview,
             verify: self.verify,
             threads: self.jobs.unwrap_or(0),
@@ -105,14 +114,35 @@ impl Arguments {
         })
     }
 
+    fn destination(&self) -> Result<Destination, clap::Error> {
+        let stem = self.model.as_deref().and_then(Path::file_stem).unwrap_or("zombie".as_ref());
+        let output_or = |suffix: &str| {
+            self.output.clone().unwrap_or_else(|| format!("{}_{suffix}", stem.display()).into())
+        };
+        let refusal = |path: &Path, why: &str| {
+            Err(bad_value(format!("--output is {}; {why}", path.display())))
+        };
+
+        let Some(engine) = self.engine else {
+            let albedo = output_or("impostor.png");
+            if !is_png(&albedo) {
+                return refusal(&albedo, "it must end in .png, or be a folder with --for");
+            }
+            return Ok(Destination::Atlas(albedo));
+        };
+        let folder = output_or(engine.name());
+        if is_png(&folder) {
+            return refusal(&folder, "with --for it must be a folder");
+        }
+        let max_size = self.max_size.unwrap_or(Exporter::DEFAULT_MAX_SIZE);
+        Ok(Destination::Export(Exporter::new(engine, folder).max_size(max_size)))
+    }
+
     fn spell_out_short_form(&mut self) -> Result<(), clap::Error> {
         let mut words = std::mem::take(&mut self.gltf).into_iter();
         self.model = words.next().map(PathBuf::from).or(self.model.take());
         self.clip.splice(..0, words.next().filter(|clip| !clip.is_empty()));
-        if let Some(word) = words.next() {
-            self.output =
-                Some(png(&word).map_err(|why| bad_value(format!("OUT is {word}; {why}")))?);
-        }
+        self.output = words.next().map(PathBuf::from).or(self.output.take());
         if let Some(word) = words.next() {
             let problem = || bad_value(format!("FACING is {word}; it must be a number of degrees"));
             self.facing = Some(word.parse().map_err(|_| problem())?);
@@ -167,8 +197,16 @@ fn bad_value(message: String) -> clap::Error {
 
 fn png(text: &str) -> Result<PathBuf, &'static str> {
     let path = PathBuf::from(text);
-    let is_png = path.extension().is_some_and(|extension| extension == "png");
-    if is_png { Ok(path) } else { Err("it must end in .png") }
+    if is_png(&path) { Ok(path) } else { Err("it must end in .png") }
+}
+
+fn is_png(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "png")
+}
+
+fn engine() -> impl TypedValueParser<Value = Engine> {
+    let names = PossibleValuesParser::new(Engine::ALL.iter().map(|engine| engine.name()));
+    names.try_map(|name| Engine::named(&name).ok_or("it is no engine's name"))
 }
 
 /// Parses a thread count. An empty variable counts as unset.

@@ -1,4 +1,4 @@
-//! Bakes a rigged model, or the built-in zombie, into an impostor atlas.
+//! Bakes a rigged model, or the built-in zombie, into an impostor atlas or a project for another engine.
 
 mod arguments;
 #[path = "../console.rs"]
@@ -7,12 +7,12 @@ mod console;
 use std::fmt::Write;
 use std::process::ExitCode;
 
-use ae3d::assets::{self, Atlas, AtlasError, DataError, Pool};
+use ae3d::assets::{self, Atlas, AtlasError, AtlasSize, DataError, Pool};
 use ae3d_data::input::InputLog;
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::arguments::{Arguments, BakeSettings};
+use crate::arguments::{Arguments, BakeSettings, Destination};
 
 type Failure = Box<dyn std::error::Error>;
 
@@ -36,7 +36,11 @@ fn bake(settings: &BakeSettings) -> Result<(), Failure> {
     let inputs = InputLog::default();
     // Each step learns more: first the names, then the model's files, and last the number of pages.
     let check_outputs = |pages| {
-        Atlas::check_outputs(&settings.output, pages, settings.preview.as_deref(), &inputs.files())
+        let preview = settings.preview.as_deref();
+        match &settings.destination {
+            Destination::Atlas(png) => Atlas::check_outputs(png, pages, preview, &inputs.files()),
+            Destination::Export(exporter) => exporter.check_outputs(preview, &inputs.files()),
+        }
     };
     check_outputs(1)?;
     let pool = Pool::new(settings.threads)?;
@@ -58,7 +62,18 @@ fn bake(settings: &BakeSettings) -> Result<(), Failure> {
     }
     check_outputs(atlas.pages.len())?;
 
-    let mut written = atlas.save(&settings.output)?;
+    let (mut written, kept, size) = match &settings.destination {
+        Destination::Atlas(png) => {
+            let written = atlas.save(png)?;
+            let files = written.iter().filter_map(|path| path.metadata().ok());
+            let disk_bytes = files.map(|file| file.len()).sum();
+            (written, Vec::new(), AtlasSize { disk_bytes, gpu_bytes: atlas.gpu_bytes() })
+        }
+        Destination::Export(exporter) => {
+            let report = exporter.write(&atlas, &figure, &pool)?;
+            (report.written, report.kept, report.size)
+        }
+    };
     if let Some(preview) = &settings.preview {
         atlas.save_preview(&figure, preview, &pool)?;
         written.push(preview.clone());
@@ -76,6 +91,10 @@ fn bake(settings: &BakeSettings) -> Result<(), Failure> {
     for path in written {
         writeln!(out, "wrote {}", path.display())?;
     }
+    for path in kept {
+        writeln!(out, "kept {}, which has been edited", path.display())?;
+    }
+    writeln!(out, "atlas {size}")?;
     console::print(out)?;
     if settings.verify {
         console::print(format_args!("verify {}\n", atlas.verify(&figure, &pool)?))?;

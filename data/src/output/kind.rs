@@ -44,6 +44,15 @@ pub enum OutputKind {
         /// The file that shows the name to be an atlas's.
         sidecar: PathBuf,
     },
+    /// The JSON that lists the files of an export for another engine.
+    ExportManifest,
+    /// One of an export's files. They have names such as `README.md`, which any project's folder may hold.
+    ExportFile {
+        /// The file that shows the name to be an export's.
+        manifest: PathBuf,
+        /// Its path from the export's folder, as the manifest spells it.
+        name: &'static str,
+    },
 }
 
 impl OutputKind {
@@ -74,6 +83,15 @@ impl OutputKind {
                     && head(sidecar).is_ok_and(|start| Self::Sidecar.recognises(&start));
                 is_atlas && start.starts_with(PNG_SIGNATURE)
             }
+            Self::ExportManifest => is_json && has("\"ae3d_export\""),
+            Self::ExportFile { manifest, name } => {
+                let key = format!("\"{name}\"");
+                let lists_it = |start: Vec<u8>| {
+                    Self::ExportManifest.recognises(&start)
+                        && memmem::find(&start, key.as_bytes()).is_some()
+                };
+                manifest.is_file() && head(manifest).is_ok_and(lists_it)
+            }
         }
     }
 }
@@ -94,6 +112,8 @@ impl fmt::Display for OutputKind {
             Self::AtlasPage { sidecar } => {
                 write!(f, "a page of an atlas with the sidecar {}", sidecar.display())
             }
+            Self::ExportManifest => f.write_str("an export's manifest"),
+            Self::ExportFile { .. } => f.write_str("part of an earlier export"),
         }
     }
 }
