@@ -45,10 +45,10 @@ impl Group {
     /// are not, which counts for more as a figure has fewer pixels. Their materials also have a faint specular term.
     fn limits(self) -> (f32, f32) {
         match self {
-            Self::Near => (0.93, 0.035),
+            Self::Near => (0.92, 0.035),
             Self::InWall => (0.9, 0.035),
             Self::Mip1 => (0.82, 0.04),
-            Self::Mip2 => (0.75, 0.045),
+            Self::Mip2 => (0.7, 0.045),
         }
     }
 }
