@@ -120,13 +120,16 @@ impl Sidecar {
     }
 
     fn tile_records(&self) -> Vec<TileRecord> {
-        let record = |(index, &[x, y, width, height, left, top])| TileRecord {
-            in_page: vec2(x, y),
-            size: vec2(width, height),
-            from_pivot: vec2(left, top),
-            texel_metres: self.texel_metres * (1 << (index % MIPS)) as f32,
-        };
-        self.tiles.iter().enumerate().map(record).collect()
+        let mut records = Vec::new();
+        for (index, &[x, y, width, height, left, top]) in self.tiles.iter().enumerate() {
+            records.push(TileRecord {
+                in_page: vec2(x, y),
+                size: vec2(width, height),
+                from_pivot: vec2(left, top),
+                texel_metres: self.texel_metres * (1 << (index % MIPS)) as f32,
+            });
+        }
+        records
     }
 }
 
