@@ -18,7 +18,7 @@ fi
 
 need_to_build_and_draw
 display=()
-if [ "$(uname)" = Linux ]; then
+if [ "$engine" = godot ] && [ "$(uname)" = Linux ]; then
     need_for_a_window
     need "has_library libGL.so.1" libgl1 mesa-libGL mesa
     need "command -v xvfb-run" xvfb xorg-x11-server-Xvfb xorg-server-xvfb

@@ -73,7 +73,7 @@ struct ExportPlan {
 }
 
 impl Exporter {
-    /// The default for [`Exporter::max_size`]. It holds some twenty clips of the default size.
+    /// The default for [`Exporter::max_size`]. It holds over a dozen clips of the default size.
     pub const DEFAULT_MAX_SIZE: u32 = 8192;
 
     /// An exporter to a folder, which is made if it is not there.

@@ -91,7 +91,7 @@ fn godot_draws_the_lineup_as_we_do_in_each_renderer_and_runs_the_demo() {
 }
 
 #[test]
-#[ignore = "builds Bevy, and needs a display"]
+#[ignore = "builds Bevy"]
 fn bevy_draws_the_lineup_as_we_do_with_and_without_a_prepass_and_builds_the_demo() {
     let project = Project::export(Engine::Bevy);
     let cargo = |arguments: &[&str]| {

@@ -6,19 +6,22 @@ pub mod impostor;
 use std::f32::consts::PI;
 use std::{env, fs};
 
-use bevy::camera::{Exposure, ScalingMode};
+use bevy::app::ScheduleRunnerPlugin;
+use bevy::camera::{Exposure, RenderTarget, ScalingMode};
 use bevy::core_pipeline::prepass::{DepthPrepass, MotionVectorPrepass, NormalPrepass};
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
+use bevy::render::render_resource::TextureFormat;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured, save_to_disk};
-use bevy::window::WindowResolution;
+use bevy::window::ExitCondition;
+use bevy::winit::WinitPlugin;
 use serde::Deserialize;
 
 use crate::impostor::{Impostor, ImpostorAtlas, ImpostorPlugin};
 
 /// The frames in which the scene's assets and shaders reach the GPU.
-const SETTLING_FRAMES: u32 = 30;
+const SETTLING_FRAMES: u32 = 20;
 
 #[derive(Deserialize, Resource)]
 struct Lineup {
@@ -48,12 +51,12 @@ struct Figure {
 fn main() -> AppExit {
     let json = fs::read(env::args().nth(1).unwrap()).unwrap();
     let lineup: Lineup = serde_json::from_slice(&json).unwrap();
-    let resolution = WindowResolution::from(lineup.size).with_scale_factor_override(1.0);
-    let window =
-        WindowPlugin { primary_window: Some(Window { resolution, ..default() }), ..default() };
+    let exit_condition = ExitCondition::DontExit;
+    let window = WindowPlugin { primary_window: None, exit_condition, ..default() };
     let render = RenderPlugin { synchronous_pipeline_compilation: true, ..default() };
     App::new()
-        .add_plugins((DefaultPlugins.set(window).set(render), ImpostorPlugin))
+        .add_plugins(DefaultPlugins.set(window).set(render).disable::<WinitPlugin>())
+        .add_plugins((ScheduleRunnerPlugin::default(), ImpostorPlugin))
         .insert_resource(lineup)
         .add_systems(Startup, add_scenery)
         .add_systems(Update, add_figures_and_capture)
@@ -64,6 +67,7 @@ fn add_scenery(
     mut commands: Commands,
     lineup: Res<Lineup>,
     mut time: ResMut<Time<Virtual>>,
+    mut images: ResMut<Assets<Image>>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
@@ -99,7 +103,10 @@ fn add_scenery(
         })
     };
     let place = Transform::from_xyz(0.0, 0.0, lineup.camera_metres);
-    let mut camera = commands.spawn((Camera3d::default(), projection, place));
+    let [width, height] = lineup.size;
+    let picture = Image::new_target_texture(width, height, TextureFormat::Rgba8UnormSrgb, None);
+    let target = RenderTarget::from(images.add(picture));
+    let mut camera = commands.spawn((Camera3d::default(), projection, place, target));
     camera.insert((Msaa::Off, Tonemapping::None, DebandDither::Disabled));
     if env::args().any(|word| word == "prepass") {
         camera.insert((DepthPrepass, NormalPrepass, MotionVectorPrepass));
@@ -109,6 +116,7 @@ fn add_scenery(
 fn add_figures_and_capture(
     mut commands: Commands,
     lineup: Res<Lineup>,
+    target: Single<&RenderTarget, With<Camera3d>>,
     server: Res<AssetServer>,
     atlases: Res<Assets<ImpostorAtlas>>,
     mut handle: Local<Option<Handle<ImpostorAtlas>>>,
@@ -137,7 +145,7 @@ fn add_figures_and_capture(
     *frame += 1;
     if *frame == SETTLING_FRAMES {
         commands
-            .spawn(Screenshot::primary_window())
+            .spawn(Screenshot(target.clone()))
             .observe(save_to_disk(env::args().nth(2).unwrap()))
             .observe(|_: On<ScreenshotCaptured>, mut exit: MessageWriter<AppExit>| {
                 exit.write(AppExit::Success);
