@@ -9,6 +9,8 @@ class Walker:
 	var angle: float
 	## 1 or -1, for the way round the ring.
 	var direction: float
+	## Its turn from facing outwards.
+	var yaw: float
 	var speed: float
 
 
@@ -34,8 +36,8 @@ func _process(delta: float) -> void:
 		var walker := _walkers[index]
 		walker.angle += walker.direction * walker.speed * delta / walker.radius
 		var place := Vector3(sin(walker.angle), 0, cos(walker.angle)) * walker.radius
-		var heading := Basis(Vector3.UP, walker.angle + walker.direction * PI / 2)
-		_crowd.place(index, Transform3D(heading, place))
+		var turn := Basis(Vector3.UP, walker.angle + walker.yaw)
+		_crowd.place(index, Transform3D(turn, place))
 
 
 ## Fills rings from the centre outwards. Each has its own clip and pace.
@@ -56,6 +58,8 @@ func _form_rings(spacing: float) -> void:
 			walker.radius = (ring + randf_range(-0.25, 0.25)) * spacing
 			walker.angle = ring + TAU * (place + randf_range(-0.2, 0.2)) / places
 			walker.direction = 1.0 if ring % 2 == 0 else -1.0
+			# A clip may travel backwards or sideways, so it turns until that is along the ring.
+			walker.yaw = walker.direction * PI / 2 - clip.heading
 			# At this speed the feet do not slide.
 			walker.speed = rate * clip.stride * clip.cycles_per_second
 			_walkers.append(walker)

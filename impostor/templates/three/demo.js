@@ -59,12 +59,14 @@ function formRings() {
     // At this speed the feet do not slide.
     const speed = clip.stride > 0 ? rate * clip.stride / clip.seconds : 0;
     const direction = ring % 2 === 0 ? 1 : -1;
+    // A clip may travel backwards or sideways, so the figure turns until that is along the ring.
+    const yaw = direction * Math.PI / 2 - THREE.MathUtils.degToRad(clip.heading);
 
     for (let place = 0; place < places; place++) {
       crowd.play(walkers.length, clip.name, { rate, phase: Math.random() });
       const radius = (ring + THREE.MathUtils.randFloatSpread(0.5)) * spacing;
       const angle = ring + 2 * Math.PI * (place + THREE.MathUtils.randFloatSpread(0.4)) / places;
-      walkers.push({ radius, angle, direction, speed });
+      walkers.push({ radius, angle, direction, yaw, speed });
     }
   }
   return walkers;
@@ -74,7 +76,7 @@ function walk(seconds) {
   const matrix = new THREE.Matrix4();
   walkers.forEach((walker, index) => {
     walker.angle += walker.direction * walker.speed * seconds / walker.radius;
-    matrix.makeRotationY(walker.angle + walker.direction * Math.PI / 2);
+    matrix.makeRotationY(walker.angle + walker.yaw);
     matrix.setPosition(walker.radius * Math.sin(walker.angle), 0, walker.radius * Math.cos(walker.angle));
     crowd.setMatrixAt(index, matrix);
   });

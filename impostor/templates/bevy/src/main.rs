@@ -113,13 +113,15 @@ fn form_rings(
         // At this speed the feet do not slide.
         let speed = rate * clip.stride * clip.cycles_per_second();
         let direction = if ring % 2 == 0 { 1.0 } else { -1.0 };
+        // A clip may travel backwards or sideways, so the figure turns until that is along the ring.
+        let yaw = direction * FRAC_PI_2 - clip.heading.to_radians();
 
         for place in 0..places {
             let [phase, outwards, onwards] = [0, 1, 2].map(|draw| random(3 * spawned + draw));
             let radius = (ring as f32 + 0.5 * (outwards - 0.5)) * spacing;
             let angle = ring as f32 + TAU * (place as f32 + 0.4 * onwards) / places as f32;
             let mut transform = Transform::from_xyz(0.0, 0.0, radius);
-            transform.rotate_y(direction * FRAC_PI_2);
+            transform.rotate_y(yaw);
             transform.rotate_around(Vec3::ZERO, Quat::from_rotation_y(angle));
 
             let colors = atlas.pick_colors(spawned);

@@ -16,6 +16,8 @@ class Clip:
 	var cycles_per_second: float
 	## The metres that one pass covers, or 0 if it stays put.
 	var stride: float
+	## The way that it travels, in radians from +Z towards +X.
+	var heading: float
 	## Whether it repeats, or holds its last frame.
 	var loops: bool
 
@@ -86,6 +88,7 @@ func _read_sidecar(sidecar: Dictionary) -> void:
 		clip.frames = entry.frames
 		clip.cycles_per_second = 1.0 / entry.seconds if entry.seconds > 0 else 0.0
 		clip.stride = entry.stride
+		clip.heading = deg_to_rad(entry.heading)
 		clip.loops = entry.loops
 		clips[clip.name] = clip
 

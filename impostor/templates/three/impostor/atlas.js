@@ -30,7 +30,10 @@ export class ImpostorAtlas {
     /** The centre and the radius of a sphere that holds every pose. */
     this.pivot = new THREE.Vector3(...sidecar.pivot);
     this.radius = sidecar.radius;
-    /** Each clip's `name`, `seconds`, `stride` in metres, and whether it `loops`. */
+    /**
+     * Each clip's `name` and `seconds`, and whether it `loops`. One pass covers `stride` metres, at a `heading` in
+     * degrees from +Z towards +X.
+     */
     this.clips = sidecar.clips;
     /** The colours from which a figure picks, for each of its three regions. */
     this.palettes = sidecar.palettes;

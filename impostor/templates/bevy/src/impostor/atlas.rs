@@ -38,6 +38,8 @@ pub struct Clip {
     pub seconds: f32,
     /// The metres that one pass through it covers, or 0 if it stays put.
     pub stride: f32,
+    /// The way that it travels, in degrees from +Z towards +X.
+    pub heading: f32,
     /// Whether it repeats, or holds its last frame.
     pub loops: bool,
     pub(super) first_cell: u32,
