@@ -28,6 +28,9 @@ const SUN: f32 = 0.75;
 const TO_SUN: Vec3 = vec3(-0.48, 0.6, 0.64);
 /// The sRGB colours of the tint mask's regions.
 const COLOURS: [[u8; 3]; 3] = [[255, 240, 200], [90, 140, 255], [120, 255, 110]];
+/// The reference is lit by Lambert's law alone, and each engine by its own BRDF, which shows most on a bright, saturated
+/// figure. A wrong normal or tint comes to about 0.1.
+const MOST_COLOUR_ERROR: f32 = 0.06;
 
 /// Figures that are scored together.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,14 +44,14 @@ pub(super) enum Group {
 }
 
 impl Group {
-    /// The least intersection over union, and the most colour error. The reference is antialiased and the engines
-    /// are not, which counts for more as a figure has fewer pixels. Their materials also have a faint specular term.
-    fn limits(self) -> (f32, f32) {
+    /// The least intersection over union. The reference is antialiased and the engines are not, which counts for more
+    /// as a figure has fewer pixels.
+    fn least_iou(self) -> f32 {
         match self {
-            Self::Near => (0.92, 0.035),
-            Self::InWall => (0.9, 0.035),
-            Self::Mip1 => (0.82, 0.04),
-            Self::Mip2 => (0.7, 0.045),
+            Self::Near => 0.92,
+            Self::InWall => 0.9,
+            Self::Mip1 => 0.82,
+            Self::Mip2 => 0.7,
         }
     }
 }
@@ -170,8 +173,7 @@ impl<'a> Lineup<'a> {
         for &group in groups {
             let (iou, colour_error) = self.score(picture, group);
             println!("{label} {group:?}: iou={iou:.3} colour_error={colour_error:.3}");
-            let (least_iou, most_error) = group.limits();
-            if !(iou >= least_iou && colour_error <= most_error) {
+            if !(iou >= group.least_iou() && colour_error <= MOST_COLOUR_ERROR) {
                 failed.push(group);
             }
         }
