@@ -250,8 +250,7 @@ impl FigureRequest {
         if let Some(atlas) = &atlas {
             atlas.check_against(&figure)?;
         }
-        let name = self.file.as_deref().map_or(Some("zombie"), Figure::built_in_name);
-        let girth = name.and_then(Figure::built_in_girth);
+        let girth = self.built_in_name().and_then(Figure::built_in_girth);
         Ok(LoadedFigure {
             sprites: Arc::new(SpritePlan::new(figure.clone(), atlas)),
             ragdoll: with_ragdolls.then(|| Arc::new(RagdollTemplate::fit(&figure))),
@@ -260,6 +259,10 @@ impl FigureRequest {
             is_built_in: girth.is_some(),
             figure,
         })
+    }
+
+    fn built_in_name(&self) -> Option<&'static str> {
+        self.file.as_deref().map_or(Some("zombie"), Figure::built_in_name)
     }
 
     /// With an atlas from a file, the mesh is set up as the one that it was baked from.
@@ -271,6 +274,12 @@ impl FigureRequest {
         let hidden = self.hidden.iter().chain(atlas.iter().flat_map(|atlas| &atlas.hidden));
         let mut options = hidden.fold(FigureOptions::new(), FigureOptions::hide);
         options = self.one_of.iter().fold(options, FigureOptions::one_of);
+        if self.built_in_name() == Some("zombie") && self.one_of.is_empty() && atlas.is_none() {
+            options = Figure::WARDROBE
+                .map(<[_]>::to_vec)
+                .into_iter()
+                .fold(options, FigureOptions::one_of);
+        }
         options = self.tinted.iter().fold(options, FigureOptions::tint_part);
         if self.has_fellows {
             options = options.allow_unmatched();

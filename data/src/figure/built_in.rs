@@ -19,10 +19,13 @@ use crate::{
 const PITCHES: u32 = 37;
 
 impl Figure {
+    /// The choices of [`FigureOptions::one_of`] with which a crowd's zombies dress, unless it has its own.
+    pub const WARDROBE: [&[&str]; 2] = [&["hair_*", "hat_*", "bandage", "", ""], &["outfit_*", ""]];
+
     /// Generates the built-in zombie.
     ///
     /// Its clips are `walk`, `limp`, `run`, `idle`, `attack`, `stagger`, `get_up`, `death` and `death_forwards`. With
-    /// none asked for it gets the first two. It is all one part, so there is nothing to hide. A tint colours its
+    /// none asked for it gets the first two. It wears only the parts of [`Figure::WARDROBE`] that `one_of` names. A tint colours its
     /// `shirt`, unless the options name its `skin` or its `trousers`.
     pub fn zombie(options: &FigureOptions, pool: &Pool) -> Result<Self, DataError> {
         Self::built_in("zombie", options, pool)
@@ -39,8 +42,9 @@ impl Figure {
         };
         options.check()?;
         let model = format!("the built-in {name}");
+        let parts = Vec::from_iter(design.wardrobe.iter().map(|part| part.name));
         let unmatched =
-            options.unmatched(&model, &[], &design.outfit.map(|garment| garment.name))?;
+            options.unmatched(&model, &parts, &design.outfit.map(|garment| garment.name))?;
 
         let height = options.height.unwrap_or(design.height);
         let facing = options.facing.unwrap_or(90.0);
@@ -65,12 +69,13 @@ impl Figure {
         };
         let ragdoll_rig =
             RagdollRig { bones: design.bones().into_iter().map(bone).collect(), rising };
-        let mesh = mesh(design.mesh(pool), scale);
+        let mut mesh = dressed(design, options, scale, pool);
+        let (variety, layers) = Variety::of(&mut mesh, &options.choices, &[])?;
         Ok(Self {
-            variety: Variety { choices: Vec::new(), palettes: palettes(design, &options.tinted) },
+            variety: Variety { palettes: palettes(design, &options.tinted), ..variety },
             unmatched,
             facing,
-            ..Self::assemble(name, height, mesh, &[0; 2], clips, ragdoll_rig, pool)
+            ..Self::assemble(name, height, mesh, &layers, clips, ragdoll_rig, pool)
         })
     }
 
@@ -117,6 +122,24 @@ impl Figure {
             pool,
         )
     }
+}
+
+/// A design's body, and those of its optional parts that the options choose among and do not hide.
+fn dressed(design: &Design, options: &FigureOptions, scale: f32, pool: &Pool) -> Mesh {
+    let mut dressed = mesh(design.mesh(pool), scale);
+    for part in design.wardrobe {
+        let fits = |pattern: &String| is_named(pattern, part.name);
+        if options.choices.iter().flatten().any(fits) && !options.hidden.iter().any(fits) {
+            let mut surface = SkinnedMesh::default();
+            (part.add)(&mut surface);
+            let Mesh { vertices, parts, .. } = mesh(surface, scale);
+            let first = dressed.vertices.len() as u32;
+            let indices = parts[0].indices.iter().map(|index| first + index).collect();
+            dressed.parts.push(Part { name: part.name.to_owned(), material: 0, indices });
+            dressed.vertices.extend(vertices);
+        }
+    }
+    dressed
 }
 
 /// The palettes of an outfit. Those that are named take a tint, or with none the last.

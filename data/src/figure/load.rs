@@ -158,7 +158,7 @@ impl Figure {
             import.warn(path, "a figure's lights are ignored");
         }
         Model::require_memory(&mesh).map_err(|fault| fault.in_file(path))?;
-        let (variety, layers) = Variety::of(&mut mesh, options)?;
+        let (variety, layers) = Variety::of(&mut mesh, &options.choices, &options.tinted)?;
 
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         Ok(Self {

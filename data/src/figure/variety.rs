@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::parts::is_named;
-use crate::{DataError, FigureOptions, Mesh};
+use crate::{DataError, Mesh};
 
 /// The choices of parts and the palettes of a figure. A figure's id picks one entry of each.
 ///
@@ -72,15 +72,16 @@ impl Variety {
         self.palettes[0] != self.palettes[2]
     }
 
-    /// Sorts a mesh's parts as the options say, and gives the layer of each. Those that take the tint are marked in
+    /// Sorts a mesh's parts into the choices, and gives the layer of each. Those that take the tint are marked in
     /// their vertices.
     pub(super) fn of(
         mesh: &mut Mesh,
-        options: &FigureOptions,
+        choices: &[Vec<String>],
+        tinted: &[String],
     ) -> Result<(Self, Vec<u8>), DataError> {
         let mut variety = Self::default();
         let mut layers: HashMap<&str, u32> = HashMap::new();
-        for patterns in &options.choices {
+        for patterns in choices {
             let first_layer = variety.layer_count();
             let mut parts = 0;
             for part in &mesh.parts {
@@ -104,9 +105,9 @@ impl Variety {
         let layer_of = |name: &str| layers.get(name).map_or(0, |&layer| layer as u8);
         let layer_of_part = mesh.parts.iter().map(|part| layer_of(&part.name)).collect();
 
-        if !options.tinted.is_empty() {
+        if !tinted.is_empty() {
             variety.palettes[0].takes_tint = false;
-            mark_tinted(mesh, &options.tinted);
+            mark_tinted(mesh, tinted);
         }
         Ok((variety, layer_of_part))
     }

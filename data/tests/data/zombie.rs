@@ -102,3 +102,22 @@ fn with_no_clip_named_it_has_its_two_walks_at_the_height_asked() {
     assert_near(bounds(&giant, 1, 0.3).max.y, 2.0 * bounds(&ZOMBIE, 1, 0.3).max.y, 1e-3);
     assert_fails(Figure::zombie(&FigureOptions::new().clip("dance"), &POOL), &["dance", "get_up"]);
 }
+
+#[test]
+fn it_wears_the_parts_that_are_chosen_and_not_hidden_over_the_same_body() {
+    let [head, body] = Figure::WARDROBE.map(<[_]>::to_vec);
+    let options = FigureOptions::new().one_of(head).one_of(body).hide("hat_*");
+    let dressed = Figure::zombie(&options, &POOL).unwrap();
+    let choices = Vec::from_iter(dressed.variety.choices.iter().map(|it| (it.parts, it.blanks)));
+    assert_eq!(choices, [(4, 2), (8, 1)]);
+
+    let triangles = |layer| {
+        let clusters = dressed.model.levels[0].clusters.iter().filter(|it| it.layer == layer);
+        clusters.map(|it| it.triangles.len()).sum::<usize>()
+    };
+    assert_eq!(triangles(0), ZOMBIE.model.levels[0].triangle_count());
+    assert!((1..=12).all(|layer| (100..4000).contains(&triangles(layer))));
+
+    let error = Figure::zombie(&FigureOptions::new().hide("crown"), &POOL).unwrap_err();
+    assert!(error.to_string().contains("hat_felt"), "{error}");
+}

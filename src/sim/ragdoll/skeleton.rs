@@ -35,7 +35,6 @@ pub(super) struct FigureSamples {
 impl FigureSamples {
     pub fn of(figure: &Figure) -> Self {
         let bank = &figure.poses;
-        let model = &figure.model;
         let baked = (0..bank.matrices.len() as u32 / bank.joint_count).map(|it| bank.baked(it));
         let all: Vec<Skinning> = baked.chain(bank.rising().map(|(_, pose)| pose)).collect();
         let frames = |pose: &Skinning| {
@@ -46,22 +45,10 @@ impl FigureSamples {
                 .collect()
         };
 
-        let clusters = model.levels.iter().take(1).flat_map(|level| &level.clusters);
-        let triangles: Vec<_> = clusters
-            .flat_map(|it| {
-                it.triangles.iter().map(|corners| corners.map(|at| it.vertices[usize::from(at)]))
-            })
-            .collect();
-        let mut skin = vec![Vec::new(); bank.bones.len()];
-        for triangle in
-            triangles.iter().step_by((3 * triangles.len()).div_ceil(MOST_PATCHES).max(1))
-        {
-            let corners = triangle.map(|index| &model.vertices[index as usize]);
-            let [a, b, c] = corners.map(|corner| all[0].position(corner));
-            let area = (b - a).cross(c - a).length() / 6.0;
-            for (corner, at) in corners.into_iter().zip([a, b, c]) {
-                skin[usize::from(corner.joints[0])].push(SkinPatch { at, area });
-            }
+        // A hat or a shield does not size a limb, but a limb that is all optional parts has nothing else to go by.
+        let [mut skin, optional] = [false, true].map(|it| skin_of(figure, &all[0], it));
+        for (own, optional) in skin.iter_mut().zip(optional).filter(|(own, _)| own.is_empty()) {
+            *own = optional;
         }
         Self {
             skin,
@@ -77,6 +64,28 @@ impl FigureSamples {
         let origin = self.poses[0][bone].position;
         wander + self.skin[parent].iter().map(|it| it.at.distance(origin)).fold(f32::MAX, f32::min)
     }
+}
+
+/// The patches that each bone holds, of the body or of the optional parts.
+fn skin_of(figure: &Figure, pose: &Skinning, is_optional: bool) -> Vec<Vec<SkinPatch>> {
+    let model = &figure.model;
+    let clusters = model.levels.iter().take(1).flat_map(|level| &level.clusters);
+    let triangles: Vec<_> = clusters
+        .filter(|it| (it.layer != 0) == is_optional)
+        .flat_map(|it| {
+            it.triangles.iter().map(|corners| corners.map(|at| it.vertices[usize::from(at)]))
+        })
+        .collect();
+    let mut skin = vec![Vec::new(); figure.poses.bones.len()];
+    for triangle in triangles.iter().step_by((3 * triangles.len()).div_ceil(MOST_PATCHES).max(1)) {
+        let corners = triangle.map(|index| &model.vertices[index as usize]);
+        let [a, b, c] = corners.map(|corner| pose.position(corner));
+        let area = (b - a).cross(c - a).length() / 6.0;
+        for (corner, at) in corners.into_iter().zip([a, b, c]) {
+            skin[usize::from(corner.joints[0])].push(SkinPatch { at, area });
+        }
+    }
+    skin
 }
 
 /// A figure's bones as one tree.

@@ -9,6 +9,7 @@
 mod controls;
 mod falls;
 mod gait;
+mod loft;
 mod noise;
 mod skeleton;
 mod soldier;
@@ -39,6 +40,8 @@ pub struct Design {
     pub walks: &'static [&'static str],
     /// What its three palettes colour. The last takes a crowd's tint.
     pub outfit: [Garment; 3],
+    /// What it may wear besides.
+    pub wardrobe: &'static [OptionalPart],
     /// The zombie has none.
     arms: Option<Arms>,
 }
@@ -52,6 +55,15 @@ pub struct Garment {
     pub colours: &'static [[u8; 3]],
     /// The least and the most by which a figure's own shade multiplies that.
     pub shades: [f32; 2],
+}
+
+/// A part that only some figures of a crowd show.
+#[derive(Clone, Copy)]
+pub struct OptionalPart {
+    /// What `one_of` calls it.
+    pub name: &'static str,
+    /// Adds its surface, which is matt, to a mesh.
+    pub add: fn(&mut SkinnedMesh),
 }
 
 /// Every built-in figure, the zombie first.

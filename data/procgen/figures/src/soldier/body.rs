@@ -2,9 +2,9 @@
 
 use glam::{Vec3, vec3};
 
-use super::loft::{Hold, Loft, Ring, Stuff};
 use super::{Arms, BOOT, BRASS, HAIR, LEATHER, LINEN, LIVERY, MAIL, SKIN, STEEL, WOOL, grip, matt};
 use crate::SkinnedMesh;
+use crate::loft::{Hold, Loft, Ring, Stuff};
 use crate::skeleton::{ANKLE, ARM, HIP, SHOULDER, SKULL, Side};
 
 const PELVIS: Hold = Hold::Bone(0);

@@ -2,14 +2,13 @@
 
 mod body;
 mod clips;
-mod loft;
 mod weapons;
 
 use glam::Vec3;
 
 pub(crate) use self::clips::clips;
-use self::loft::Stuff;
 pub use self::weapons::arrow;
+use crate::loft::{Stuff, matt};
 use crate::skeleton::{self, BONES, FOREARM, Side, UPPER_ARM, down_arm};
 use crate::{Bone, Design, Garment, HEIGHT, SkinnedMesh};
 
@@ -28,10 +27,6 @@ const RIGHT_ITEM: usize = BONES + 1;
 const NOCK: usize = BONES + 2;
 /// How far behind a bow's grip its string is.
 const BRACE_METRES: f32 = 0.17;
-
-const fn matt(colour: [u8; 3]) -> Stuff {
-    Stuff { colour, tint: 0, is_metal: false }
-}
 
 const SKIN: Stuff = Stuff { tint: 128, ..matt([255; 3]) };
 const LIVERY: Stuff = Stuff { tint: 255, ..matt([240; 3]) };
@@ -64,6 +59,7 @@ pub(crate) const fn design(name: &'static str, arms: Arms) -> Design {
             skin,
             Garment { name: "livery", colours: &[[176, 40, 36]], shades: [0.7, 1.05] },
         ],
+        wardrobe: &[],
         arms: Some(arms),
     }
 }

@@ -2,12 +2,12 @@
 
 use glam::{Vec3, vec3};
 
-use super::loft::{Hold, Loft, Ring};
 use super::{
     Arms, BRACE_METRES, BRASS, HAIR, LEATHER, LEFT_ITEM, LINEN, LIVERY, MAIL, NOCK, RIGHT_ITEM,
     STEEL, WOOD, grip,
 };
 use crate::SkinnedMesh;
+use crate::loft::{Hold, Loft, Ring};
 use crate::skeleton::Side;
 
 fn round<const N: usize>(rings: [(f32, f32); N]) -> [Ring; N] {

@@ -7,6 +7,7 @@ mod mesh;
 mod paint;
 mod shape;
 mod volume;
+mod wardrobe;
 
 pub(crate) use self::clips::{clips, get_up};
 pub(crate) use self::mesh::mesh;
@@ -22,6 +23,7 @@ pub(crate) const DESIGN: Design = Design {
         Garment { name: "trousers", colours: &TROUSERS, shades: [0.7, 1.1] },
         Garment { name: "shirt", colours: &SHIRTS, shades: [0.7, 1.1] },
     ],
+    wardrobe: &wardrobe::WARDROBE,
     arms: None,
 };
 

@@ -154,6 +154,12 @@ fn worn(point: Vec3, cloth: ClothSample) -> Vec3 {
     albedo * (0.8 + 0.2 * cloth.fold)
 }
 
+/// Cloth of some colour, as dirty and bloody as the rest. `fold` is as [`ClothSample::fold`].
+pub(super) fn soiled(point: Vec3, dye: Vec3, fold: f32) -> Vec3 {
+    let cloth = worn(point, ClothSample { inside: 1.0, slack: 0.0, fold });
+    (0.9 * dye * cloth).lerp(BLOOD, 0.9 * bleeding(point))
+}
+
 fn shirt(point: Vec3, cloth: Vec3) -> Vec3 {
     let placket = ramp(0.008, 0.003, (point.x + 0.006).abs()) * ramp(0.0, 0.03, point.z);
     let soaked = ramp(0.125, 0.085, point.distance(WOUND) + 0.025 * noise(point * 40.0));

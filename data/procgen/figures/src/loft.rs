@@ -1,4 +1,4 @@
-//! Surfaces that are lofted through rings, which is all that the soldiers are made of.
+//! Surfaces that are lofted through rings, of which the soldiers and the zombie's wardrobe are made.
 
 use std::f32::consts::TAU;
 
@@ -9,27 +9,31 @@ use crate::{SkinnedMesh, Vertex, skeleton};
 
 /// What a surface is made of.
 #[derive(Clone, Copy)]
-pub(super) struct Stuff {
+pub(crate) struct Stuff {
     pub colour: [u8; 3],
     /// As [`Vertex::tint`].
     pub tint: u8,
     pub is_metal: bool,
 }
 
+pub(crate) const fn matt(colour: [u8; 3]) -> Stuff {
+    Stuff { colour, tint: 0, is_metal: false }
+}
+
 /// What holds a surface.
 #[derive(Clone, Copy)]
-pub(super) enum Hold {
+pub(crate) enum Hold {
     /// The bones that would hold the skin there.
     Body,
     Bone(usize),
 }
 
 /// An ellipse about a loft's axis: how far along that it is, its two radii, and how far it is off to the front.
-pub(super) type Ring = [f32; 4];
+pub(crate) type Ring = [f32; 4];
 
 /// A loft's own axes are X to the side, Y along it, and Z to the front.
 #[derive(Clone, Copy)]
-pub(super) struct Loft {
+pub(crate) struct Loft {
     pub frame: Affine3A,
     pub hold: Hold,
     pub sides: u32,

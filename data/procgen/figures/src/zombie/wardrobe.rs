@@ -1,0 +1,258 @@
+//! What a zombie may wear over its rags: hair, hats and outfits. Each is lofted, and then worn out.
+
+use ae3d_core::colour;
+use glam::{Vec3, vec3};
+
+use super::paint::soiled;
+use crate::loft::{Hold, Loft, Ring, Stuff, matt};
+use crate::noise::{mottle, noise};
+use crate::skeleton::{ARM, SHOULDER, SKULL, Side};
+use crate::{OptionalPart, SkinnedMesh};
+
+pub(crate) const WARDROBE: [OptionalPart; 16] = [
+    part("hair_short", |mesh| hair(mesh, [74, 52, 34])),
+    part("hair_long", long_hair),
+    part("hair_bun", bun),
+    part("hat_cap", cap),
+    part("hat_hard", hard_hat),
+    part("hat_wool", woolly_hat),
+    part("hat_felt", felt_hat),
+    part("bandage", bandage),
+    part("outfit_coat", |mesh| {
+        coat(mesh, &[[0.52, 0.235, 0.2, -0.01], [0.72, 0.22, 0.175, -0.012]])
+    }),
+    part("outfit_jacket", |mesh| coat(mesh, &[])),
+    part("outfit_dress", dress),
+    part("outfit_hoodie", hoodie),
+    part("outfit_paunch", paunch),
+    part("outfit_vest", safety_vest),
+    part("outfit_apron", apron),
+    part("outfit_rucksack", rucksack),
+];
+
+const fn part(name: &'static str, add: fn(&mut SkinnedMesh)) -> OptionalPart {
+    OptionalPart { name, add }
+}
+
+const CHEST: Hold = Hold::Bone(2);
+const HEAD: Hold = Hold::Bone(4);
+/// Cloth that is dyed as the figure's shirt is, and as its trousers are.
+const LIKE_SHIRT: Stuff = Stuff { tint: 255, ..matt([255; 3]) };
+const LIKE_TROUSERS: Stuff = Stuff { tint: 128, ..matt([225; 3]) };
+/// The rings of cloth are at most this far apart, so that its vertices can hold stains and tears.
+const WEAVE_METRES: f32 = 0.028;
+
+/// Just clear of the rags, from the hips to the collar.
+const TRUNK: [Ring; 9] = [
+    [0.87, 0.205, 0.155, -0.012],
+    [1.0, 0.186, 0.14, -0.005],
+    [1.1, 0.17, 0.13, -0.003],
+    [1.2, 0.166, 0.131, -0.003],
+    [1.3, 0.173, 0.137, -0.005],
+    [1.39, 0.183, 0.136, -0.01],
+    [1.46, 0.19, 0.112, -0.022],
+    [1.51, 0.125, 0.088, -0.025],
+    [1.54, 0.074, 0.07, -0.018],
+];
+/// Just clear of the cranium, from its widest to its top.
+const CROWN: [Ring; 5] = [
+    [0.0, 0.082, 0.103, 0.0],
+    [0.04, 0.076, 0.094, 0.0],
+    [0.07, 0.058, 0.072, 0.0],
+    [0.09, 0.032, 0.04, 0.0],
+    [0.098, 0.0, 0.0, 0.0],
+];
+
+/// Adds dirty, creased cloth, wherever `covers` says that it has not been cut or torn away.
+fn cloth(
+    mesh: &mut SkinnedMesh,
+    loft: Loft,
+    stuff: Stuff,
+    rings: &[Ring],
+    covers: impl Fn(Vec3) -> bool,
+) {
+    let mut woven = vec![rings[0]];
+    for pair in rings.windows(2) {
+        let [from, to] = [pair[0], pair[1]].map(glam::Vec4::from);
+        let steps = (from.distance(to) / WEAVE_METRES).ceil();
+        woven.extend((1..steps as u32).map(|step| from.lerp(to, step as f32 / steps).to_array()));
+        woven.push(pair[1]);
+    }
+    let (first_vertex, first_index) = (mesh.vertices.len(), mesh.triangles[0].len());
+    loft.add(mesh, stuff, &woven);
+
+    let crease_metres = if matches!(loft.hold, Hold::Body) { 0.006 } else { 0.0015 };
+    for vertex in &mut mesh.vertices[first_vertex..] {
+        let fold = noise(vertex.position * vec3(24.0, 5.0, 24.0));
+        let dye = colour::to_linear(vertex.colour).truncate();
+        vertex.colour = colour::to_srgb(soiled(vertex.position, dye, fold).extend(1.0));
+        vertex.position += vertex.normal * crease_metres * (fold + 0.5);
+    }
+    for corners in mesh.triangles[0].split_off(first_index).chunks(3) {
+        let sum: Vec3 = corners.iter().map(|&at| mesh.vertices[at as usize].position).sum();
+        if covers(sum / 3.0) {
+            mesh.triangles[0].extend(corners);
+        }
+    }
+}
+
+fn whole(_: Vec3) -> bool {
+    true
+}
+
+/// Whether a point is above a ragged hem, and in no rip.
+fn above(hem: f32, point: Vec3) -> bool {
+    point.y > hem + 0.06 * noise(point * vec3(22.0, 0.0, 22.0)) && mottle(point + 9.0, 0.12) < 0.55
+}
+
+/// A loft through the top of the head, which is tipped back by so much.
+fn on_head(tip: f32) -> Loft {
+    Loft::new(SKULL + vec3(0.0, 0.03, -0.008), vec3(0.0, 1.0, -tip), Vec3::Z, HEAD).sides(20)
+}
+
+fn on_trunk() -> Loft {
+    Loft::upright(Vec3::ZERO, Hold::Body).sides(36)
+}
+
+fn raised(rings: &[Ring], by: f32) -> Vec<Ring> {
+    Vec::from_iter(rings.iter().map(|&[along, across, deep, off]| [along + by, across, deep, off]))
+}
+
+fn hair(mesh: &mut SkinnedMesh, colour: [u8; 3]) {
+    let rings = [&[[-0.03, 0.066, 0.08, -0.008]], &CROWN[..]].concat();
+    cloth(mesh, on_head(0.6), matt(colour), &rings, whole);
+}
+
+fn long_hair(mesh: &mut SkinnedMesh) {
+    const BLACK: [u8; 3] = [44, 36, 32];
+    hair(mesh, BLACK);
+    let locks =
+        [[-0.27, 0.1, 0.06, -0.07], [-0.12, 0.096, 0.074, -0.04], [0.0, 0.085, 0.085, -0.022]];
+    cloth(mesh, on_head(0.0), matt(BLACK), &locks, |point| above(1.47, point));
+}
+
+fn bun(mesh: &mut SkinnedMesh) {
+    const FAIR: [u8; 3] = [190, 156, 92];
+    hair(mesh, FAIR);
+    Loft::upright(SKULL + vec3(0.0, 0.085, -0.11), HEAD).add_egg(
+        mesh,
+        matt([128, 104, 62]),
+        [0.044; 3],
+    );
+}
+
+fn cap(mesh: &mut SkinnedMesh) {
+    let peak = [[0.012, 0.05, 0.06, 0.03], [0.002, 0.076, 0.115, 0.07], [0.02, 0.08, 0.1, 0.004]];
+    let rings = [&peak[..], &raised(&CROWN, 0.012)[1..]].concat();
+    cloth(mesh, on_head(0.2), matt([170, 44, 38]), &rings, whole);
+}
+
+fn hard_hat(mesh: &mut SkinnedMesh) {
+    let rim = [[0.016, 0.06, 0.08, 0.0], [0.012, 0.108, 0.14, 0.012], [0.026, 0.09, 0.11, 0.0]];
+    let dome = [[0.075, 0.082, 0.1, 0.0], [0.11, 0.055, 0.07, 0.0], [0.128, 0.0, 0.0, 0.0]];
+    cloth(mesh, on_head(0.15), matt([255, 208, 50]), &[rim, dome].concat(), whole);
+}
+
+fn woolly_hat(mesh: &mut SkinnedMesh) {
+    let fold = [[-0.012, 0.07, 0.09, 0.0], [-0.01, 0.089, 0.108, 0.0], [0.03, 0.088, 0.106, 0.0]];
+    let rings = [&fold[..], &raised(&CROWN, 0.034)].concat();
+    cloth(mesh, on_head(0.45), LIKE_TROUSERS, &rings, whole);
+}
+
+fn felt_hat(mesh: &mut SkinnedMesh) {
+    let brim = [[0.02, 0.06, 0.08, 0.0], [0.018, 0.145, 0.168, 0.004], [0.03, 0.083, 0.103, 0.0]];
+    let top = [[0.125, 0.07, 0.09, 0.0], [0.135, 0.05, 0.07, 0.0], [0.118, 0.0, 0.0, 0.0]];
+    cloth(mesh, on_head(0.12), matt([112, 92, 72]), &[brim, top].concat(), whole);
+}
+
+/// It is wound over one eye.
+fn bandage(mesh: &mut SkinnedMesh) {
+    let loft = Loft::new(SKULL + vec3(0.0, 0.03, -0.006), vec3(0.5, 1.0, 0.0), Vec3::Z, HEAD);
+    let turns = [[-0.03, 0.078, 0.101, 0.0], [0.0, 0.083, 0.105, 0.0], [0.032, 0.075, 0.095, 0.0]];
+    cloth(mesh, loft.sides(20), matt([255, 250, 238]), &turns, whole);
+}
+
+fn sleeves(mesh: &mut SkinnedMesh, stuff: Stuff, metres: f32) {
+    let rings = [
+        [-0.05, 0.035, 0.04, 0.0],
+        [0.0, 0.066, 0.068, 0.0],
+        [0.12, 0.061, 0.062, 0.0],
+        [metres, 0.052, 0.054, 0.0],
+        [metres + 0.004, 0.02, 0.02, 0.0],
+    ];
+    for side in [Side::Left, Side::Right] {
+        let loft = Loft::new(side.mirror(SHOULDER), side.mirror(ARM), Vec3::Z, Hold::Body);
+        cloth(mesh, loft, stuff, &rings, |point| above(0.0, point));
+    }
+}
+
+/// It hangs open, with its tails below the hips.
+fn coat(mesh: &mut SkinnedMesh, tails: &[Ring]) {
+    let rings = [tails, &TRUNK].concat();
+    let is_closed = |point: Vec3| point.z < 0.0 || point.x.abs() > 0.45 * point.z;
+    cloth(mesh, on_trunk(), LIKE_TROUSERS, &rings, |point| {
+        is_closed(point) && above(rings[0][0] + 0.02, point)
+    });
+    sleeves(mesh, LIKE_TROUSERS, 0.48);
+}
+
+fn dress(mesh: &mut SkinnedMesh) {
+    let skirt = [[0.5, 0.265, 0.225, 0.0], [0.7, 0.235, 0.185, -0.008]];
+    let bust =
+        [[1.27, 0.17, 0.145, 0.006], [1.33, 0.177, 0.158, 0.016], [1.4, 0.18, 0.132, -0.008]];
+    let rings = [&skirt[..], &TRUNK[..4], &bust, &TRUNK[6..8]].concat();
+    cloth(mesh, on_trunk(), LIKE_SHIRT, &rings, |point| above(0.54, point));
+}
+
+fn hoodie(mesh: &mut SkinnedMesh) {
+    cloth(mesh, on_trunk(), LIKE_SHIRT, &TRUNK, |point| above(0.88, point));
+    sleeves(mesh, LIKE_SHIRT, 0.5);
+    let hood = [
+        [-0.1, 0.0, 0.0, 0.0],
+        [-0.04, 0.1, 0.055, 0.0],
+        [0.05, 0.125, 0.08, 0.02],
+        [0.06, 0.0, 0.0, 0.02],
+    ];
+    cloth(mesh, Loft::upright(vec3(0.0, 1.49, -0.11), CHEST).sides(16), LIKE_SHIRT, &hood, whole);
+}
+
+fn paunch(mesh: &mut SkinnedMesh) {
+    let belly = [
+        [0.88, 0.15, 0.11, 0.0],
+        [0.92, 0.215, 0.175, 0.015],
+        [1.0, 0.24, 0.215, 0.04],
+        [1.1, 0.24, 0.225, 0.05],
+        [1.2, 0.225, 0.2, 0.035],
+        [1.3, 0.21, 0.175, 0.012],
+        [1.39, 0.2, 0.155, -0.005],
+    ];
+    cloth(mesh, on_trunk(), LIKE_SHIRT, &[&belly[..], &TRUNK[6..]].concat(), whole);
+    sleeves(mesh, LIKE_SHIRT, 0.2);
+}
+
+fn safety_vest(mesh: &mut SkinnedMesh) {
+    let is_closed = |point: Vec3| point.z < 0.0 || point.x.abs() > 0.2 * point.z;
+    cloth(mesh, on_trunk(), matt([255, 128, 30]), &TRUNK[1..8], is_closed);
+    let stripe = [[1.13, 0.174, 0.136, -0.003], [1.18, 0.172, 0.136, -0.003]];
+    cloth(mesh, on_trunk(), matt([255; 3]), &stripe, is_closed);
+}
+
+fn apron(mesh: &mut SkinnedMesh) {
+    let rings = [&[[0.58, 0.215, 0.19, 0.0]], &TRUNK[..6]].concat();
+    cloth(mesh, on_trunk(), matt([255, 252, 240]), &rings, |point| {
+        point.z > point.x.abs() * if point.y > 1.06 { 0.9 } else { 0.2 }
+    });
+}
+
+fn rucksack(mesh: &mut SkinnedMesh) {
+    let bag = [
+        [-0.22, 0.0, 0.0, 0.0],
+        [-0.2, 0.14, 0.085, -0.01],
+        [0.05, 0.15, 0.1, -0.01],
+        [0.17, 0.125, 0.08, 0.0],
+        [0.21, 0.0, 0.0, 0.0],
+    ];
+    let canvas = matt([128, 118, 74]);
+    cloth(mesh, Loft::upright(vec3(0.0, 1.29, -0.2), CHEST).sides(16), canvas, &bag, whole);
+    cloth(mesh, on_trunk(), canvas, &TRUNK[3..8], |point| (point.x.abs() - 0.1).abs() < 0.022);
+}
