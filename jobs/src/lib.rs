@@ -41,7 +41,7 @@ mod timeline;
 pub use error::Error;
 pub use graph::{Edge, Graph, GraphBuilder, IntoJob, JobOutline, Loan, Outline, Resources};
 pub use pool::{Pool, PoolBuilder, Setup, Split, Task};
-pub use timeline::{Counter, Frame, Recording, Span, SpanKind, Timeline, Zone};
+pub use timeline::{Counter, Frame, Recording, RunInfo, Span, SpanKind, Switch, Timeline, Zone};
 
 /// A number above 0 that no other call returns. Unlike an address, it is never reused.
 fn unique_id() -> u64 {

@@ -42,7 +42,15 @@ pub(crate) type BatchBody<'a> = &'a (dyn Fn(TaskClaim) -> u32 + Sync);
 pub(crate) struct TaskBatch<Source> {
     pub(crate) source: Source,
     body: CachePadded<UnsafeCell<Option<BatchBody<'static>>>>,
-    unreported: CachePadded<AtomicU32>,
+    reports: CachePadded<BatchReports>,
+}
+
+/// What the threads write as they leave a batch, in one cache line.
+#[derive(Default)]
+struct BatchReports {
+    unreported: AtomicU32,
+    /// The recorded chunks' time, summed over the threads.
+    work_nanos: AtomicU64,
 }
 
 // SAFETY: `body` is written only by the owner while no claim exists, and is published by the
@@ -57,13 +65,25 @@ impl<Source> TaskBatch<Source> {
     pub(crate) unsafe fn run(&self, claim: TaskClaim, signal: &WakeSignal) {
         // SAFETY: the claim keeps the owner from returning or writing the cell until the report.
         let finished = unsafe { *self.body.get() }.expect("a batch with tasks has begun")(claim);
-        if self.unreported.fetch_sub(finished, SeqCst) == finished && claim.by != Claimant::Owner {
+        if self.reports.unreported.fetch_sub(finished, SeqCst) == finished
+            && claim.by != Claimant::Owner
+        {
             signal.wake(1, |reason| reason == self.owner());
         }
     }
 
+    /// For the body to call last, so that its report finds the cache line at hand.
+    pub(crate) fn add_work(&self, nanos: u64) {
+        self.reports.work_nanos.fetch_add(nanos, Relaxed);
+    }
+
+    /// What has been added since the last call. It is whole once the batch is done.
+    pub(crate) fn take_work(&self) -> u64 {
+        self.reports.work_nanos.swap(0, Relaxed)
+    }
+
     pub(crate) fn is_done(&self) -> bool {
-        self.unreported.load(SeqCst) == 0
+        self.reports.unreported.load(SeqCst) == 0
     }
 
     pub(crate) fn owner(&self) -> WaitReason {
@@ -83,7 +103,7 @@ impl<Source> BatchPool<Source> {
         let batch = |_| TaskBatch {
             source: source(),
             body: CachePadded::default(),
-            unreported: CachePadded::default(),
+            reports: CachePadded::default(),
         };
         let free = CachePadded::new(AtomicU64::new(u64::MAX >> (u64::BITS - count)));
         Self { all: (0..count).map(batch).collect(), free }
@@ -115,7 +135,7 @@ impl<Source> OwnedBatch<'_, Source> {
         unsafe {
             *self.body.get() = Some(std::mem::transmute::<BatchBody<'_>, BatchBody<'static>>(body))
         };
-        self.unreported.store(count, Relaxed);
+        self.reports.unreported.store(count, Relaxed);
     }
 }
 

@@ -93,7 +93,7 @@ impl Pool {
             return tasks.for_each(|task| body(task as usize));
         };
         let context = scheduler.context();
-        let deques = &batch.source;
+        let shared = &*batch;
         let count = tasks.len();
         let whole = timeline.open_loop(context);
         let parent = whole.as_ref().map(|whole| whole.as_parent());
@@ -107,28 +107,34 @@ impl Pool {
             let outer = scheduler.context();
             let began = (!outer.counted).then(Instant::now);
             let mut finished = 0;
-            let mut last_ended = None;
+            let mut chunks = parent.map(|parent| timeline.open_chunks(claim.thread, parent));
             let mut seen = scheduler.epoch();
-            let mut claims = deques.claims(claim.thread);
+            let mut claims = shared.source.claims(claim.thread);
             let more = std::iter::from_fn(|| match claim.by {
                 Claimant::Visitor => None,
                 Claimant::Helper if scheduler.has_shorter_loop(count, &mut seen) => None,
                 Claimant::Helper | Claimant::Owner => claims.next(),
             });
             for task in std::iter::once(claim.task).chain(more) {
-                let chunk =
-                    parent.map(|parent| timeline.open_chunk(claim.thread, parent, last_ended));
-                let inner = outer.working(chunk.as_ref().map(|chunk| chunk.as_parent()));
-                if let Err(panic) = inner.enter(|| catch_unwind(AssertUnwindSafe(|| body(task)))) {
+                let call = |chunk| {
+                    outer.working(chunk).enter(|| catch_unwind(AssertUnwindSafe(|| body(task))))
+                };
+                let outcome = match &mut chunks {
+                    Some(chunks) => chunks.chunk(|chunk| call(Some(chunk))),
+                    None => call(None),
+                };
+                if let Err(panic) = outcome {
                     // Later panics are leaked: a payload's own drop could unwind.
                     let mut slot = panic_slot.lock();
                     if slot.is_none() { *slot = Some(panic) } else { std::mem::forget(panic) }
                 }
-                last_ended = chunk.map(|chunk| chunk.close());
                 finished += 1;
             }
             if let Some(began) = began {
                 scheduler.count_busy(outer, began.elapsed());
+            }
+            if let Some(chunks) = chunks {
+                shared.add_work(chunks.finish());
             }
             finished
         };
@@ -136,10 +142,10 @@ impl Pool {
         // SAFETY: all the tasks are dealt, and nothing below returns or unwinds before they are
         // done: `run_claims` catches their panics.
         unsafe { batch.begin(&run_claims, count as u32) };
-        deques.deal(tasks);
+        batch.source.deal(tasks);
         scheduler.offer(&batch);
         scheduler.wake_for_loop(count - 1);
-        if let Some(task) = deques.claims(context.thread).next() {
+        if let Some(task) = batch.source.claims(context.thread).next() {
             let claim = TaskClaim { task, thread: context.thread, by: Claimant::Owner };
             // SAFETY: the task has just been taken from this batch.
             unsafe { batch.run(claim, &scheduler.signal) };
@@ -148,6 +154,9 @@ impl Pool {
         scheduler.signal.linger(|| batch.is_done());
         while !batch.is_done() {
             scheduler.help_or_wait(&batch, Claimant::Visitor, || false);
+        }
+        if let Some(whole) = whole {
+            whole.close_loop(batch.take_work());
         }
         if let Some(panic) = first_panic.into_inner() {
             resume_unwind(panic);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use crate::{Outline, Setup};
+use crate::{Outline, RunInfo, Setup};
 
 /// A copy of what a [`Timeline`](crate::Timeline) holds.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -11,11 +11,13 @@ use crate::{Outline, Setup};
 pub struct Recording {
     /// The pool's settings.
     pub setup: Setup,
+    /// What the program says of the run. It starts empty.
+    pub info: RunInfo,
     /// The names that spans and counters refer to.
     pub names: Vec<String>,
     /// Each graph that ran. Where two differ but share a name, the later has a number added.
     pub graphs: Vec<Outline>,
-    /// The frames kept, oldest first: the slowest of the whole run, and the most recent.
+    /// The frames kept, oldest first: the last ten minutes or more, and the slowest of the whole run.
     pub frames: Vec<Frame>,
 }
 
@@ -29,6 +31,9 @@ pub struct Frame {
     pub time: Range<Duration>,
     /// Whether it was kept only for being among the slowest. Averages should leave it out.
     pub outlier: bool,
+    /// Whether its chunks, and the loops of its jobs, have been summed into [`Span::work`]. They have
+    /// in all frames but the most recent and the slowest.
+    pub chunks_dropped: bool,
     /// The spans that ended in it, and the GPU's work for it.
     pub spans: Vec<Span>,
     /// The counters that were set for it.
@@ -50,8 +55,11 @@ pub struct Span {
     /// A number that no other span of the frame has.
     pub id: u32,
     /// The span that caused it, on whichever thread: a job's graph, a chunk's loop, and for the
-    /// others the job or chunk that was running.
+    /// others the job or chunk that was running. Where that was dropped, it is the nearest that was kept.
     pub parent: Option<u32>,
+    /// For a job or a loop whose chunks were dropped: its time, with that of the chunks on all threads
+    /// in place of each loop's own.
+    pub work: Option<Duration>,
 }
 
 /// What a span covers.

@@ -1,39 +1,7 @@
-//! The bounded buffers that events are written to.
+//! The bounded buffers that hold the latest events.
 
-use std::time::Duration;
-
-use super::names::NameId;
-use super::{Counter, Frame, Span, SpanKind};
+use super::event::TimelineEvent;
 use crate::sync::prefetch_for_write;
-
-/// A span or a counter, in half a cache line.
-#[derive(Clone, Copy, Default)]
-pub(super) struct TimelineEvent {
-    /// Nanoseconds since the pool started, or the bits of a counter's value.
-    pub(super) start: u64,
-    pub(super) end: u64,
-    /// The low bits of the frame's index.
-    pub(super) frame: u32,
-    pub(super) id: u32,
-    /// 0 for none.
-    pub(super) parent: u32,
-    pub(super) label: NameId,
-    /// None for a counter.
-    pub(super) kind: Option<SpanKind>,
-}
-
-impl TimelineEvent {
-    pub(super) fn add_to(self, frame: &mut Frame, thread: usize) {
-        let name = usize::from(self.label.0);
-        let Some(kind) = self.kind else {
-            frame.counters.retain(|counter| counter.name != name);
-            return frame.counters.push(Counter { name, value: f64::from_bits(self.start) });
-        };
-        let time = Duration::from_nanos(self.start)..Duration::from_nanos(self.end);
-        let parent = (self.parent != 0).then_some(self.parent);
-        frame.spans.push(Span { name, kind, thread, time, id: self.id, parent });
-    }
-}
 
 /// The latest events of one thread. The end of a frame costs it nothing: events bear their frame's
 /// number, and are sorted into frames only when they are read.

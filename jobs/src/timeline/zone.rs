@@ -5,8 +5,10 @@ use std::mem::ManuallyDrop;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
+use super::block::ArchivedEvent;
+use super::event::{EventKind, TimelineEvent};
 use super::names::{GraphNameIds, NameId};
-use super::ring::TimelineEvent;
+use super::work::{self, WorkScope};
 use super::{SpanKind, Timeline};
 use crate::Outline;
 use crate::pool::context::ThreadContext;
@@ -15,6 +17,8 @@ use crate::pool::context::ThreadContext;
 #[derive(Clone, Copy)]
 pub(crate) struct ParentSpan {
     id: u32,
+    /// Its own id if the archive takes it, and otherwise that of its nearest ancestor that it takes.
+    archived_id: u32,
     label: NameId,
 }
 
@@ -23,23 +27,61 @@ pub(crate) struct OpenSpan<'a> {
     timeline: &'a Timeline,
     thread: usize,
     event: TimelineEvent,
+    archived_parent: u32,
+    work: SpanWork,
+}
+
+/// How a span comes by the time that all threads spent on it.
+#[derive(Clone, Copy)]
+enum SpanWork {
+    None,
+    Job(WorkScope),
+    Loop { chunk_nanos: u64 },
 }
 
 impl OpenSpan<'_> {
     pub(crate) fn as_parent(&self) -> ParentSpan {
-        ParentSpan { id: self.event.id, label: self.event.label }
+        let TimelineEvent { id, label, .. } = self.event;
+        let archived_id = if self.is_archived() { id } else { self.archived_parent };
+        ParentSpan { id, archived_id, label }
     }
 
-    /// Records the span, and returns when it ended.
-    pub(crate) fn close(self) -> Nanos {
-        ManuallyDrop::new(self).record()
+    /// Records a loop, given the sum of what [`ChunkRun::finish`] has returned for it.
+    pub(crate) fn close_loop(mut self, chunk_nanos: u64) {
+        self.work = SpanWork::Loop { chunk_nanos };
     }
 
-    fn record(&self) -> Nanos {
-        let end = self.timeline.nanos(Instant::now());
-        let mut ring = self.timeline.tracks[self.thread].ring.lock();
-        ring.push(TimelineEvent { end, frame: self.timeline.frame() as u32, ..self.event });
-        Nanos(end)
+    /// A loop outside any job stands for its chunks, as a job does for its loops.
+    fn is_archived(&self) -> bool {
+        match self.event.kind {
+            EventKind::Span(SpanKind::Chunk) => false,
+            EventKind::Span(SpanKind::Loop) => self.event.parent == 0,
+            _ => true,
+        }
+    }
+
+    /// Returns when it ended.
+    fn record(&self) -> u64 {
+        let timeline = self.timeline;
+        let end = timeline.nanos(Instant::now());
+        let nanos = end.saturating_sub(self.event.start);
+        let work_nanos = match self.work {
+            SpanWork::None => None,
+            SpanWork::Job(scope) => Some(scope.close(nanos)),
+            SpanWork::Loop { chunk_nanos } => {
+                work::add_loop(nanos, chunk_nanos);
+                Some(chunk_nanos)
+            }
+        };
+
+        let mut buffers = timeline.tracks[self.thread].buffers.lock();
+        let event = TimelineEvent { end, frame: timeline.frame() as u32, ..self.event };
+        buffers.ring.push(event);
+        if self.is_archived() {
+            let event = TimelineEvent { parent: self.archived_parent, ..event };
+            timeline.archive(&mut buffers.block, ArchivedEvent { event, work_nanos });
+        }
+        end
     }
 }
 
@@ -49,9 +91,33 @@ impl Drop for OpenSpan<'_> {
     }
 }
 
-/// A moment, in nanoseconds since the pool started.
-#[derive(Clone, Copy)]
-pub(crate) struct Nanos(u64);
+/// The chunks of one loop that a thread runs back to back. Each starts where the last ended, which
+/// halves the looks at the clock.
+pub(crate) struct ChunkRun<'a> {
+    timeline: &'a Timeline,
+    thread: usize,
+    of_loop: ParentSpan,
+    start: u64,
+    end: u64,
+    scope: WorkScope,
+}
+
+impl ChunkRun<'_> {
+    /// Records `work` as the next chunk. It must not unwind.
+    pub(crate) fn chunk<T>(&mut self, work: impl FnOnce(ParentSpan) -> T) -> T {
+        let Self { timeline, thread, of_loop, end, .. } = *self;
+        let span = timeline.open_at(end, thread, SpanKind::Chunk, of_loop.label, Some(of_loop));
+        let span = ManuallyDrop::new(span);
+        let result = work(span.as_parent());
+        self.end = span.record();
+        result
+    }
+
+    /// The nanoseconds that all threads have spent on these chunks.
+    pub(crate) fn finish(self) -> u64 {
+        self.scope.close(self.end.saturating_sub(self.start))
+    }
+}
 
 /// A stretch of this thread's time, which ends when this is dropped.
 #[must_use = "a zone ends when it is dropped"]
@@ -101,7 +167,9 @@ impl Timeline {
     }
 
     pub(crate) fn open_job(&self, thread: usize, run: ParentSpan, label: NameId) -> OpenSpan<'_> {
-        self.open(thread, SpanKind::Job, label, Some(run))
+        let mut span = self.open(thread, SpanKind::Job, label, Some(run));
+        span.work = SpanWork::Job(WorkScope::open());
+        span
     }
 
     pub(crate) fn open_loop(&self, context: ThreadContext) -> Option<OpenSpan<'_>> {
@@ -110,15 +178,9 @@ impl Timeline {
             .then(|| self.open(context.thread, SpanKind::Loop, label, context.parent))
     }
 
-    /// A chunk that follows another starts where that ended, which halves the looks at the clock.
-    pub(crate) fn open_chunk(
-        &self,
-        thread: usize,
-        of_loop: ParentSpan,
-        since: Option<Nanos>,
-    ) -> OpenSpan<'_> {
-        let Nanos(start) = since.unwrap_or_else(|| Nanos(self.nanos(Instant::now())));
-        self.open_at(start, thread, SpanKind::Chunk, of_loop.label, Some(of_loop))
+    pub(crate) fn open_chunks(&self, thread: usize, of_loop: ParentSpan) -> ChunkRun<'_> {
+        let start = self.nanos(Instant::now());
+        ChunkRun { timeline: self, thread, of_loop, start, end: start, scope: WorkScope::open() }
     }
 
     fn open(
@@ -140,16 +202,16 @@ impl Timeline {
         parent: Option<ParentSpan>,
     ) -> OpenSpan<'_> {
         let id = self.next_id(thread);
-        let parent = parent.map_or(0, |parent| parent.id);
+        let (parent, archived_parent) = parent.map_or((0, 0), |it| (it.id, it.archived_id));
         let event = TimelineEvent {
             id,
             parent,
             label,
-            kind: Some(kind),
+            kind: EventKind::Span(kind),
             start,
             ..TimelineEvent::default()
         };
-        OpenSpan { timeline: self, thread, event }
+        OpenSpan { timeline: self, thread, event, archived_parent, work: SpanWork::None }
     }
 
     /// Threads number their spans apart, so that they share no counter. The result is never 0.

@@ -59,13 +59,22 @@ fn a_steady_frame_allocates_nothing_on_any_thread() {
     let graph = graph.job("last", count).on_main_thread().run_if(|all: &Vec<u32>| all[0] % 2 == 1);
     let mut graph = graph.build().unwrap();
 
-    let before = ALLOCATIONS.load(Relaxed);
-    for _ in 0..300 {
-        graph.run(&pool, &mut resources).unwrap();
-        pool.timeline().end_frame();
-        assert!(graph.job_times().all(|(_, took)| took <= graph.critical_path()));
-    }
-    assert!(before > 0);
-    assert_eq!(ALLOCATIONS.load(Relaxed), before);
-    assert_eq!(resources.get::<Vec<u32>>().unwrap()[49_999], 600);
+    let timeline = pool.timeline();
+    let mut allocations_in = |frames: usize| {
+        let before = ALLOCATIONS.load(Relaxed);
+        for _ in 0..frames {
+            graph.run(&pool, &mut resources).unwrap();
+            timeline.set_counter("figures", 1.0);
+            timeline.end_frame();
+            assert!(graph.job_times().all(|(_, took)| took <= graph.critical_path()));
+        }
+        ALLOCATIONS.load(Relaxed) - before
+    };
+    assert_eq!(allocations_in(300), 0);
+
+    // The first recorded frame learns the names. The rest wrap the rings, and fill blocks of the archive.
+    timeline.set_recording(true);
+    assert!(allocations_in(1) > 0);
+    assert_eq!(allocations_in(3999), 0);
+    assert_eq!(resources.get::<Vec<u32>>().unwrap()[49_999], 8600);
 }

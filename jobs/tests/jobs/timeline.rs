@@ -67,14 +67,20 @@ fn nothing_is_recorded_while_it_is_off_but_frames_are_counted() {
 }
 
 #[test]
-fn a_long_run_keeps_its_recent_frames_whole_and_its_slowest_with_what_came_late() {
-    let pool = recording_pool(1);
+fn a_long_run_keeps_every_frame_with_what_came_late_and_the_chunks_of_the_recent_and_the_slowest() {
+    const FRAMES: u64 = 6000;
+    let pool = recording_pool(3);
     let timeline = pool.timeline();
-    for frame in 0..3000u64 {
-        (0..200).for_each(|_| drop(timeline.zone("busy")));
-        if frame == 40 {
-            thread::sleep(Duration::from_millis(300));
+    let wide = |pool: &Pool| {
+        // Enough zones to fill several of the archive's blocks.
+        (0..60).for_each(|_| drop(pool.timeline().zone("busy")));
+        if pool.timeline().frame() == 40 {
+            pool.for_each(3, |_| thread::sleep(Duration::from_millis(300)));
         }
+    };
+    let mut graph = Graph::builder("g").job("wide", wide).job("other", || {}).build().unwrap();
+    for frame in 0..FRAMES {
+        graph.run(&pool, &mut Resources::new()).unwrap();
         timeline.set_counter("early", -1.0);
         timeline.set_counter("early", frame as f64);
         timeline.end_frame();
@@ -83,16 +89,92 @@ fn a_long_run_keeps_its_recent_frames_whole_and_its_slowest_with_what_came_late(
             timeline.set_counter_at(finished, "late", finished as f64);
         }
     }
+
     let frames = timeline.recording().frames;
-    assert!((1000..1400).contains(&frames.len()));
-    assert_eq!(frames.last().unwrap().index, 2999);
-    assert!(frames.iter().any(|frame| frame.index == 40 && frame.outlier));
-    for frame in frames.iter().filter(|frame| frame.index < 2998) {
-        assert_eq!(of_kind(frame, SpanKind::Zone).len(), 200);
-        assert_eq!(of_kind(frame, SpanKind::Gpu).len(), 1);
+    assert!(frames.iter().map(|frame| frame.index).eq(0..FRAMES));
+    assert!(frames.windows(2).all(|pair| pair[0].time.end == pair[1].time.start));
+    assert!(frames.iter().all(|frame| !frame.outlier));
+    assert!(frames[..3000].iter().filter(|frame| !frame.chunks_dropped).count() <= 8);
+    assert!(frames[5500..].iter().all(|frame| !frame.chunks_dropped));
+    assert_eq!(of_kind(&frames[40], SpanKind::Chunk).len(), 3);
+    for frame in &frames[..FRAMES as usize - 2] {
+        let counts =
+            [SpanKind::Job, SpanKind::Zone, SpanKind::Gpu].map(|it| of_kind(frame, it).len());
+        assert_eq!(counts, [2, 60, 1]);
         let values: Vec<f64> = frame.counters.iter().map(|counter| counter.value).collect();
         assert_eq!(values, [frame.index as f64; 2]);
     }
+}
+
+#[test]
+fn a_job_whose_chunks_are_dropped_has_their_sum_and_adopts_what_was_inside_them() {
+    let pool = recording_pool(3);
+    let timeline = pool.timeline();
+    // These take the places of the slowest frames.
+    for _ in 0..8 {
+        thread::sleep(Duration::from_millis(100));
+        timeline.end_frame();
+    }
+    let nested = |pool: &Pool| {
+        pool.for_each(2, |_| {
+            pool.for_each(3, |_| {
+                let _zone = pool.timeline().zone("inner");
+                thread::sleep(Duration::from_micros(300));
+            })
+        })
+    };
+    let mut graph = Graph::builder("g").job("nested", nested).build().unwrap();
+    let mut whole = Vec::new();
+    for _ in 0..9 {
+        graph.run(&pool, &mut Resources::new()).unwrap();
+        nested(&pool);
+        timeline.end_frame();
+        whole.extend(timeline.last_frame().frames);
+    }
+    (0..5000).for_each(|_| timeline.end_frame());
+
+    fn work(frame: &Frame, span: &Span) -> Duration {
+        let length = |span: &Span| span.time.end - span.time.start;
+        let inside = || {
+            let children = frame.spans.iter().filter(|it| it.parent == Some(span.id));
+            children.filter(|it| it.kind != SpanKind::Zone)
+        };
+        let shared = inside().map(|it| work(frame, it)).sum();
+        if span.kind == SpanKind::Loop {
+            return shared;
+        }
+        length(span) - inside().map(length).sum() + shared
+    }
+    let frames = timeline.recording().frames;
+    let summed = frames[8..17].iter().zip(&whole).find(|(frame, _)| frame.chunks_dropped);
+    let (summed, whole) = summed.unwrap();
+    assert_eq!(summed.spans.len(), 3 + 12, "the graph, the job, the outer loop and the zones");
+    for kind in [SpanKind::Job, SpanKind::Loop] {
+        let span = of_kind(summed, kind)[0];
+        let original = whole.spans.iter().find(|it| it.id == span.id).unwrap();
+        assert_eq!((&span.time, span.work), (&original.time, Some(work(whole, original))));
+        assert_eq!(summed.spans.iter().filter(|it| it.parent == Some(span.id)).count(), 6);
+    }
+}
+
+#[test]
+fn another_thread_can_copy_the_recording_while_frames_go_on() {
+    let pool = recording_pool(2);
+    let mut graph = Graph::builder("g").job("a", || {}).job("b", || {}).build().unwrap();
+    thread::scope(|scope| {
+        let reader = scope.spawn(|| {
+            let mut frames = Vec::new();
+            while frames.len() < 10_000 {
+                frames = pool.timeline().recording().frames;
+                assert!(frames.iter().map(|frame| frame.index).eq(0..frames.len() as u64));
+                assert!(frames.iter().all(|frame| frame.spans.len() == 3));
+            }
+        });
+        while !reader.is_finished() && pool.timeline().frame() < 20_000 {
+            graph.run(&pool, &mut Resources::new()).unwrap();
+            pool.timeline().end_frame();
+        }
+    });
 }
 
 #[test]
