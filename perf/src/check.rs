@@ -1,10 +1,10 @@
 //! What the rest of this crate takes for granted about a recording, which may have come from a file.
 
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
-use ae3d_jobs::{Frame, Graph, Outline, Pool, Recording};
+use ae3d_jobs::{Frame, Graph, Outline, Pool, Recording, Span};
 
 use crate::Error;
 
@@ -12,6 +12,8 @@ use crate::Error;
 const MAX_DEPTH: usize = 512;
 /// A year, so that no sum of times overflows.
 pub(crate) const LATEST: Duration = Duration::from_secs(365 * 24 * 3600);
+/// Wide enough for any machine, and narrow enough that no time overflows by a ratio of two.
+pub(crate) const SLOWDOWNS: RangeInclusive<f64> = 1e-3..=1e3;
 
 pub(crate) fn check(recording: &Recording) -> Result<(), Error> {
     let threads = recording.setup.threads;
@@ -20,6 +22,19 @@ pub(crate) fn check(recording: &Recording) -> Result<(), Error> {
     }
     if !recording.frames.is_sorted_by(|earlier, later| earlier.index < later.index) {
         return Err(Error::Damaged("its frames are out of order".into()));
+    }
+    let contention = &recording.info.contention;
+    if !contention.is_sorted_by(|fewer, more| fewer.0 < more.0)
+        || !contention.iter().all(|(_, slowdown)| SLOWDOWNS.contains(slowdown))
+    {
+        return Err(Error::Damaged("its contention is out of order or out of range".into()));
+    }
+    for switch in &recording.info.switches {
+        let mut shares = switch.jobs.iter().chain(&switch.gpu_passes);
+        if !shares.all(|(_, share)| (0.0..=1.0).contains(share)) {
+            let flag = &switch.flag;
+            return Err(Error::Damaged(format!("switch {flag:?} saves a share outside 0 to 1")));
+        }
     }
     for graph in &recording.graphs {
         check_graph(graph)
@@ -51,7 +66,8 @@ fn check_graph(graph: &Outline) -> Result<(), &'static str> {
 
 fn check_frame(recording: &Recording, frame: &Frame) -> Result<(), &'static str> {
     let possible = |time: &Range<Duration>| time.start <= time.end && time.end <= LATEST;
-    if !possible(&frame.time) || !frame.spans.iter().all(|span| possible(&span.time)) {
+    let is_possible = |span: &Span| possible(&span.time) && span.work.unwrap_or_default() <= LATEST;
+    if !possible(&frame.time) || !frame.spans.iter().all(is_possible) {
         return Err("has an impossible time");
     }
     if frame.spans.iter().any(|span| span.thread >= recording.setup.threads) {

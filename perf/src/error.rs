@@ -9,7 +9,7 @@ pub enum Error {
     Io(#[from] std::io::Error),
     #[error("not an ae3d trace; record one with AE3D_TRACE=FILE.json or `write_trace`")]
     Foreign,
-    #[error("the trace has version {found}, and this program reads version {supported}")]
+    #[error("the trace has version {found}, and this program reads up to version {supported}")]
     Version { found: u64, supported: u64 },
     #[error("the trace is damaged: {0}")]
     Damaged(String),

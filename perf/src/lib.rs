@@ -28,17 +28,17 @@ mod report;
 mod span_tree;
 mod topology;
 mod trace;
-mod tracks;
 
 pub use analysis::{
     Analysis, Bound, Change, Comparison, JobSummary, Prediction, SlowFrame, SpanSummary,
+    Suggestion, measure_contention,
 };
 pub use error::Error;
 #[doc(hidden)]
 pub use histogram::Histogram;
 #[doc(hidden)]
 pub use line::PerfLine;
-pub use report::write_report;
+pub use report::{write_comparison, write_report};
 pub use trace::{read_trace, write_trace};
 
 #[cfg(doctest)]

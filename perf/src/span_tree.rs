@@ -90,10 +90,12 @@ impl<'a> SpanTree<'a> {
     /// The time that all threads together worked for a span.
     pub(crate) fn work_ms(&self, span: &Span) -> f64 {
         let children = self.children(span).iter();
-        let own = match span.kind {
-            SpanKind::Job | SpanKind::Chunk => millis(&span.time) - total_ms(self.children(span)),
-            _ => 0.0,
+        let whole = match (span.work, span.kind) {
+            (Some(work), _) => work.as_secs_f64() * 1e3,
+            (None, SpanKind::Job | SpanKind::Chunk) => millis(&span.time),
+            (None, _) => 0.0,
         };
+        let own = whole - total_ms(self.children(span));
         own.max(0.0) + children.map(|child| self.work_ms(child)).sum::<f64>()
     }
 

@@ -50,6 +50,12 @@ fn timeline_prints_a_verdict_writes_a_report_and_compares() {
     let says =
         |job, word| changes.lines().any(|line| line.starts_with(job) && line.ends_with(word));
     assert!(says("tick/walk", "gone") && says("tick/shamble", "new"), "{changes}");
+
+    // A comparison replaces an earlier report, as a report does.
+    assert_eq!(run("timeline a.json b.json -o a.html"), (0, changes, "wrote a.html\n".into()));
+    let page = fs::read_to_string(folder.path().join("a.html")).unwrap();
+    assert!(page.contains("timeline: before and after") && page.contains("tick/shamble"));
+    assert_eq!(run("timeline a.json -o a.html").0, 0);
 }
 
 #[test]

@@ -1,13 +1,16 @@
 //! Files that released programs wrote, which every later release must open.
 //!
-//! `pack_1.pack` lacks its baked town, which is large, and which no other release reads.
+//! `pack_1.pack` lacks its baked town, which is large, and which no other release reads. `trace_2.json` is cut
+//! down to one frame of each sort.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use ae3d::assets::{Atlas, Cache, Pool};
 use ae3d::crowd::{Counters, Figure};
+use ae3d::jobs::Recording;
 use ae3d::{SavedGame, Scene};
+use serde_json::Value;
 
 use crate::saving::{cache, without_work_in_progress};
 
@@ -42,11 +45,41 @@ fn an_atlas_of_version_1_opens_and_is_saved_as_it_was() {
     }
 }
 
+/// A released trace, after checking that each of its events of a span has become one, and that it makes a report.
+fn whole_trace(name: &str) -> Recording {
+    let recording = ae3d::perf::read_trace(File::open(released(name)).unwrap()).unwrap();
+    let file: Value = serde_json::from_reader(File::open(released(name)).unwrap()).unwrap();
+    for event in
+        file["traceEvents"].as_array().unwrap().iter().filter(|it| it["args"]["id"].is_u64())
+    {
+        let frame = recording.frames.iter().find(|it| event["args"]["frame"] == it.index).unwrap();
+        let span = frame.spans.iter().find(|it| event["args"]["id"] == it.id).unwrap();
+        let nanos = (event["dur"].as_f64().unwrap() * 1e3).round() as u128;
+        assert_eq!(event["name"], recording.names[span.name]);
+        assert_eq!((span.time.end - span.time.start).as_nanos(), nanos);
+    }
+    ae3d::perf::write_report(&recording, std::io::sink()).unwrap();
+    recording
+}
+
 #[test]
-fn a_trace_of_version_1_opens() {
-    let recording = ae3d::perf::read_trace(File::open(released("trace_1.json")).unwrap()).unwrap();
+fn a_trace_of_version_1_opens_whole() {
+    let recording = whole_trace("trace_1.json");
     let spans = &recording.frames[0].spans;
     assert!(spans.iter().any(|span| recording.names[span.name] == "separate"));
+    assert!(recording.frames.iter().all(|frame| !frame.chunks_dropped));
+}
+
+#[test]
+fn a_trace_of_version_2_opens_whole() {
+    let Recording { frames, info, names, .. } = whole_trace("trace_2.json");
+    assert_eq!(Vec::from_iter(frames.iter().map(|it| it.chunks_dropped)), [true, true, false]);
+    for frame in &frames[..2] {
+        let separate = frame.spans.iter().find(|span| names[span.name] == "separate").unwrap();
+        assert!(separate.work.is_some() && separate.parent.is_some());
+    }
+    assert_eq!(info.title, "field, 10,000 figures");
+    assert_eq!((info.contention.len(), &*info.switches[0].flag), (2, "--crowd 5000"));
 }
 
 #[test]

@@ -17,7 +17,7 @@ pub struct Arguments {
     trace: PathBuf,
     /// A later trace, to compare with the first
     after: Option<PathBuf>,
-    /// Writes the report as one HTML page. Of two traces, it shows the later
+    /// Writes the report as one HTML page. Of two traces, it compares them
     #[arg(short, long, value_name = "REPORT.html")]
     output: Option<PathBuf>,
     /// Prints one JSON object
@@ -49,8 +49,10 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let after = arguments.after.as_deref().map(AnalysedTrace::open).transpose()?;
 
     if let Some(output) = &output {
-        let recording = &after.as_ref().unwrap_or(&first).recording;
-        output.write(|out| perf::write_report(recording, out))?;
+        output.write(|out| match &after {
+            Some(after) => perf::write_comparison(&first.recording, &after.recording, out),
+            None => perf::write_report(&first.recording, out),
+        })?;
         console::tell(format_args!("wrote {}", output.path().display()));
     }
     match after {

@@ -103,7 +103,7 @@ impl Change {
         self.after_ms.unwrap_or(0.0) - self.before_ms.unwrap_or(0.0)
     }
 
-    fn in_words(&self) -> String {
+    pub(crate) fn in_words(&self) -> String {
         match (self.before_ms, self.after_ms) {
             (None, _) => "new".to_owned(),
             (_, None) => "gone".to_owned(),
@@ -113,26 +113,32 @@ impl Change {
     }
 }
 
-impl Display for Comparison {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+impl Comparison {
+    /// The findings in words.
+    pub(crate) fn verdict(&self) -> [String; 2] {
         let [before, after] =
             [self.frame.before_ms, self.frame.after_ms].map(|ms| Millis(ms.unwrap_or(0.0)));
         if !self.enough_frames {
-            writeln!(f, "The frame went from {before} to {after}.")?;
-            return writeln!(
-                f,
-                "Each trace needs {LEAST_FRAMES} frames to tell a change from noise."
-            );
+            return [
+                format!("The frame went from {before} to {after}."),
+                format!("Each trace needs {LEAST_FRAMES} frames to tell a change from noise."),
+            ];
         }
-        writeln!(f, "The frame went from {before} to {after}: {}.", self.frame.in_words())?;
-        let changed = || self.parts.iter().filter(|part| part.beyond_noise);
-        writeln!(
-            f,
-            "{} of {} changed beyond noise.",
-            changed().count(),
-            counted(self.parts.len(), "part")
-        )?;
-        let rows = changed().map(|part| {
+        let changed = self.parts.iter().filter(|part| part.beyond_noise).count();
+        [
+            format!("The frame went from {before} to {after}: {}.", self.frame.in_words()),
+            format!("{changed} of {} changed beyond noise.", counted(self.parts.len(), "part")),
+        ]
+    }
+}
+
+impl Display for Comparison {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.verdict().iter().try_for_each(|finding| writeln!(f, "{finding}"))?;
+        if !self.enough_frames {
+            return Ok(());
+        }
+        let rows = self.parts.iter().filter(|part| part.beyond_noise).map(|part| {
             let [before, after] =
                 [part.before_ms, part.after_ms].map(|ms| ms.map_or("-".to_owned(), cell));
             [part.name.clone(), before, after, part.in_words()]

@@ -7,7 +7,7 @@ use ae3d_jobs::SpanKind;
 use crate::span_tree::{SpanTree, millis};
 
 /// A job: the index of its graph in the recording, and its own in that graph.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct JobId {
     pub(crate) graph: usize,
     pub(crate) job: usize,

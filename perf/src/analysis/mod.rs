@@ -1,24 +1,32 @@
 //! What a recording says about its frames.
 
 mod compare;
+mod contention;
 mod measure;
+mod predict;
 mod replay;
 mod series;
 mod slow;
+mod suggest;
 mod text;
 mod verdict;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ae3d_jobs::{Frame, Recording};
+use ae3d_jobs::Recording;
 use serde::Serialize;
 
 pub use compare::{Change, Comparison};
+pub use contention::measure_contention;
 pub(crate) use measure::{FrameTimes, JobId};
-use replay::FrameReplay;
+pub use predict::Prediction;
+use predict::Predictor;
 use series::FrameSeries;
-pub(crate) use slow::MedianTimes;
+use slow::MedianTimes;
 pub use slow::SlowFrame;
+pub use suggest::Suggestion;
+pub(crate) use text::counted;
+pub(crate) use verdict::HITCH;
 
 use crate::Error;
 use crate::span_tree::CheckedRecording;
@@ -29,7 +37,6 @@ const WARM_UP_FRAMES: u64 = 10;
 const WAITING_SHARE: f64 = 0.1;
 /// The share of a frame that the GPU must work for those waits to be put down to it.
 const GPU_BUSY_SHARE: f64 = 0.7;
-const PREDICTED_THREADS: [usize; 7] = [1, 2, 4, 8, 16, 32, 64];
 
 /// What limits the frame rate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -46,12 +53,12 @@ pub enum Bound {
 
 /// A recording's verdict and tables, which it displays as text.
 ///
-/// Times are in milliseconds a frame, and are means unless named otherwise. They cover the recent
-/// frames, less the program's first ten if it ran twenty.
+/// Times are in milliseconds a frame, and are means unless named otherwise. They cover the last ten
+/// minutes or more, less the program's first ten if it ran twenty.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Analysis {
-    /// The findings in words, the most important first.
+    /// The findings in words, the most important first. The last say what to try.
     pub verdict: Vec<String>,
     /// What limits the frame rate.
     pub bound: Bound,
@@ -85,6 +92,8 @@ pub struct Analysis {
     pub predictions: Vec<Prediction>,
     /// The three slowest frames after the warm-up, the slowest first.
     pub slowest: Vec<SlowFrame>,
+    /// What to try, the greatest gain first.
+    pub suggestions: Vec<Suggestion>,
     #[serde(skip)]
     frame_series: FrameSeries,
 }
@@ -127,41 +136,14 @@ pub struct SpanSummary {
     series: FrameSeries,
 }
 
-/// The recorded chunks, replayed on a number of threads.
-#[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Prediction {
-    /// The number.
-    pub threads: usize,
-    /// The CPU's part of a frame.
-    pub cpu_ms: f64,
-    /// The whole frame, which is no quicker than the GPU or the display allows.
-    pub frame_ms: f64,
-}
-
 impl Analysis {
     /// Analyses a recording.
     pub fn of(recording: &Recording) -> Result<Self, Error> {
-        let checked = CheckedRecording::of(recording)?;
-        let measures: Vec<_> =
-            recording.frames.iter().map(|it| FrameTimes::of(&checked.tree(it))).collect();
-        Self::from_measures(&checked, &measures).map(|(analysis, _)| analysis)
+        Ok(AnalysedRecording::of(recording)?.analysis)
     }
 
-    /// `measures` are those of each of the recording's frames.
-    pub(crate) fn from_measures(
-        checked: &CheckedRecording,
-        measures: &[FrameTimes],
-    ) -> Result<(Self, MedianTimes), Error> {
-        let recording = checked.recording;
-        let warming =
-            if recording.frames.len() as u64 >= 2 * WARM_UP_FRAMES { WARM_UP_FRAMES } else { 0 };
-        let is_steady = |(frame, _): &(&Frame, _)| !frame.outlier && frame.index >= warming;
-        let (frames, steady): (Vec<_>, Vec<_>) =
-            recording.frames.iter().zip(measures).filter(is_steady).unzip();
-        if steady.is_empty() {
-            return Err(Error::NoFrames);
-        }
+    /// All that needs no replay.
+    fn of_times(recording: &Recording, steady: &[&FrameTimes]) -> Self {
         let series = |value: fn(&FrameTimes) -> f64| {
             steady.iter().map(|it| value(it)).collect::<FrameSeries>()
         };
@@ -174,14 +156,16 @@ impl Analysis {
         let frame_ms = frame_series.mean();
         let gpu_wait_ms = series(|it| it.gpu_wait_ms).mean();
         let gpu_ms = with_gpu.iter().map(|it| it.gpu_ms).collect::<FrameSeries>().mean();
-        let usual = MedianTimes::of(&steady);
-        let mut analysis = Self {
+        let bound = if gpu_wait_ms <= WAITING_SHARE * frame_ms {
+            Bound::Cpu
+        } else if with_gpu.is_empty() || gpu_ms >= GPU_BUSY_SHARE * frame_ms {
+            Bound::Gpu
+        } else {
+            Bound::Neither
+        };
+        Self {
             verdict: Vec::new(),
-            bound: match () {
-                () if gpu_wait_ms <= WAITING_SHARE * frame_ms => Bound::Cpu,
-                () if with_gpu.is_empty() || gpu_ms >= GPU_BUSY_SHARE * frame_ms => Bound::Gpu,
-                () => Bound::Neither,
-            },
+            bound,
             frames: steady.len(),
             threads,
             frame_ms,
@@ -192,40 +176,60 @@ impl Analysis {
             outside_ms: series(|it| it.outside_ms).mean(),
             overhead_ms: 0.0,
             busy: share(series(|it| it.work_ms).mean(), frame_ms * threads as f64),
-            jobs: job_summaries(recording, &steady),
+            jobs: job_summaries(recording, steady),
             gpu_passes: span_summaries(recording, with_gpu.iter().map(|it| &it.gpu_passes)),
             zones: span_summaries(recording, steady.iter().map(|it| &it.zones)),
             predictions: Vec::new(),
-            slowest: usual.slowest(recording, measures.iter().filter(|it| it.index >= warming)),
+            slowest: Vec::new(),
+            suggestions: Vec::new(),
             frame_series,
-        };
-        analysis.predict(checked, &frames);
-        analysis.verdict = verdict::verdict(&analysis, recording.setup.cores);
-        Ok((analysis, usual))
+        }
     }
+}
 
-    fn predict(&mut self, checked: &CheckedRecording, frames: &[&Frame]) {
-        let counts = PREDICTED_THREADS.into_iter().chain([self.threads]);
-        let mut replayed_ms: BTreeMap<usize, f64> = counts.map(|threads| (threads, 0.0)).collect();
-        for frame in frames {
-            let replay = FrameReplay::of(&checked.tree(frame));
-            for (&threads, mean) in &mut replayed_ms {
-                *mean += replay.length(threads).as_secs_f64() * 1e3 / frames.len() as f64;
+/// An analysis, with what it was made from.
+pub(crate) struct AnalysedRecording<'a> {
+    pub(crate) checked: CheckedRecording<'a>,
+    /// Those of each of the recording's frames.
+    pub(crate) times: Vec<FrameTimes>,
+    pub(crate) medians: MedianTimes,
+    /// The first frame after the warm-up.
+    pub(crate) first_steady: u64,
+    pub(crate) analysis: Analysis,
+}
+
+impl<'a> AnalysedRecording<'a> {
+    pub(crate) fn of(recording: &'a Recording) -> Result<Self, Error> {
+        let checked = CheckedRecording::of(recording)?;
+        let frames = &recording.frames;
+        let times: Vec<_> = frames.iter().map(|it| FrameTimes::of(&checked.tree(it))).collect();
+
+        let first_steady =
+            if frames.len() as u64 >= 2 * WARM_UP_FRAMES { WARM_UP_FRAMES } else { 0 };
+        let mut steady = Vec::new();
+        let mut steady_frames = Vec::new();
+        for (frame, times) in frames.iter().zip(&times) {
+            if !frame.outlier && frame.index >= first_steady {
+                steady.push(times);
+                steady_frames.push((frame, times.gpu_wait_ms));
             }
         }
-        let floor_ms =
-            if self.bound == Bound::Cpu { self.gpu_ms.min(self.frame_ms) } else { self.frame_ms };
-        // Claiming and waking are in no span. Their cost is taken to be the same on any number of
-        // threads but one.
-        let overhead_ms = (self.frame_ms - self.gpu_wait_ms - replayed_ms[&self.threads]).max(0.0);
-        let wait_ms = if self.bound == Bound::Cpu { self.gpu_wait_ms } else { 0.0 };
-        let predict = |(threads, replayed_ms): (usize, f64)| {
-            let cpu_ms =
-                replayed_ms + if threads > 1 || self.threads == 1 { overhead_ms } else { 0.0 };
-            Prediction { threads, cpu_ms, frame_ms: (cpu_ms + wait_ms).max(floor_ms) }
-        };
-        self.predictions = replayed_ms.into_iter().map(predict).collect();
-        self.overhead_ms = overhead_ms;
+        if steady.is_empty() {
+            return Err(Error::NoFrames);
+        }
+
+        let medians = MedianTimes::of(&steady);
+        let mut analysis = Analysis::of_times(recording, &steady);
+        analysis.slowest = medians.slowest(recording, &times, first_steady);
+
+        let predictor = Predictor::of(&checked, &steady_frames, &analysis);
+        analysis.overhead_ms = predictor.overhead_ms();
+        analysis.predictions = predictor.on_each_number_of_threads();
+        analysis.suggestions = suggest::suggestions(&analysis, &predictor, recording);
+
+        let longest_ms = times.iter().map(|frame| frame.frame_ms).fold(0.0, f64::max);
+        analysis.verdict = verdict::verdict(&analysis, recording.setup.cores, longest_ms);
+        Ok(Self { checked, times, medians, first_steady, analysis })
     }
 }
 

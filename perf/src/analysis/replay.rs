@@ -1,9 +1,8 @@
 //! Plays a recorded frame again on any number of threads.
 //!
 //! The frame becomes a graph of steps: each chunk, and each serial stretch of a job between its
-//! loops. Free threads take the ready step with the longest path ahead, as the pool's do. Every step
-//! takes as long as it did, so a limit that more threads would share, such as memory bandwidth or two
-//! threads on one core, is not foreseen. Waits for the GPU take no time.
+//! loops. Free threads take the ready step with the longest path ahead, as the pool's do. The caller
+//! says how much longer or shorter each step is than it was. Waits for the GPU take no time.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -12,27 +11,38 @@ use std::time::Duration;
 
 use ae3d_jobs::{Span, SpanKind};
 
-use crate::span_tree::SpanTree;
+use crate::span_tree::{GraphRun, SpanTree};
 
 /// A step of a replay: a chunk, or a serial stretch of a job.
 #[derive(Default)]
 struct ReplayTask {
     time: Duration,
     on_main_thread: bool,
+    origin: TaskOrigin,
     predecessors: usize,
     successors: Vec<usize>,
     /// The longest path from its start to the frame's end.
     ahead: Duration,
 }
 
+/// What a step is part of.
+#[derive(Clone, Copy, Default)]
+pub(super) struct TaskOrigin {
+    /// The index of its job's name.
+    pub(super) job: Option<usize>,
+    /// The chunks of the loops that it is in, which may run beside it. None for serial work.
+    pub(super) chunks: Option<usize>,
+}
+
 /// A frame's steps, each after its predecessors.
 pub(super) struct FrameReplay(Vec<ReplayTask>);
 
-/// Where a stretch of work is attached: the step that it follows, and whether it keeps to the main thread.
+/// Where a stretch of work is attached: the step that it follows, whether it keeps to the main thread, and what it is part of.
 #[derive(Clone, Copy)]
 struct ReplayAnchor {
     after: usize,
     on_main_thread: bool,
+    origin: TaskOrigin,
 }
 
 impl FrameReplay {
@@ -42,7 +52,7 @@ impl FrameReplay {
             tree,
             &tree.frame.time,
             &tree.roots,
-            ReplayAnchor { after: 0, on_main_thread: true },
+            ReplayAnchor { after: 0, on_main_thread: true, origin: TaskOrigin::default() },
         );
         let steps = &mut replay.0;
         for index in (0..steps.len()).rev() {
@@ -52,17 +62,22 @@ impl FrameReplay {
         replay
     }
 
-    fn add(&mut self, time: Duration, on_main_thread: bool, after: &[usize]) -> usize {
+    /// Adds a step that needs no thread.
+    fn join(&mut self, after: &[usize]) -> usize {
         let index = self.0.len();
-        for &earlier in after.iter() {
+        for &earlier in after {
             self.0[earlier].successors.push(index);
         }
-        self.0.push(ReplayTask {
-            time,
-            on_main_thread,
-            predecessors: after.len(),
-            ..ReplayTask::default()
-        });
+        self.0.push(ReplayTask { predecessors: after.len(), ..ReplayTask::default() });
+        index
+    }
+
+    fn add(&mut self, time: Duration, place: ReplayAnchor) -> usize {
+        let index = self.join(&[place.after]);
+        let task = &mut self.0[index];
+        task.time = time;
+        task.on_main_thread = place.on_main_thread;
+        task.origin = place.origin;
         index
     }
 
@@ -72,52 +87,58 @@ impl FrameReplay {
         tree: &SpanTree,
         time: &Range<Duration>,
         inside: &[&Span],
-        place: ReplayAnchor,
+        mut place: ReplayAnchor,
     ) -> usize {
-        let ReplayAnchor { mut after, on_main_thread } = place;
         let mut reached = time.start;
         for span in inside {
-            after = self.add(span.time.start.saturating_sub(reached), on_main_thread, &[after]);
+            place.after = self.add(span.time.start.saturating_sub(reached), place);
             reached = reached.max(span.time.end);
-            if span.kind != SpanKind::GpuWait {
-                after = self.parallel(tree, span, ReplayAnchor { after, on_main_thread });
+            if let Some(run) = tree.run(span) {
+                place.after = self.graph(tree, &run, place);
+            } else if span.kind != SpanKind::GpuWait {
+                place.after = self.chunks(tree, span, place);
             }
         }
-        self.add(time.end.saturating_sub(reached), on_main_thread, &[after])
+        self.add(time.end.saturating_sub(reached), place)
     }
 
-    /// Adds a loop's chunks or a graph's jobs. Returns the step that joins them.
-    fn parallel(&mut self, tree: &SpanTree, span: &Span, place: ReplayAnchor) -> usize {
-        let mut ends = Vec::new();
-        if let Some(run) = tree.run(span) {
-            ends.resize(run.jobs.len(), place.after);
-            for &job in &run.topology.sorted {
-                let earlier = run.topology.predecessors[job].iter().map(|&earlier| ends[earlier]);
-                let after =
-                    self.add(Duration::ZERO, false, &Vec::from_iter(earlier.chain([place.after])));
+    /// Adds a graph's jobs. Returns the step that joins them.
+    fn graph(&mut self, tree: &SpanTree, run: &GraphRun, place: ReplayAnchor) -> usize {
+        let mut ends = vec![place.after; run.jobs.len()];
+        for &job in &run.topology.sorted {
+            let earlier = run.topology.predecessors[job].iter().map(|&earlier| ends[earlier]);
+            let after = self.join(&Vec::from_iter(earlier.chain([place.after])));
+            ends[job] = after;
+            if let Some(span) = run.jobs[job] {
                 let on_main_thread =
                     place.on_main_thread && run.topology.outline.jobs[job].on_main_thread;
-                ends[job] = run.jobs[job].map_or(after, |job| {
-                    self.serial(
-                        tree,
-                        &job.time,
-                        tree.children(job),
-                        ReplayAnchor { after, on_main_thread },
-                    )
-                });
-            }
-        } else {
-            for chunk in tree.children(span) {
-                let anywhere = ReplayAnchor { on_main_thread: false, ..place };
-                ends.push(self.serial(tree, &chunk.time, tree.children(chunk), anywhere));
+                let origin = TaskOrigin { job: Some(span.name), ..place.origin };
+                let place = ReplayAnchor { after, on_main_thread, origin };
+                ends[job] = self.serial(tree, &span.time, tree.children(span), place);
             }
         }
         ends.push(place.after);
-        self.add(Duration::ZERO, false, &ends)
+        self.join(&ends)
     }
 
-    /// How long the frame's work takes on `threads`.
-    pub(super) fn length(&self, threads: usize) -> Duration {
+    /// Adds a loop's chunks, or the whole loop if those were dropped. Returns the step that joins them.
+    fn chunks(&mut self, tree: &SpanTree, span: &Span, place: ReplayAnchor) -> usize {
+        if tree.frame.chunks_dropped {
+            return self.add(span.time.end - span.time.start, place);
+        }
+        let chunks = tree.children(span);
+        let mut anywhere = ReplayAnchor { on_main_thread: false, ..place };
+        anywhere.origin.chunks =
+            Some(place.origin.chunks.unwrap_or(1).saturating_mul(chunks.len()));
+        let mut ends = vec![place.after];
+        for chunk in chunks {
+            ends.push(self.serial(tree, &chunk.time, tree.children(chunk), anywhere));
+        }
+        self.join(&ends)
+    }
+
+    /// How long the frame's work takes on `threads`, with each step's time multiplied by `stretch`.
+    pub(super) fn length(&self, threads: usize, stretch: impl Fn(TaskOrigin) -> f64) -> Duration {
         const MAIN: usize = 0;
         let steps = &self.0;
         let mut waiting: Vec<usize> = steps.iter().map(|step| step.predecessors).collect();
@@ -151,7 +172,9 @@ impl FrameReplay {
                 continue;
             }
             let mut start = |(_, step): (Duration, usize), thread| {
-                running.push(Reverse((now + steps[step].time, step, Some(thread))));
+                let ReplayTask { time, origin, .. } = steps[step];
+                let end = now.saturating_add(time.mul_f64(stretch(origin)));
+                running.push(Reverse((end, step, Some(thread))));
             };
             while !for_any.is_empty()
                 && let Some(worker) = workers.pop()

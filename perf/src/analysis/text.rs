@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Analysis, SpanSummary};
+use super::{Analysis, Bound, Prediction, SpanSummary};
 
 /// A time to three figures, in the unit that suits it.
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ impl Display for Percent {
     }
 }
 
-pub(super) fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
@@ -89,10 +89,15 @@ impl Display for Analysis {
         let row = |span: &SpanSummary| [span.name.clone(), cell(span.mean_ms), cell(span.p99_ms)];
         table(f, 1, ["GPU pass", "mean ms", "p99 ms"], self.gpu_passes.iter().map(row))?;
         table(f, 1, ["zone", "mean ms", "p99 ms"], self.zones.iter().map(row))?;
-        let predictions = self
-            .predictions
-            .iter()
-            .map(|it| [it.threads.to_string(), cell(it.cpu_ms), cell(it.frame_ms)]);
-        table(f, 0, ["threads", "predicted CPU ms", "predicted frame ms"], predictions)
+        let prediction = |it: &Prediction| {
+            let limit = match it.bound {
+                Bound::Cpu => "CPU",
+                Bound::Gpu => "GPU",
+                Bound::Neither => "wait",
+            };
+            [it.threads.to_string(), cell(it.cpu_ms), cell(it.frame_ms), limit.to_owned()]
+        };
+        let heading = ["threads", "predicted CPU ms", "predicted frame ms", "limit"];
+        table(f, 0, heading, self.predictions.iter().map(prediction))
     }
 }

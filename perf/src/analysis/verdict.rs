@@ -1,16 +1,17 @@
 //! An analysis in words.
 
 use super::text::{Millis, Percent, counted};
-use super::{Analysis, Bound, JobSummary, share};
+use super::{Analysis, Bound, JobSummary, Prediction, Suggestion, share};
 
 /// Under this share of the jobs' time, no chain of jobs is what holds the frame up.
 const CHAIN_SHARE: f64 = 0.6;
 /// Time in no span is worth a word from this share of a frame.
 const OVERHEAD_SHARE: f64 = 0.2;
 /// A frame this many times the median is a hitch.
-const HITCH: f64 = 1.5;
+pub(crate) const HITCH: f64 = 1.5;
 
-pub(super) fn verdict(analysis: &Analysis, cores: usize) -> Vec<String> {
+/// `longest_ms` is the longest frame of all, the warm-up included.
+pub(super) fn verdict(analysis: &Analysis, cores: usize, longest_ms: f64) -> Vec<String> {
     let crowded = (analysis.threads > cores).then(|| {
         format!(
             "The {} threads shared {}, so chunks include time off the core, and the \
@@ -33,9 +34,9 @@ pub(super) fn verdict(analysis: &Analysis, cores: usize) -> Vec<String> {
         Some(scaling(analysis)),
         late,
         crowded,
-        hitch(analysis),
+        hitch(analysis, longest_ms),
     ];
-    findings.into_iter().flatten().collect()
+    findings.into_iter().flatten().chain(advice(analysis)).collect()
 }
 
 fn bound(analysis: &Analysis) -> String {
@@ -107,33 +108,67 @@ fn limit(analysis: &Analysis) -> Option<String> {
 }
 
 fn scaling(analysis: &Analysis) -> String {
+    if analysis.predictions.is_empty() {
+        return "A frame has too many chunks to keep, so other numbers of threads are not predicted."
+            .to_owned();
+    }
     let threads = analysis.threads;
-    let near = |it: &&super::Prediction| {
+    let is_near = |it: &&Prediction| {
         it.threads != threads && (threads / 2..=threads * 4).contains(&it.threads)
     };
-    let times: Vec<String> = (analysis.predictions.iter().filter(near))
-        .map(|it| {
-            let time = if analysis.bound == Bound::Cpu { it.frame_ms } else { it.cpu_ms };
-            format!("{} on {}", Millis(time), counted(it.threads, "thread"))
-        })
-        .collect();
-    match analysis.bound {
-        _ if times.is_empty() => "No other number of threads is near enough to predict.".to_owned(),
-        Bound::Cpu => format!("Replaying its chunks, a frame would take {}.", times.join(", ")),
-        _ => {
-            format!("More threads would not help. The CPU's part would take {}.", times.join(", "))
+    let near = || analysis.predictions.iter().filter(is_near);
+    if analysis.bound == Bound::Cpu {
+        let time = |it: &Prediction| {
+            format!("{} on {}", Millis(it.frame_ms), counted(it.threads, "thread"))
+        };
+        let times: Vec<String> = near().map(time).collect();
+        if times.is_empty() {
+            return "No other number of threads is near enough to predict.".to_owned();
         }
+        return format!("Replaying its chunks, a frame would take {}.", times.join(", "));
+    }
+
+    let pace = if analysis.bound == Bound::Gpu { "the GPU" } else { "the wait" };
+    let frame = Millis(analysis.frame_ms);
+    match analysis.predictions.iter().find(|it| it.bound != Bound::Cpu) {
+        Some(fewest) => format!(
+            "On {} or more, {pace} holds the frame at {frame}: threads shorten only the CPU's part, \
+             which is {} now.",
+            counted(fewest.threads, "thread"),
+            Millis((analysis.frame_ms - analysis.gpu_wait_ms).max(0.0))
+        ),
+        None => format!("On any number of threads, the frame takes at least {frame}."),
     }
 }
 
-fn hitch(analysis: &Analysis) -> Option<String> {
+fn hitch(analysis: &Analysis, longest_ms: f64) -> Option<String> {
     let frame =
         analysis.slowest.first().filter(|frame| frame.frame_ms > HITCH * analysis.p50_ms)?;
+    let when = if frame.frame_ms < longest_ms { " after the warm-up" } else { "" };
     Some(format!(
-        "The slowest frame, number {}, took {} against a median of {}: {}.",
+        "The slowest frame{when}, number {}, took {} against a median of {}: {}.",
         frame.index,
         Millis(frame.frame_ms),
         Millis(analysis.p50_ms),
         frame.explanation()
     ))
+}
+
+fn advice(analysis: &Analysis) -> Vec<String> {
+    if analysis.suggestions.is_empty() {
+        return vec![
+            "No one change should gain much: something else would soon limit the frame.".to_owned(),
+        ];
+    }
+    let in_words = |suggestion: &Suggestion| {
+        let Suggestion { flag, effect, frame_ms, gain_ms } = suggestion;
+        let change = match flag {
+            Some(flag) => format!("`{flag}` ({effect})"),
+            None => effect.clone(),
+        };
+        let percent = Percent(share(*gain_ms, analysis.frame_ms));
+        let [gain, frame] = [*gain_ms, *frame_ms].map(Millis);
+        format!("Try {change}: it should save {gain} ({percent}), for a frame of {frame}.")
+    };
+    analysis.suggestions.iter().map(in_words).collect()
 }

@@ -8,7 +8,9 @@ use std::time::Duration;
 use ae3d_jobs::{Counter, Frame, Recording, Span};
 use serde::Deserialize;
 
-use super::{CATEGORIES, FRAME_CATEGORY, TraceHeader, VERSION, filled};
+use super::earlier::EarlierFrames;
+use super::header::TraceHeader;
+use super::{CATEGORIES, FRAME_CATEGORY, VERSION};
 use crate::Error;
 use crate::check::{LATEST, check};
 
@@ -30,6 +32,8 @@ struct TraceFile {
     ae3d: TraceHeader,
     #[serde(rename = "traceEvents")]
     events: Vec<TraceEvent>,
+    #[serde(default)]
+    ae3d_earlier: EarlierFrames,
 }
 
 /// An event of the Trace Event Format.
@@ -51,7 +55,9 @@ struct TraceEventArgs {
     thread: Option<usize>,
     id: Option<u32>,
     parent: Option<u32>,
+    work: Option<f64>,
     outlier: bool,
+    chunks_dropped: bool,
     counters: BTreeMap<String, f64>,
 }
 
@@ -68,10 +74,12 @@ pub fn read_trace(mut input: impl Read) -> Result<Recording, Error> {
     let damaged = |fault: serde_json::Error| Error::Damaged(fault.to_string());
     let VersionProbe { ae3d } = serde_json::from_slice(&bytes).map_err(damaged)?;
     match ae3d.ok_or(Error::Foreign)?.version {
-        VERSION => {}
+        1..=VERSION => {}
         found => return Err(Error::Version { found, supported: VERSION }),
     }
-    let TraceFile { ae3d: header, events } = serde_json::from_slice(&bytes).map_err(damaged)?;
+    let TraceFile { ae3d: header, events, ae3d_earlier } =
+        serde_json::from_slice(&bytes).map_err(damaged)?;
+    drop(bytes);
 
     let mut reader = TraceReader::default();
     let (frames, others): (Vec<_>, Vec<_>) =
@@ -81,16 +89,11 @@ pub fn read_trace(mut input: impl Read) -> Result<Recording, Error> {
             Error::Damaged(format!("event {:?} lacks a proper time, id or frame", event.name))
         })?;
     }
-    let recording = filled(|recording: &mut Recording| {
-        let setup = &mut recording.setup;
-        setup.threads = header.threads;
-        setup.cores = header.cores;
-        setup.pinned = header.pinned;
-        setup.spin = Duration::from_nanos(header.spin_ns);
-        recording.graphs = header.graphs.into_iter().map(Into::into).collect();
-        recording.names = reader.names;
-        recording.frames = reader.frames.into_values().collect();
-    });
+    reader.add_earlier(ae3d_earlier)?;
+
+    let mut recording = header.into_recording();
+    recording.names = reader.names;
+    recording.frames = reader.frames.into_values().collect();
     check(&recording).map(|()| recording)
 }
 
@@ -111,9 +114,12 @@ impl TraceReader {
             frame.index = args.frame?;
             frame.time = event.time()?;
             frame.outlier = args.outlier;
+            frame.chunks_dropped = args.chunks_dropped;
             for (name, &value) in &args.counters {
-                let name = self.number(name);
-                frame.counters.push(filled(|it: &mut Counter| (it.name, it.value) = (name, value)));
+                let mut counter = Counter::default();
+                counter.name = self.number(name);
+                counter.value = value;
+                frame.counters.push(counter);
             }
             return self.frames.insert(frame.index, frame).is_none().then_some(());
         }
@@ -125,9 +131,26 @@ impl TraceReader {
             span.thread = args.thread?;
             span.id = args.id?;
             span.parent = args.parent;
+            if let Some(micros) = args.work {
+                span.work = Some(duration(micros)?);
+            }
             self.frames.get_mut(&args.frame?)?.spans.push(span);
         }
         Some(())
+    }
+
+    fn add_earlier(&mut self, earlier: EarlierFrames) -> Result<(), Error> {
+        let names: Vec<usize> = earlier.names.iter().map(|name| self.number(name)).collect();
+        for row in earlier.frames {
+            let index = row.index();
+            let Some(frame) = row.into_frame(&names) else {
+                return Err(Error::Damaged(format!("frame {index} has a number out of range")));
+            };
+            if self.frames.insert(index, frame).is_some() {
+                return Err(Error::Damaged(format!("it has frame {index} twice")));
+            }
+        }
+        Ok(())
     }
 
     fn number(&mut self, name: &str) -> usize {
@@ -141,11 +164,12 @@ impl TraceReader {
 
 impl TraceEvent {
     fn time(&self) -> Option<Range<Duration>> {
-        let duration = |micros: f64| {
-            let possible = (0.0..=LATEST.as_micros() as f64).contains(&micros);
-            possible.then(|| Duration::from_nanos((micros * 1e3).round() as u64))
-        };
         let start = duration(self.ts?)?;
         Some(start..start + duration(self.dur?)?)
     }
+}
+
+fn duration(micros: f64) -> Option<Duration> {
+    let possible = (0.0..=LATEST.as_micros() as f64).contains(&micros);
+    possible.then(|| Duration::from_nanos((micros * 1e3).round() as u64))
 }

@@ -9,10 +9,15 @@ use std::time::Duration;
 use ae3d_jobs::{Frame, Recording, Span};
 use serde_json::{Map, Value, json};
 
-use super::{FRAME_CATEGORY, IDLE_CATEGORY, TraceHeader, VERSION, category};
+use super::earlier::FrameRow;
+use super::header::TraceHeader;
+use super::tracks::{self, TrackSlice};
+use super::{CATEGORIES, FRAME_CATEGORY, IDLE_CATEGORY, category_number};
 use crate::span_tree::CheckedRecording;
-use crate::tracks::{self, TrackSlice};
 
+/// The latest frames, which are events even without their chunks. Ten minutes of events would be more than a
+/// viewer can open.
+const EVENT_FRAMES: usize = 4096;
 /// The tracks of threads follow it.
 const FRAME_TRACK: usize = 1;
 
@@ -23,6 +28,11 @@ pub fn write_trace(recording: &Recording, out: impl Write) -> io::Result<()> {
     let checked = CheckedRecording::of(recording).map_err(io::Error::other)?;
     let names = recording.names.iter().map(|name| json!(name).to_string()).collect();
     let mut writer = TraceWriter { out: BufWriter::new(out), recording, names, arrows: 0 };
+    let first_event_frame = recording.frames.len().saturating_sub(EVENT_FRAMES);
+    let (old, latest) = recording.frames.split_at(first_event_frame);
+    let (earlier, mut frames): (Vec<&Frame>, Vec<&Frame>) =
+        old.iter().partition(|frame| frame.chunks_dropped);
+    frames.extend(latest);
 
     // The events come first, since some readers stop at the first key that they do not know.
     write!(
@@ -31,17 +41,19 @@ pub fn write_trace(recording: &Recording, out: impl Write) -> io::Result<()> {
         json!({"ph": "M", "name": "process_name", "pid": 1, "args": {"name": "ae3d"}})
     )?;
     writer.track(FRAME_TRACK, "frames")?;
-    recording.frames.iter().try_for_each(|frame| writer.frame(frame))?;
+    frames.iter().try_for_each(|frame| writer.frame(frame))?;
 
     let mut track_of = HashMap::new();
-    for (track, id) in tracks::tracks(recording).iter().zip(FRAME_TRACK + 1..) {
+    for (track, id) in
+        tracks::tracks(&frames, recording.setup.threads).iter().zip(FRAME_TRACK + 1..)
+    {
         writer.track(id, &track.name)?;
         for slice in &track.slices {
-            writer.slice(id, slice)?;
+            writer.slice(id, slice, frames[slice.frame].index)?;
             track_of.extend(slice.span.map(|span| ((slice.frame, span.id), id)));
         }
     }
-    for (position, frame) in recording.frames.iter().enumerate() {
+    for (position, frame) in frames.iter().enumerate().filter(|(_, it)| !it.chunks_dropped) {
         for run in checked.tree(frame).runs() {
             for edge in &run.topology.outline.edges {
                 if let (Some(from), Some(to)) = (run.jobs[edge.from], run.jobs[edge.to]) {
@@ -54,16 +66,11 @@ pub fn write_trace(recording: &Recording, out: impl Write) -> io::Result<()> {
         }
     }
 
-    let setup = recording.setup;
-    let header = TraceHeader {
-        version: VERSION,
-        threads: setup.threads,
-        cores: setup.cores,
-        spin_ns: u64::try_from(setup.spin.as_nanos()).unwrap_or(u64::MAX),
-        pinned: setup.pinned,
-        graphs: recording.graphs.iter().cloned().map(Into::into).collect(),
-    };
-    writeln!(writer.out, "\n],\n\"ae3d\":{}}}", json!(header))?;
+    write!(writer.out, "\n],\n\"ae3d\":{}", json!(TraceHeader::of(recording)))?;
+    if !earlier.is_empty() {
+        writer.earlier(&earlier)?;
+    }
+    writeln!(writer.out, "}}")?;
     writer.out.flush()
 }
 
@@ -95,27 +102,51 @@ impl<W: Write> TraceWriter<'_, W> {
         let counters: Map<String, Value> = (frame.counters.iter())
             .map(|counter| (self.recording.names[counter.name].clone(), counter.value.into()))
             .collect();
-        let args = json!({"frame": frame.index, "outlier": frame.outlier, "counters": counters});
+        let args = json!({
+            "frame": frame.index,
+            "outlier": frame.outlier,
+            "chunks_dropped": frame.chunks_dropped,
+            "counters": counters,
+        });
         let name = format_args!("\"frame {}\"", frame.index);
         complete(&mut self.out, FRAME_TRACK, name, FRAME_CATEGORY, &frame.time, args)?;
-        frame.counters.iter().try_for_each(|counter| {
-    let name = &self.names[counter.name];
-    let at = Micros(frame.time.start);
-    let value = json!(counter.value);
-            write!(self.out, ",\n{{\"ph\":\"C\",\"name\":{name},\"pid\":1,\"ts\":{at},\"args\":{{\"value\":{value}}}}}")
-        })
+
+        let at = Micros(frame.time.start);
+        for counter in &frame.counters {
+            let name = &self.names[counter.name];
+            let args = json!({"value": counter.value});
+            write!(
+                self.out,
+                ",\n{{\"ph\":\"C\",\"name\":{name},\"pid\":1,\"ts\":{at},\"args\":{args}}}"
+            )?;
+        }
+        Ok(())
     }
 
-    fn slice(&mut self, track: usize, slice: &TrackSlice) -> io::Result<()> {
-        let Some(&Span { name, kind, thread, id, parent, .. }) = slice.span else {
+    fn slice(&mut self, track: usize, slice: &TrackSlice, frame: u64) -> io::Result<()> {
+        let Some(&Span { name, kind, thread, id, parent, work, .. }) = slice.span else {
             return complete(&mut self.out, track, "\"idle\"", IDLE_CATEGORY, &slice.time, "{}");
         };
-        let frame = self.recording.frames[slice.frame].index;
         let parent = json!(parent);
+        let work = work.map(|work| format!(",\"work\":{}", Micros(work))).unwrap_or_default();
         let args = format_args!(
-            "{{\"frame\":{frame},\"thread\":{thread},\"id\":{id},\"parent\":{parent}}}"
+            "{{\"frame\":{frame},\"thread\":{thread},\"id\":{id},\"parent\":{parent}{work}}}"
         );
-        complete(&mut self.out, track, &self.names[name], category(kind), &slice.time, args)
+        let (_, category) = CATEGORIES[category_number(kind)];
+        complete(&mut self.out, track, &self.names[name], category, &slice.time, args)
+    }
+
+    fn earlier(&mut self, frames: &[&Frame]) -> io::Result<()> {
+        write!(
+            self.out,
+            ",\n\"ae3d_earlier\":{{\"names\":[{}],\"frames\":[",
+            self.names.join(",")
+        )?;
+        for (position, frame) in frames.iter().enumerate() {
+            self.out.write_all(if position == 0 { b"\n" } else { b",\n" })?;
+            serde_json::to_writer(&mut self.out, &FrameRow::of(frame))?;
+        }
+        write!(self.out, "\n]}}")
     }
 
     /// Perfetto ties each end to the slice last begun on its track, so both lie just after their

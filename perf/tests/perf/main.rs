@@ -2,5 +2,6 @@
 
 mod analysis;
 mod report;
+mod scenario;
 mod script;
 mod trace;

@@ -30,9 +30,9 @@ impl Default for ScriptedFrame {
     }
 }
 
-struct SpanWriter<'a> {
-    names: &'a mut Vec<String>,
-    frame: Frame,
+pub struct SpanWriter<'a> {
+    pub names: &'a mut Vec<String>,
+    pub frame: Frame,
 }
 
 impl SpanWriter<'_> {
@@ -43,7 +43,7 @@ impl SpanWriter<'_> {
         })
     }
 
-    fn span(
+    pub fn span(
         &mut self,
         kind: SpanKind,
         name: &str,

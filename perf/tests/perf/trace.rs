@@ -1,12 +1,13 @@
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Barrier;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use ae3d_jobs::{Graph, Pool, Recording, Resources};
+use ae3d_jobs::{Frame, Graph, Pool, Recording, Resources, Span, SpanKind};
 use ae3d_perf::{Analysis, read_trace, write_report, write_trace};
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use crate::scenario::Scenario;
 use crate::script::{HOSTILE, ScriptedFrame, record};
 
 fn json(recording: &Recording) -> String {
@@ -144,6 +145,77 @@ fn a_trace_reads_back_as_it_was_recorded() {
 }
 
 #[test]
+fn a_long_trace_has_its_latest_frames_as_events_and_reads_back_whole() {
+    let mut recording =
+        record(4200, |_| ScriptedFrame { gpu_wait: 5, gpu: 7, ..ScriptedFrame::default() });
+    recording.info = Scenario::default().record().info;
+    recording.info.contention = vec![(1, 1.0), (2, 1.125)];
+    for frame in recording.frames.iter_mut().filter(|it| it.index != 7 && it.index < 4190) {
+        frame.chunks_dropped = true;
+        frame.spans.retain(|span| !matches!(span.kind, SpanKind::Loop | SpanKind::Chunk));
+        frame.spans[3].work = Some(Duration::from_micros(8000));
+    }
+    let text = json(&recording);
+    assert_eq!(text.matches(r#""name":"spread","cat":"job""#).count(), 4096 + 1);
+    assert_eq!(text.matches(r#""cat":"chunk""#).count(), (10 + 1) * 8);
+
+    // Ids are the file's own, so a parent goes by its name.
+    let contents = |recording: &Recording, frame: &Frame| {
+        let name = |index: usize| recording.names[index].clone();
+        let describe = |span: &Span| {
+            let parent = frame.spans.iter().find(|it| Some(it.id) == span.parent);
+            let parent = parent.map(|it| name(it.name));
+            (
+                span.time.start,
+                span.time.end,
+                name(span.name),
+                span.kind as u8,
+                span.thread,
+                span.work,
+                parent,
+            )
+        };
+        let spans = BTreeSet::from_iter(frame.spans.iter().map(describe));
+        let counters = Vec::from_iter(frame.counters.iter().map(|it| (name(it.name), it.value)));
+        (frame.index, frame.time.clone(), frame.chunks_dropped, counters, spans)
+    };
+    let read = read_trace(text.as_bytes()).unwrap();
+    assert_eq!((&read.info, read.frames.len()), (&recording.info, 4200));
+    for (found, written) in read.frames.iter().zip(&recording.frames) {
+        assert_eq!(contents(&read, found), contents(&recording, written));
+    }
+}
+
+#[test]
+fn damaged_earlier_frames_and_damaged_info_are_refused_with_the_reason() {
+    let mut recording = record(1, |_| ScriptedFrame::default());
+    recording.frames[0].index = 5;
+    let mut trace: Value = serde_json::from_str(&json(&recording)).unwrap();
+    let row = json!({"frame": 0, "start_ns": 9, "duration_ns": 9, "counters": [], "spans": [[0, 1, 0, 0, 5, 0, 0]]});
+    trace["ae3d_earlier"] = json!({"names": ["plan"], "frames": [row]});
+    assert_eq!(read_trace(trace.to_string().as_bytes()).unwrap().frames.len(), 2);
+
+    let switch = json!({"flag": "-x", "effect": "", "jobs": [["plan", 7]], "gpu_passes": []});
+    for (place, value, reason) in [
+        ("/ae3d_earlier/frames/0/frame", json!(5), "has frame 5 twice"),
+        ("/ae3d_earlier/frames/0/spans/0/0", json!(1), "out of range"),
+        ("/ae3d_earlier/frames/0/spans/0/1", json!(7), "out of range"),
+        ("/ae3d_earlier/frames/0/spans/0/2", json!(2), "a thread that the pool lacks"),
+        ("/ae3d_earlier/frames/0/spans/0/3", json!(-10), "out of range"),
+        ("/ae3d_earlier/frames/0/spans/0/5", json!(1), "nest without end"),
+        ("/ae3d_earlier/frames/0/spans/0/6", json!(u64::MAX), "an impossible time"),
+        ("/ae3d/info/contention", json!([[2, 1], [2, 1]]), "contention is out of order"),
+        ("/ae3d/info/contention", json!([[2, 0]]), "out of range"),
+        ("/ae3d/info/switches", json!([switch]), "a share outside 0 to 1"),
+    ] {
+        let mut damaged = trace.clone();
+        *damaged.pointer_mut(place).unwrap() = value;
+        let error = read_trace(damaged.to_string().as_bytes()).unwrap_err().to_string();
+        assert!(error.contains(reason), "{place}: {error}");
+    }
+}
+
+#[test]
 fn a_foreign_or_damaged_trace_is_refused_with_the_reason() {
     let good = json(&record(2, |_| ScriptedFrame::default()));
     let changed = |from: &str, to: &str| {
@@ -155,7 +227,7 @@ fn a_foreign_or_damaged_trace_is_refused_with_the_reason() {
         ("<!doctype html>".into(), "not an ae3d trace"),
         (r#"[{"ph":"X"}]"#.into(), "not an ae3d trace"),
         (r#"{"traceEvents":[{"ts":"odd"}]}"#.into(), "not an ae3d trace"),
-        (changed(r#""version":1"#, r#""version":9"#), "has version 9"),
+        (changed(r#""version":2"#, r#""version":9"#), "has version 9"),
         (changed(r#""threads":2"#, r#""threads":0"#), "claims 0 threads"),
         (changed(r#""threads":2"#, r#""threads":1"#), "a thread that the pool lacks"),
         (changed(r#""to":3"#, r#""to":40"#), "an edge to a job that it lacks"),

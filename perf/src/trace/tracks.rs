@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 
-use ae3d_jobs::{Frame, Recording, Span, SpanKind};
+use ae3d_jobs::{Frame, Span, SpanKind};
 
 /// A shorter gap is the cost of claiming the next task.
 const LEAST_IDLE: Duration = Duration::from_micros(1);
@@ -18,29 +18,26 @@ enum TrackSource {
 }
 
 /// A span, or idle time if it has none.
-pub(crate) struct TrackSlice<'a> {
-    /// A position in the recording's frames.
-    pub(crate) frame: usize,
-    pub(crate) span: Option<&'a Span>,
-    pub(crate) time: Range<Duration>,
-    /// How many slices of its track enclose it.
-    pub(crate) depth: usize,
+pub(super) struct TrackSlice<'a> {
+    /// A position in the frames.
+    pub(super) frame: usize,
+    pub(super) span: Option<&'a Span>,
+    pub(super) time: Range<Duration>,
 }
 
 /// A row of a trace viewer, on which slices nest.
-pub(crate) struct TraceTrack<'a> {
-    pub(crate) name: String,
+pub(super) struct TraceTrack<'a> {
+    pub(super) name: String,
     /// In the order of their starts, each before those that it encloses.
-    pub(crate) slices: Vec<TrackSlice<'a>>,
+    pub(super) slices: Vec<TrackSlice<'a>>,
 }
 
 /// A track for each thread and one for the GPU. Spans that overlap without nesting, as those of two
 /// threads outside the pool can, spill onto further tracks.
-pub(crate) fn tracks(recording: &Recording) -> Vec<TraceTrack<'_>> {
-    let threads = recording.setup.threads;
+pub(super) fn tracks<'a>(frames: &[&'a Frame], threads: usize) -> Vec<TraceTrack<'a>> {
     let mut sources: BTreeMap<TrackSource, Vec<TrackSlice>> =
         (0..threads).map(|it| (TrackSource::Thread(it), vec![])).collect();
-    for (position, frame) in recording.frames.iter().enumerate() {
+    for (position, frame) in frames.iter().enumerate() {
         let mut by_thread = vec![Vec::new(); threads];
         for span in &frame.spans {
             let source = if span.kind == SpanKind::Gpu {
@@ -48,13 +45,16 @@ pub(crate) fn tracks(recording: &Recording) -> Vec<TraceTrack<'_>> {
             } else {
                 TrackSource::Thread(span.thread)
             };
-            let slice =
-                TrackSlice { frame: position, span: Some(span), time: span.time.clone(), depth: 0 };
+            let slice = TrackSlice { frame: position, span: Some(span), time: span.time.clone() };
             sources.entry(source).or_default().push(slice);
             by_thread[span.thread].extend((source != TrackSource::Gpu).then_some(span));
         }
+        // Without its chunks, a frame does not say when a thread was idle.
+        if frame.chunks_dropped {
+            continue;
+        }
         for (thread, spans) in by_thread.into_iter().enumerate() {
-            let slice = |time| TrackSlice { frame: position, span: None, time, depth: 0 };
+            let slice = |time| TrackSlice { frame: position, span: None, time };
             let slices = sources.entry(TrackSource::Thread(thread)).or_default();
             slices.extend(idle_times(frame, thread, spans).into_iter().map(slice));
         }
@@ -117,9 +117,8 @@ fn nest(source: TrackSource, mut slices: Vec<TrackSlice>) -> Vec<TraceTrack> {
             open_ends.push(Vec::new());
             tracks.len() - 1
         });
-        let depth = open_ends[index].len();
         open_ends[index].push(slice.time.end);
-        tracks[index].slices.push(TrackSlice { depth, ..slice });
+        tracks[index].slices.push(slice);
     }
     tracks
 }
