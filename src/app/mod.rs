@@ -24,6 +24,7 @@ mod report;
 mod route_capture;
 mod route_shapes;
 mod run;
+mod run_info;
 mod running_scene;
 mod saved_resources;
 mod screen;

@@ -12,6 +12,8 @@ use super::order::OrderRequest;
 pub(crate) enum AgentRequest {
     #[serde(rename = "frame.stats")]
     Stats {},
+    #[serde(rename = "timeline.save")]
+    SaveTimeline {},
     Pause {},
     Resume {},
     Step {

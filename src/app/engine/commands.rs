@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use glam::Vec2;
 use serde_json::{Map, Value, json};
 
+use super::timeline::SavedTimeline;
 use super::{Engine, UserInterface};
 use crate::app::Key;
 use crate::app::agent::{AgentRequest, as_json};
@@ -22,6 +23,8 @@ type Fields = Map<String, Value>;
 struct RequestBatch {
     /// The last answer, if it was the stats: hashing a large crowd takes milliseconds.
     stats: Option<Fields>,
+    /// A frame saves its timeline once, however often it is asked to.
+    timeline: Option<SavedTimeline>,
     /// A tick that fails ends the run, as it would in a frame.
     failure: Option<Error>,
 }
@@ -30,7 +33,7 @@ impl Engine {
     /// Says whether this frame is to be saved.
     pub(super) fn handle_keys(&mut self) -> Result<bool, Error> {
         let keys = [Key::Escape, Key::P, Key::N, Key::F1, Key::F2];
-        let [quit, pause, step, overlay, screenshot] =
+        let [quit, pause, step, overlay, save] =
             keys.map(|key| self.has_key(key) && self.ui.input.was_pressed(key));
         let UserInterface { settings, run, .. } = &mut self.ui;
         if quit {
@@ -40,6 +43,10 @@ impl Engine {
         if overlay {
             settings.display.overlay = Some(!settings.display.shows_overlay());
         }
+        let saves_timeline = save && self.ui.input.modifiers().shift;
+        if saves_timeline {
+            self.start_saving_timeline();
+        }
         if step {
             self.step(1)?;
         }
@@ -47,7 +54,7 @@ impl Engine {
         if self.is_paused() {
             self.ui.input.clear_events(GraphKind::Tick);
         }
-        Ok(screenshot)
+        Ok(save && !saves_timeline)
     }
 
     /// It never replaces a file. A failure is a notice, since the run is worth more than the picture.
@@ -100,6 +107,12 @@ impl Engine {
                 if let Some(error) = &batch.failure {
                     return Err(bad_argument(error.to_string()));
                 }
+            }
+            AgentRequest::SaveTimeline {} => {
+                let saved = batch.timeline.take().map_or_else(|| self.save_timeline(), Ok)?;
+                result.insert("trace".into(), saved.trace.to_string_lossy().into());
+                result.insert("report".into(), saved.report.to_string_lossy().into());
+                batch.timeline = Some(saved);
             }
             AgentRequest::Pause {} => self.ui.run.set_paused(true),
             AgentRequest::Resume {} => self.ui.run.set_paused(false),

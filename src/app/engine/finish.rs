@@ -32,6 +32,8 @@ impl Engine {
         }
 
         let snapshot = self.take_snapshot().map(|picture| report.picture = picture);
+        self.finish_saving_timeline(true);
+        let run_info = self.outputs.trace.is_some().then(|| self.run_info());
         // The dump's rows take the memory that the screen gives up.
         self.screen.take_pipelines();
         // A short run would otherwise never leave its impostors in the cache. A window that is closed does not linger.
@@ -39,7 +41,7 @@ impl Engine {
             self.loader.fill_cache(&self.pool);
         }
         let dump = self.write_dump();
-        let trace = self.write_trace();
+        let trace = run_info.map_or(Ok(()), |info| self.write_trace(info));
         let tracks = self.finish_tracks();
         let save = self.outputs.save.as_deref().map_or(Ok(()), |path| self.save_game(path));
         let video = self.video.take().map_or(Ok(()), |video| Ok(video.finish()?));
@@ -67,11 +69,6 @@ impl Engine {
         let crowds: Vec<&str> =
             self.running.presentation.scene.nodes().crowds.keys().map(String::as_str).collect();
         file_writers::write_dump(path, &self.running.simulation, &crowds)
-    }
-
-    fn write_trace(&self) -> Result<(), Error> {
-        let Some(path) = &self.outputs.trace else { return Ok(()) };
-        file_writers::write_timeline(path, &self.pool.timeline().recording())
     }
 
     fn finish_tracks(&mut self) -> Result<(), Error> {

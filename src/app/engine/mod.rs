@@ -4,6 +4,7 @@ mod commands;
 mod finish;
 mod reload;
 mod saving;
+mod timeline;
 mod window;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use ae3d_render::{FrameStats, Pass};
 use glam::UVec2;
 use winit::event::WindowEvent;
 
+use self::timeline::TimelineSaving;
 use super::agent::AgentChannel;
 use super::content_loader::ContentLoader;
 use super::dynamic_resolution::DynamicResolution;
@@ -57,6 +59,7 @@ pub(crate) struct Engine {
     outputs: OutputSettings,
     tracks: Option<TrackWriter>,
     video: Option<VideoWriter>,
+    timeline_saving: Option<TimelineSaving>,
     agent: Option<AgentChannel>,
     exit: ExitRequest,
 }
@@ -147,6 +150,7 @@ impl Engine {
             resolution: None,
             tracks: None,
             video,
+            timeline_saving: None,
             exit: ExitRequest::default(),
             pool,
             program,
@@ -207,8 +211,8 @@ impl Engine {
     /// Runs the ticks that are due, then culls, packs and draws.
     pub fn frame(&mut self) -> Result<(), Error> {
         self.catch_signals()?;
-        let is_recorded = self.outputs.trace.is_some() || self.ui.settings.display.shows_overlay();
-        self.pool.timeline().set_recording(is_recorded);
+        self.pool.timeline().set_recording(self.needs_timeline());
+        self.finish_saving_timeline(false);
         self.metrics.whole_run.begin_frame(&self.pool);
         self.placement.begin_frame();
 

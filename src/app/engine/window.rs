@@ -40,7 +40,10 @@ impl Engine {
     pub fn idle(&mut self) -> Result<(), Error> {
         self.catch_signals()?;
         self.pacer.skip_time();
-        self.serve_agent()
+        self.serve_agent()?;
+        // Or else the whole of this time would be in the next frame.
+        self.pool.timeline().set_recording(false);
+        Ok(())
     }
 
     pub fn quit(&mut self) {

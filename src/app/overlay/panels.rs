@@ -11,8 +11,13 @@ use crate::scene::sky::{TimeOfDay, Weather};
 use crate::stage::Interpolation;
 use crate::{Environment, Run};
 
-const ENGINE_KEYS: [(&str, &str); 4] =
-    [("P  N", "pause, one tick"), ("F1", "these panels"), ("F2", "screenshot"), ("Esc", "quit")];
+const ENGINE_KEYS: [(&str, &str); 5] = [
+    ("P  N", "pause, one tick"),
+    ("F1", "these panels"),
+    ("F2", "screenshot"),
+    ("Shift F2", "save timeline"),
+    ("Esc", "quit"),
+];
 /// The largest crowd on the slider, unless the crowd is larger already.
 const MOST_FIGURES: usize = 4_000_000;
 /// The least window, in points, that has room for the switches, and for the timeline.

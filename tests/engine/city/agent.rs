@@ -92,6 +92,33 @@ fn a_client_pauses_steps_aims_and_strikes() {
 }
 
 #[test]
+fn a_client_saves_the_timeline_under_a_name_that_is_free() {
+    let desk = Desk::new();
+    desk.write("zombie_city_timeline_001.html", "mine");
+    let (mut city, address) = start(desk.city(&format!("{SIMULATE} field --crowd 10k --jobs 1")));
+    let mut client = Client::new(&address);
+    let refusal = client.send(r#"{"op": "timeline.save", "path": "elsewhere.json"}"#).unwrap();
+    assert_eq!(refusal["ok"], false, "{refusal}");
+
+    let saved = client.ask(json!({ "op": "timeline.save" }));
+    assert_eq!(saved["trace"], "zombie_city_timeline_002.json");
+    let report = desk.read(saved["report"].as_str().unwrap());
+    assert_mentions(
+        &report,
+        &["<title>ae3d timeline: field, 10,000 figures, on ", "Try `--crowd 5000`"],
+    );
+    assert_eq!(desk.read("zombie_city_timeline_001.html"), "mine");
+
+    let trace = desk.read("zombie_city_timeline_002.json");
+    let ae3d::jobs::Recording { frames, info, setup, .. } =
+        ae3d::perf::read_trace(trace.as_bytes()).unwrap();
+    assert!(frames.iter().map(|frame| frame.index).eq(0..frames.len() as u64));
+    assert_eq!(info.contention.last().unwrap().0, setup.cores);
+    client.ask(json!({ "op": "quit" }));
+    assert!(city.0.wait().unwrap().success());
+}
+
+#[test]
 fn a_client_orders_a_crowd_into_ranks_and_then_to_attack() {
     let desk = Desk::new();
     let crowd = |team: &str, x: i32| {

@@ -51,6 +51,16 @@ fn a_drawn_runs_timeline_has_the_devices_passes_as_a_trace_and_as_a_page() {
     let drawn = counters.find(|counter| recording.names[counter.name] == "figures drawn");
     assert_eq!(drawn.unwrap().value, run.number("drawn"));
 
+    // What the verdict may suggest is a switch, and saves jobs that there are.
+    let jobs = || recording.graphs.iter().flat_map(|graph| &graph.jobs);
+    assert!(recording.info.switches.len() >= 6 && recording.info.machine.contains(", "));
+    for switch in &recording.info.switches {
+        ae3d::Settings::from_flags(switch.flag.split(' ')).unwrap();
+        for (name, _) in &switch.jobs {
+            assert!(jobs().any(|job| job.name == *name), "{} saves {name}", switch.flag);
+        }
+    }
+
     desk.run(DRAW, "AE3D_TRACE=t.HTML");
     assert_mentions(&desk.read("t.HTML"), &["<html", "compute_raster", "separate"]);
 }

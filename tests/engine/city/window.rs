@@ -225,6 +225,14 @@ fn keys_the_mouse_and_the_overlay_play_the_scene() {
     let tick = number(&after("key p", "paused", &|it| it["paused"] == true)["tick"]);
     after("key n", "stepped", &|it| number(&it["tick"]) == tick + 1.0);
     after("key F2", "saved", &|_| desk.path("zombie_city_001.png").exists());
+    after("key shift+F2", "its timeline saved", &|_| {
+        desk.path("zombie_city_timeline_001.json").exists()
+    });
+    assert_mentions(
+        &desk.read("zombie_city_timeline_001.html"),
+        &["timeline: yard.toml, 30 figures, on "],
+    );
+    assert!(!desk.path("zombie_city_002.png").exists());
     let is_text = |pixel: &&image::Rgb<u8>| pixel.0.iter().all(|&channel| channel > 150);
     assert!(desk.picture("zombie_city_001.png").pixels().filter(is_text).count() > 500);
 
