@@ -7,7 +7,7 @@ use std::f32::consts::{LN_2, LOG2_E, TAU};
 use crate::lanes::{Floats, GroundVec, Lanes, Mask, Words};
 
 /// Evaluates a polynomial whose coefficients start at the constant term.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn polynomial<L: Lanes, const N: usize>(x: L::F, coefficients: [f32; N]) -> L::F {
     let mut sum = x.splat(coefficients[N - 1]);
     for index in (0..N - 1).rev() {
@@ -17,7 +17,7 @@ fn polynomial<L: Lanes, const N: usize>(x: L::F, coefficients: [f32; N]) -> L::F
 }
 
 /// The sine of an angle in turns, to within 4e-6.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn sin<L: Lanes>(turns: L::F) -> L::F {
     // Each half turn flips the sign; what is left is within a quarter turn, where Taylor's series is short.
     let halves = (turns * 2.0).round();
@@ -27,13 +27,13 @@ pub fn sin<L: Lanes>(turns: L::F) -> L::F {
 }
 
 /// The unit vector (sin, cos) of a heading in turns.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn direction<L: Lanes>(turns: L::F) -> GroundVec<L> {
     GroundVec { x: sin::<L>(turns), z: sin::<L>(turns + 0.25) }
 }
 
 /// The inverse of [`direction`]: atan2(x, z) in turns from -0.5 to 0.5, to within 1e-5. Zero gives 0.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn heading<L: Lanes>(vector: GroundVec<L>) -> L::F {
     // Abramowitz and Stegun, 4.4.47: the arctangent over the first eighth of a turn.
     const ARCTANGENT: [f32; 5] = [0.999_866, -0.330_299_5, 0.180_141, -0.085_133, 0.020_835_1];
@@ -46,7 +46,7 @@ pub fn heading<L: Lanes>(vector: GroundVec<L>) -> L::F {
 }
 
 /// e to the power `x`, to within 1e-5 of the result. `x` is clamped to ±80.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn exp<L: Lanes>(x: L::F) -> L::F {
     let doublings = x.clamp(-80.0, 80.0) * LOG2_E;
     let whole = doublings.round();
@@ -59,27 +59,27 @@ pub fn exp<L: Lanes>(x: L::F) -> L::F {
 ///
 /// This is the shifted-exponent guess and one step of Newton's method. It is several times as quick as a
 /// root and a division, and unlike the processor's own estimate it is the same on every processor.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn inverse_sqrt<L: Lanes>(x: L::F) -> L::F {
     let guess = (x.lanes().word(0x5f37_5a86) - (x.as_words() >> 1)).as_floats();
     guess * (x * -0.5 * guess * guess + 1.5)
 }
 
 /// The same to within 5e-6, by a second step. It is never too great.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn fine_inverse_sqrt<L: Lanes>(x: L::F) -> L::F {
     let guess = inverse_sqrt::<L>(x);
     guess * (x * -0.5 * guess * guess + 1.5)
 }
 
 /// The square root of a number that is not negative, to within 5e-6 of the result.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn sqrt<L: Lanes>(x: L::F) -> L::F {
     x * fine_inverse_sqrt::<L>(x)
 }
 
 /// One over a number from 1e-30 to 1e30, to within 1e-5: a negated exponent and two steps of Newton's method.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn reciprocal<L: Lanes>(x: L::F) -> L::F {
     let guess = (x.lanes().word(0x7ef3_11c7) - x.as_words()).as_floats();
     let guess = guess * (x.splat(2.0) - x * guess);
@@ -87,7 +87,7 @@ pub fn reciprocal<L: Lanes>(x: L::F) -> L::F {
 }
 
 /// The same to within 2e-7, by a third step.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn fine_reciprocal<L: Lanes>(x: L::F) -> L::F {
     let guess = reciprocal::<L>(x);
     guess * (x.splat(2.0) - x * guess)

@@ -37,14 +37,14 @@ impl Random {
     }
 
     /// [`word`](Self::word) in each lane.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn words<L: Lanes>(self, counters: L::U) -> L::U {
         hash::<L>(counters ^ self.0)
     }
 }
 
 /// [`instance::hash`] in each lane.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn hash<L: Lanes>(id: L::U) -> L::U {
     let x = id + 0x9e37_79b9;
     let x = (x ^ (x >> 16)) * 0x7feb_352d;
@@ -53,7 +53,7 @@ pub fn hash<L: Lanes>(id: L::U) -> L::U {
 }
 
 /// [`instance::scale`] in each lane, from the [`hash`] of the id.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn scale<L: Lanes>(hash: L::U) -> L::F {
     ((hash & 0xff).to_floats() * (2.0 / 255.0) - 1.0) * instance::SCALE_SPREAD + 1.0
 }

@@ -1,5 +1,5 @@
 //! The sort of figures into tiers, on the host: the plain reference for `passes/sort.wgsl`.
-//! It culls no figure by occlusion, though the device still culls their clusters.
+//! It culls no figure by occlusion and lists every optional part, though the device still culls their clusters.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;

@@ -86,8 +86,8 @@ fn with_no_model_the_zombie_is_baked_with_looping_and_one_shot_clips() {
         .run(BAKE, "--clip run --clip attack --once attack --angles 4 --elevations 2 --frames 3");
     assert_eq!(run.code, Some(0), "{}", run.stderr);
     let expected = json!([
-        { "name": "run", "first_cell": 0, "frames": 3, "seconds": 0.8, "stride": 2.3, "heading": 0.0, "loops": true },
-        { "name": "attack", "first_cell": 24, "frames": 3, "seconds": 1.3, "stride": 0.0, "heading": 0.0, "loops": false },
+        { "name": "run", "first_cell": 0, "frames": 3, "seconds": 0.8, "stride": 2.3, "loops": true },
+        { "name": "attack", "first_cell": 24, "frames": 3, "seconds": 1.3, "stride": 0.0, "loops": false },
     ]);
     assert_eq!(desk.json("zombie_impostor.json")["clips"], expected);
 }

@@ -59,22 +59,22 @@ impl<L: Lanes> Lanes for DoubledLanes<L> {
     type U = DoubledVector<L::U>;
     type M = DoubledVector<L::M>;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn call<R>(self, part: impl FnOnce() -> R) -> R {
         self.0.call(part)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn word(self, value: u32) -> Self::U {
         DoubledVector(self.0.word(value), self.0.word(value))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn count_from(self, first: usize) -> Self::U {
         DoubledVector(self.0.count_from(first), self.0.count_from(first + L::WIDTH))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn load<T: Element>(self, values: &[T], at: usize) -> T::In<Self> {
         let words: &[u32] = bytemuck::cast_slice(values);
         T::from_words::<Self>(match words.get(at..at + Self::WIDTH) {
@@ -83,7 +83,7 @@ impl<L: Lanes> Lanes for DoubledLanes<L> {
         })
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn store<T: Element>(self, values: &mut [T], at: usize, lanes: T::In<Self>) {
         let words: &mut [u32] = bytemuck::cast_slice_mut(values);
         let DoubledVector(first, second) = T::to_words::<Self>(lanes);
@@ -93,7 +93,7 @@ impl<L: Lanes> Lanes for DoubledLanes<L> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn gather<T: Element>(self, values: &[T], near: usize, indices: Self::U) -> T::In<Self> {
         let (words, DoubledVector(first, second)): (&[u32], _) =
             (bytemuck::cast_slice(values), indices);
@@ -103,7 +103,7 @@ impl<L: Lanes> Lanes for DoubledLanes<L> {
         ))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn shuffle<T: Element>(self, window: &[T], offsets: Self::U) -> T::In<Self> {
         let (words, DoubledVector(first, second)): (&[u32], _) =
             (bytemuck::cast_slice(window), offsets);
@@ -113,7 +113,7 @@ impl<L: Lanes> Lanes for DoubledLanes<L> {
         ))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn store_records(self, records: &mut [[u32; 8]], fields: [Self::U; 8]) {
         let [a, b, c, d, e, f, g, h] = fields;
         self.0.store_records(records, [a.0, b.0, c.0, d.0, e.0, f.0, g.0, h.0]);

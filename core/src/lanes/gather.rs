@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u32x8, u32x16};
 
 /// Reads `words[index]` in each lane, or the last word where the index is past the end.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(super) fn gather<S: Simd>(simd: S, words: &[u32], indices: S::u32s) -> S::u32s {
     assert!(!words.is_empty(), "there is nothing to gather from");
     // The instructions read an index as signed.
@@ -34,7 +34,7 @@ pub(super) fn gather<S: Simd>(simd: S, words: &[u32], indices: S::u32s) -> S::u3
 }
 
 /// Reads `window[offset]` in each lane, from a window of two vectors. The offsets wrap round it.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(super) fn shuffle<S: Simd>(simd: S, window: &[u32], mut offsets: S::u32s) -> S::u32s {
     let window = &window[..2 * S::u32s::LEN];
 

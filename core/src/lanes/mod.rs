@@ -128,19 +128,19 @@ pub trait Lanes: Copy {
     fn word(self, value: u32) -> Self::U;
 
     /// The same value in every lane.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn float(self, value: f32) -> Self::F {
         self.word(value.to_bits()).as_floats()
     }
 
     /// A mask with no lane set.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn nowhere(self) -> Self::M {
         self.word(0).lt(self.word(0))
     }
 
     /// `first`, `first + 1` and so on.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn count_from(self, first: usize) -> Self::U {
         const STEPS: [u32; MAX_WIDTH] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
         self.load(&STEPS, 0) + first as u32
@@ -177,11 +177,11 @@ pub trait Element: Pod {
 
 impl Element for u32 {
     type In<L: Lanes> = L::U;
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn from_words<L: Lanes>(words: L::U) -> L::U {
         words
     }
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn to_words<L: Lanes>(lanes: L::U) -> L::U {
         lanes
     }
@@ -189,11 +189,11 @@ impl Element for u32 {
 
 impl Element for f32 {
     type In<L: Lanes> = L::F;
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn from_words<L: Lanes>(words: L::U) -> L::F {
         words.as_floats()
     }
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn to_words<L: Lanes>(lanes: L::F) -> L::U {
         lanes.as_words()
     }
@@ -237,37 +237,37 @@ pub trait Floats<L: Lanes>: Copy + Arithmetic<Self> + Arithmetic<f32> + Neg<Outp
     fn greatest(self) -> f32;
 
     /// Where `self < limit`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn below(self, limit: f32) -> L::M {
         self.lt(self.splat(limit))
     }
     /// Where `self > limit`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn above(self, limit: f32) -> L::M {
         self.splat(limit).lt(self)
     }
     /// No less than `low`, which NaN becomes too.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn at_least(self, low: f32) -> Self {
         self.max(self.splat(low))
     }
     /// No more than `high`, which NaN becomes too.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn at_most(self, high: f32) -> Self {
         self.min(self.splat(high))
     }
     /// Within `low..=high`. NaN becomes `low`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn clamp(self, low: f32, high: f32) -> Self {
         self.at_least(low).at_most(high)
     }
     /// Rises from 0 at `from` to 1 at `to`, which may lie on either side, and is level beyond them.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn ramp(self, from: f32, to: f32) -> Self {
         ((self - from) * (1.0 / (to - from))).clamp(0.0, 1.0)
     }
     /// Rounds to the nearest integer, in two's complement. The magnitude must be under 2²².
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn round(self) -> L::U {
         // Floats of this size are one apart, so the addition rounds and leaves the integer in the low bits.
         const SHIFTER: f32 = 12_582_912.0;
@@ -300,7 +300,7 @@ pub trait Words<L: Lanes>:
     /// The least lane.
     fn least(self) -> u32;
     /// The greatest lane.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn greatest(self) -> u32 {
         !(self ^ u32::MAX).least()
     }
@@ -312,12 +312,12 @@ pub trait Words<L: Lanes>:
     fn last(self) -> u32;
 
     /// The low half, read as two's complement.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn low_i16(self) -> L::F {
         (self << 16).high_i16()
     }
     /// The high half, read as two's complement.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn high_i16(self) -> L::F {
         self.shr_signed(16).to_floats()
     }
@@ -335,13 +335,13 @@ pub trait Mask<L: Lanes>: Copy + Bitwise<Self> + Not<Output = Self> {
     fn bits(self) -> u32;
 
     /// Whether every lane is set.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn all(self) -> bool {
         !(!self).any()
     }
 
     /// `value` where the mask is set and zero elsewhere.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn keep(self, value: L::F) -> L::F {
         self.select(value, value.lanes().float(0.0))
     }
@@ -351,7 +351,7 @@ pub trait Mask<L: Lanes>: Copy + Bitwise<Self> + Not<Output = Self> {
 mod tests {
     use super::*;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn gather_all<L: Lanes>(lanes: L, values: &[u32], near: usize, indices: &[u32]) -> Vec<u32> {
         let mut found = vec![0; indices.len()];
         for at in (0..indices.len()).step_by(L::WIDTH) {
@@ -376,7 +376,7 @@ mod tests {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn extremes<L: Lanes>(lanes: L, a: f32, b: f32) -> [u32; 2] {
         let (a, b) = (lanes.float(a), lanes.float(b));
         [a.min(b).as_words().first(), a.max(b).as_words().first()]
@@ -393,7 +393,7 @@ mod tests {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn number_records<L: Lanes>(lanes: L, records: &mut [[u32; 8]]) {
         for at in (0..records.len()).step_by(L::WIDTH) {
             let mut fields = [lanes.count_from(at) * 8; 8];

@@ -16,14 +16,14 @@ macro_rules! word_operators {
     ($($operator:ident $method:ident $operation:ident),*) => {$(
         impl $operator<u32> for Word {
             type Output = Self;
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn $method(self, other: u32) -> Self {
                 Self(self.0.$operation(other))
             }
         }
         impl $operator for Word {
             type Output = Self;
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn $method(self, other: Self) -> Self {
                 self.$method(other.0)
             }
@@ -45,27 +45,27 @@ impl Lanes for Scalar {
         part()
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn word(self, value: u32) -> Word {
         Word(value)
     }
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn load<T: Element>(self, values: &[T], at: usize) -> T::In<Self> {
         T::from_words(Word(bytemuck::cast(values[at.min(values.len() - 1)])))
     }
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn store<T: Element>(self, values: &mut [T], at: usize, lanes: T::In<Self>) {
         values[at] = bytemuck::cast(T::to_words::<Self>(lanes).0);
     }
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn gather<T: Element>(self, values: &[T], _near: usize, index: Word) -> T::In<Self> {
         self.load(values, index.0 as usize)
     }
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn shuffle<T: Element>(self, window: &[T], offset: Word) -> T::In<Self> {
         self.load(window, offset.0 as usize % Self::WINDOW)
     }
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn store_records(self, records: &mut [[u32; 8]], fields: [Word; 8]) {
         records[0] = fields.map(|field| field.0);
     }
@@ -74,7 +74,7 @@ impl Lanes for Scalar {
 /// Defines inlined methods of one expression each.
 macro_rules! inlined {
     ($(fn $name:ident($($parameters:tt)*) -> $result:ty = $body:expr;)*) => {$(
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         fn $name($($parameters)*) -> $result {
             $body
         }

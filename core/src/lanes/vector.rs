@@ -66,12 +66,12 @@ impl<S: Simd> Lanes for Vector<S> {
         self.0.vectorize(part)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn word(self, value: u32) -> U32s<S> {
         U32s(S::u32s::splat(self.0, value))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn load<T: Element>(self, values: &[T], at: usize) -> T::In<Self> {
         let words: &[u32] = bytemuck::cast_slice(values);
         T::from_words::<Self>(U32s(match words.get(at..at + Self::WIDTH) {
@@ -80,7 +80,7 @@ impl<S: Simd> Lanes for Vector<S> {
         }))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn store<T: Element>(self, values: &mut [T], at: usize, lanes: T::In<Self>) {
         let words: &mut [u32] = bytemuck::cast_slice_mut(values);
         let U32s(lanes) = T::to_words::<Self>(lanes);
@@ -90,7 +90,7 @@ impl<S: Simd> Lanes for Vector<S> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn gather<T: Element>(self, values: &[T], near: usize, indices: U32s<S>) -> T::In<Self> {
         let offsets = indices - near as u32;
         if let Some(window) = values.get(near..near + Self::WINDOW)
@@ -101,7 +101,7 @@ impl<S: Simd> Lanes for Vector<S> {
         T::from_words::<Self>(U32s(gather::gather(self.0, bytemuck::cast_slice(values), indices.0)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn shuffle<T: Element>(self, window: &[T], offsets: U32s<S>) -> T::In<Self> {
         T::from_words::<Self>(U32s(gather::shuffle(
             self.0,
@@ -110,7 +110,7 @@ impl<S: Simd> Lanes for Vector<S> {
         )))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn store_records(self, records: &mut [[u32; 8]], mut fields: [U32s<S>; 8]) {
         // Three perfect shuffles transpose eight rows of any width.
         for _ in 0..3 {

@@ -10,7 +10,7 @@ use super::scheduler::Scheduler;
 use crate::sync::thread;
 use crate::{Error, Pool};
 
-/// Unoptimised, a kernel keeps every temporary on the stack, and the crowd's step takes 3.6 MiB of it.
+/// As much as a main thread has on Linux, so that a job which fits there fits on any worker.
 const STACK_BYTES: usize = 8 << 20;
 
 /// Long enough to bridge the gap between two passes of a frame, short enough to idle for free.

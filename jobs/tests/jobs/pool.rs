@@ -8,7 +8,7 @@ use std::time::Duration;
 use ae3d_jobs::{Graph, Pool, Resources};
 
 #[test]
-fn a_worker_has_the_stack_for_an_unoptimised_kernel() {
+fn a_worker_has_the_stack_of_a_main_thread() {
     #[inline(never)]
     fn kernel() -> usize {
         std::hint::black_box(&[std::hint::black_box(0_u8); 4 << 20]).len()

@@ -9,7 +9,7 @@ use vulkano::pipeline::PipelineShaderStageCreateInfo;
 use vulkano::shader::spirv::bytes_to_words;
 use vulkano::shader::{ShaderModule, ShaderModuleCreateInfo};
 
-use crate::error::{ErrorContext, Result};
+use crate::error::{ErrorContext, GpuError, Result};
 
 /// The [`ShaderEntryPoint`] for `"FILE.ENTRY"`: the entry point `ENTRY` of the calling crate's `FILE.wgsl`.
 #[macro_export]
@@ -92,10 +92,21 @@ impl ShaderEntryPoint {
     }
 
     pub(crate) fn load(&self, device: &Arc<Device>) -> Result<PipelineShaderStageCreateInfo> {
+        /// Unoptimised, vulkano's parser has a frame of about 1 MiB, which is all that a main thread has on Windows.
+        const PARSER_STACK_BYTES: usize = 8 << 20;
         let words = bytes_to_words(self.spirv).expect("SPIR-V is whole words");
-        let info = ShaderModuleCreateInfo::new(&words);
-        // SAFETY: the caller of `new` vouched for these words.
-        let module = unsafe { ShaderModule::new(Arc::clone(device), info) };
+        let parse = || {
+            // SAFETY: the caller of `new` vouched for these words.
+            unsafe { ShaderModule::new(Arc::clone(device), ShaderModuleCreateInfo::new(&words)) }
+        };
+        let module = std::thread::scope(|scope| {
+            let parser = std::thread::Builder::new().stack_size(PARSER_STACK_BYTES);
+            let parser = parser.spawn_scoped(scope, parse).map_err(|error| GpuError::Vulkan {
+                action: "load a shader",
+                cause: error.to_string(),
+            })?;
+            Ok::<_, GpuError>(parser.join().unwrap_or_else(|it| std::panic::resume_unwind(it)))
+        })?;
         let entry = module.context("load a shader")?.single_entry_point();
         Ok(PipelineShaderStageCreateInfo::new(entry.expect("a module has one entry point")))
     }

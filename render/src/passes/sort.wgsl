@@ -7,6 +7,7 @@
 @group(1) @binding(BINDING_IMPOSTORS) var<storage, read_write> impostors: array<u32>;
 
 const NEVER = 3e38;
+const ALL_LAYERS = 0xffffffffu;
 // Indices of `tally`, which spares the device's counters an atomic for each figure.
 const SMALL = 0u;
 const LARGE = 1u;
@@ -44,18 +45,30 @@ fn fade_at(distance: f32, start: f32) -> u32 {
     return u32(clamp((distance / max(start, 1e-6) - 1.0) / FADE_BAND, 0.0, 1.0) * f32(FADE_IN));
 }
 
-// Lists a LOD's clusters. Returns false, having listed none, if they do not all fit.
-fn list_lod(owner: u32, lod_index: u32, fade: u32) -> bool {
+fn is_in_layers(cluster: u32, layers: u32) -> bool {
+    return layers == ALL_LAYERS || (layers >> clusters[cluster].layer) % 2u == 1u;
+}
+
+// Lists those of a LOD's clusters that are in some layers. Returns false, having listed none, if they do not all fit.
+fn list_lod(owner: u32, lod_index: u32, layers: u32, fade: u32) -> bool {
     let lod = lods[lod_index];
     // A full list stops counting, so that the counter cannot wrap.
     if atomicLoad(&counters[COUNTER_VISIBLE]) >= frame.visible_capacity {
         return false;
     }
-    let start = count(COUNTER_VISIBLE, lod.cluster_count);
-    let fits = start + lod.cluster_count <= frame.visible_capacity;
-    for (var i = start; i < min(start + lod.cluster_count, frame.visible_capacity); i++) {
-        visible[i] = vec2(owner, select(NO_CLUSTER, (lod.first_cluster + i - start) | (fade << INDEX_BITS), fits));
-        retest[cluster_item(i)] = 1u;
+    let end = lod.first_cluster + lod.cluster_count;
+    var shown = lod.cluster_count;
+    for (var cluster = lod.first_cluster; cluster < end && layers != ALL_LAYERS; cluster++) {
+        shown -= u32(!is_in_layers(cluster, layers));
+    }
+    var at = count(COUNTER_VISIBLE, shown);
+    let fits = at + shown <= frame.visible_capacity;
+    for (var cluster = lod.first_cluster; cluster < end && at < frame.visible_capacity; cluster++) {
+        if is_in_layers(cluster, layers) {
+            visible[at] = vec2(owner, select(NO_CLUSTER, cluster | (fade << INDEX_BITS), fits));
+            retest[cluster_item(at)] = 1u;
+            at++;
+        }
     }
     return fits;
 }
@@ -65,16 +78,17 @@ fn list_mesh(slot: u32, figure: Figure, distance: f32, fade: u32) -> bool {
     let model = models[figure.kind];
     let reach = frame.lod_reach * figure.scale;
     let lod = lod_at(model, distance, reach, frame.near_metres);
+    let layers = select(layers_of(figure), ALL_LAYERS, kinds[figure.kind].choices == 0u);
     var own_fade = fade;
     if lod > 0u && fade == 0u {
         let start = lod_start(model, lod, reach, frame.near_metres);
         let share = fade_at(distance, start);
         let finer = lod_at(model, start * 0.999, reach, frame.near_metres);
-        if share < FADE_IN && list_lod(slot, model.first_lod + finer, share) {
+        if share < FADE_IN && list_lod(slot, model.first_lod + finer, layers, share) {
             own_fade = FADE_IN + share;
         }
     }
-    if !list_lod(slot, model.first_lod + lod, own_fade) {
+    if !list_lod(slot, model.first_lod + lod, layers, own_fade) {
         return false;
     }
     if lod == 0u { count(COUNTER_NEAR, 1u); } else { count(COUNTER_FAR, 1u); }
@@ -172,7 +186,7 @@ fn scenery(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
         return;
     }
     let lod = lod_at(model, length(centre) - model.radius * scale, frame.lod_reach * scale, -1.0);
-    if !list_lod(index | TOP_BIT, model.first_lod + lod, 0u) {
+    if !list_lod(index | TOP_BIT, model.first_lod + lod, ALL_LAYERS, 0u) {
         count(COUNTER_OVERFLOWED, 1u);
     }
 }

@@ -162,6 +162,16 @@ fn a_write_that_runs_out_of_room_leaves_the_earlier_file_and_no_other() {
 }
 
 #[test]
+fn a_picture_is_drawn_on_the_stack_that_windows_gives_a_main_thread() {
+    let desk = Desk::with_doorway();
+    desk.write("small.sh", "ulimit -s 1024 && exec \"$PROGRAM\" \"$@\"");
+    let line = "small.sh doorway.toml --hidden --jobs 1 --width 64 --height 36 --frames 1 \
+                --impostor 0 --capture tiers --snapshot small.png";
+    let output = desk.command("sh", line).env("PROGRAM", CITY).output().unwrap();
+    assert!(output.status.success() && desk.path("small.png").exists(), "{output:?}");
+}
+
+#[test]
 fn a_crowd_past_a_ulimit_is_refused_with_what_it_needs() {
     let desk = Desk::new();
     for kind in ["-v", "-d"] {
