@@ -14,21 +14,24 @@ const TO_PLAIN_LIGHT = vec3(0.36, 0.8, 0.48);
 const MOTION_PIXELS = 16.0;
 // With half of a view covered, all of these miss one time in 256.
 const TEXEL_TRIES = 8u;
+// The elevations over which a view stops being from low down.
+const LOW_VIEW_RADIANS = vec2(0.25, 0.6);
 // An impostor's depth is that of a neighbouring view and frame.
 const IMPOSTOR_STRAY_METRES = 0.08;
 const PUDDLE_METRES = 3.5;
 
 // The texel of a splat's pixel: a covered one picked at random, so that a crowd of splats has the mean colour and
-// lighting of its meshes. It is from the pixel's own height if that can be, since a dense crowd shows only its heads.
+// lighting of its meshes. From low down a dense crowd shows only its heads, so there it is from the pixel's own height.
 fn splat_texel(sprite: Sprite, pixel: vec2i) -> Texel {
     let view = chosen_view(sprite, vec3(0.5));
     let box = view_box(sprite, view);
     var seed = pixel_seed(sprite, pixel);
+    let is_seen_from_low = abs(sprite.elevation) < mix(LOW_VIEW_RADIANS.x, LOW_VIEW_RADIANS.y, unpack2x16unorm(seed).x);
     var texel: Texel;
     for (var attempt = 0u; attempt < TEXEL_TRIES && !texel.is_covered; attempt++) {
         seed = hash(seed);
         var share = unpack2x16unorm(seed);
-        if attempt < TEXEL_TRIES * 2u / 3u {
+        if is_seen_from_low && attempt < TEXEL_TRIES * 2u / 3u {
             let down = (f32(pixel.y - sprite.box.y) + share.y) / f32(sprite.box.w - sprite.box.y);
             share.y = select(down, 1.0 - down, sprite.to_cell.w < 0.0);
         }

@@ -52,7 +52,7 @@ fn a_baked_atlas_draws_as_the_one_baked_on_demand_does() {
     let desk = Desk::new();
     let bake = "--clip walk -o zombie.png";
     Finished::new(desk.command(env!("CARGO_BIN_EXE_bake_impostor"), bake).output().unwrap());
-    let [baked, on_demand] = ["--atlas zombie.json", "--anim walk"].map(|line| {
+    let [baked, on_demand] = ["--atlas zombie.json", "--anim walk --hide *"].map(|line| {
         desk.run(&format!("{DRAW} --impostor 1 --hunt 0 --capture mask"), line);
         share(&desk.picture("last.png"), [255; 3])
     });

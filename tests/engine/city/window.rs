@@ -245,7 +245,9 @@ fn keys_the_mouse_and_the_overlay_play_the_scene() {
             ["bodies"],
     );
     after("keydown w", "driven", &|it| number(&it["camera"]["eye"][2]) < -5.0);
-    after("keyup w mousemove 350 72 click 1", "a larger crowd", &|it| {
+    // The slider is under the stats, which wrap to more lines as their numbers grow.
+    let clicks = [87, 102, 117, 132].map(|y| format!("mousemove 350 {y} click 1 sleep 1"));
+    after(&format!("keyup w {}", clicks.join(" ")), "a larger crowd", &|it| {
         number(&it["crowd"]["figures"]) > 100.0 && number(&it["physics"]["bodies"]) < bodies
     });
     player.quit();

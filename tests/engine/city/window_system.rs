@@ -27,7 +27,7 @@ fn a_dense_display_doubles_the_window_and_its_switches_scroll() {
         player.after("key F2", "saved", &|_| desk.path(name).exists());
         image::imageops::crop_imm(&desk.picture(name), 560, 300, 360, 90).to_image()
     };
-    let top = switches_in("zombie_city_001.png", "key p mousemove 540 250", &mut player);
+    let top = switches_in("zombie_city_001.png", "key p mousemove 800 275", &mut player);
     let lower = switches_in("zombie_city_002.png", "click --repeat 5 5", &mut player);
     let is_text = |picture: &RgbImage| -> Vec<bool> {
         picture.pixels().map(|pixel| pixel.0.iter().all(|&channel| channel > 150)).collect()
@@ -61,7 +61,7 @@ fn a_window_keeps_within_its_budget_through_fifty_resizes() {
     let desk = Desk::with_doorway();
     let (_server, display) = display(&desk, "2000x1200");
     let line =
-        format!("--width 200 --height 100 --quality high --overlay 0 --gpu-memory {BUDGET_MB}");
+        format!("--width 1900 --height 1068 --quality high --overlay 0 --gpu-memory {BUDGET_MB}");
     let mut player = Player::new(&desk, &display, small_window(&desk, &display, &line));
     let window = xdotool(&desk, &display, "search --name zombie_city");
     let mut least_scale = 100.0_f64;

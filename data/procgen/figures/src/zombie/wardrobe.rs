@@ -25,7 +25,7 @@ pub(crate) const WARDROBE: [OptionalPart; 16] = [
     part("outfit_dress", dress),
     part("outfit_hoodie", hoodie),
     part("outfit_paunch", paunch),
-    part("outfit_vest", safety_vest),
+    part("outfit_vest", striped_vest),
     part("outfit_apron", apron),
     part("outfit_rucksack", rucksack),
 ];
@@ -36,7 +36,7 @@ const fn part(name: &'static str, add: fn(&mut SkinnedMesh)) -> OptionalPart {
 
 const CHEST: Hold = Hold::Bone(2);
 const HEAD: Hold = Hold::Bone(4);
-/// Cloth that is dyed as the figure's shirt is, and as its trousers are.
+/// Cloth that is dyed as the figure's shirt is, and as its trousers are. Most is the first, so that a team's tint shows.
 const LIKE_SHIRT: Stuff = Stuff { tint: 255, ..matt([255; 3]) };
 const LIKE_TROUSERS: Stuff = Stuff { tint: 128, ..matt([225; 3]) };
 /// The rings of cloth are at most this far apart, so that its vertices can hold stains and tears.
@@ -144,7 +144,7 @@ fn bun(mesh: &mut SkinnedMesh) {
 fn cap(mesh: &mut SkinnedMesh) {
     let peak = [[0.012, 0.05, 0.06, 0.03], [0.002, 0.076, 0.115, 0.07], [0.02, 0.08, 0.1, 0.004]];
     let rings = [&peak[..], &raised(&CROWN, 0.012)[1..]].concat();
-    cloth(mesh, on_head(0.2), matt([170, 44, 38]), &rings, whole);
+    cloth(mesh, on_head(0.2), LIKE_SHIRT, &rings, whole);
 }
 
 fn hard_hat(mesh: &mut SkinnedMesh) {
@@ -230,9 +230,9 @@ fn paunch(mesh: &mut SkinnedMesh) {
     sleeves(mesh, LIKE_SHIRT, 0.2);
 }
 
-fn safety_vest(mesh: &mut SkinnedMesh) {
+fn striped_vest(mesh: &mut SkinnedMesh) {
     let is_closed = |point: Vec3| point.z < 0.0 || point.x.abs() > 0.2 * point.z;
-    cloth(mesh, on_trunk(), matt([255, 128, 30]), &TRUNK[1..8], is_closed);
+    cloth(mesh, on_trunk(), LIKE_SHIRT, &TRUNK[1..8], is_closed);
     let stripe = [[1.13, 0.174, 0.136, -0.003], [1.18, 0.172, 0.136, -0.003]];
     cloth(mesh, on_trunk(), matt([255; 3]), &stripe, is_closed);
 }
