@@ -2,6 +2,7 @@
 
 use ae3d_jobs::Recording;
 use ae3d_perf::PerfLine;
+use egui::scroll_area::ScrollSource;
 use egui::{Context, Grid, RichText, ScrollArea, SidePanel, Slider, TopBottomPanel, Ui};
 
 use super::timeline;
@@ -74,7 +75,9 @@ impl OverlayPanels {
         if screen.width() >= SWITCHES_WIDTH {
             let panel = SidePanel::right("ae3d switches").resizable(false).exact_width(216.0);
             panel.show(context, |ui| {
-                ScrollArea::vertical().show(ui, |ui| {
+                // A drag would otherwise fling the panel when it just misses a slider.
+                let source = ScrollSource::SCROLL_BAR | ScrollSource::MOUSE_WHEEL;
+                ScrollArea::vertical().scroll_source(source).show(ui, |ui| {
                     self.switches(ui, &mut switches);
                     ui.separator();
                     self.keys(ui, switches.controls);
