@@ -9,6 +9,7 @@ use ae3d_jobs::Pool;
 use crate::Attack;
 use crate::cells::SortCells;
 use crate::columns::FigureLanes;
+use crate::currents::Currents;
 use crate::device::BehaviourRecords;
 use crate::goals::Goals;
 use crate::groups::GroupTables;
@@ -25,6 +26,7 @@ pub(crate) struct PassContext {
     pub settings: Settings,
     pub cells: SortCells,
     pub level: Level,
+    pub currents: Option<Currents>,
     pub goals: Goals,
     pub groups: GroupTables,
     pub state_tables: StateTables,
@@ -51,13 +53,19 @@ pub(crate) enum RandomStream {
     Whims,
     Aim,
     Orders,
+    Currents,
 }
 
 impl PassContext {
     pub fn new(pool: &Pool, settings: &Settings, isa: Isa) -> Self {
         let level = Level::new(pool, settings);
+        let random = Random::new(settings.seed);
+        let currents = |metres| {
+            Currents::new(pool, settings.ground, metres, random.fork(RandomStream::Currents as u32))
+        };
         Self {
             isa,
+            currents: settings.currents.map(currents),
             settings: Settings {
                 obstacles: Vec::new(),
                 spawn_gaps: Vec::new(),
@@ -67,7 +75,7 @@ impl PassContext {
             goals: Goals::new(settings, &level),
             groups: GroupTables::new(settings, &level, settings.common_radius()),
             state_tables: StateTables::new(settings),
-            random: Random::new(settings.seed),
+            random,
             tick_seconds: 1.0 / settings.ticks_per_second,
             max_radius: settings.greatest_radius(),
             has_orders: false,

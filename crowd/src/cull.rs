@@ -17,6 +17,8 @@ pub(crate) const PATCH: usize = 64;
 const PATCHES_PER_CHUNK: usize = CHUNK / PATCH;
 /// A chunk is culled in some tens of nanoseconds, so a thread takes many.
 const CHUNKS_PER_TASK: usize = 128;
+/// The frames in which a sweep takes in every chunk.
+const SWEEP_FRAMES: usize = 32;
 
 /// What a frame looks at, and when.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +32,9 @@ pub struct CullView {
     pub max_distance: Option<f32>,
     /// Figures nearer to the eye than this are kept even out of sight, for the shadows that they cast.
     pub shadow_distance: f32,
+    /// With a number that counts the frames, each keeps another 32nd of the figures wherever they are, so that those out
+    /// of sight leave their mark on the ground too.
+    pub sweep: Option<u32>,
     /// The most that a drawn figure reaches sideways from its position.
     pub figure_radius: f32,
     /// The most that a drawn figure reaches above its position.
@@ -48,6 +53,7 @@ impl Default for CullView {
             eye: Vec3::ZERO,
             max_distance: None,
             shadow_distance: 0.0,
+            sweep: None,
             figure_radius: 1.0,
             figure_height: 2.0,
             fraction: 1.0,
@@ -162,11 +168,12 @@ pub fn cull(pool: &Pool, crowd: &Crowd, view: &CullView, visible: &mut VisiblePa
     masks.resize(count, 0);
     ends.resize(count, 0);
     let chunks = (&figures.patches[..count], &mut masks[..], &mut ends[..]);
-    pool.for_each_chunk(chunks, CHUNKS_PER_TASK, |_, (patches, masks, counts)| {
+    pool.for_each_chunk(chunks, CHUNKS_PER_TASK, |first, (patches, masks, counts)| {
         with_lanes!(crowd.context.isa, lanes => {
-            for ((patches, mask), count) in patches.iter().zip(masks).zip(counts) {
+            for (chunk, ((patches, mask), count)) in (first..).zip(patches.iter().zip(masks).zip(counts)) {
                 let patches = patches.lock();
-                *mask = patches.cull(lanes, view);
+                let is_swept = view.sweep.is_some_and(|it| chunk % SWEEP_FRAMES == it as usize % SWEEP_FRAMES);
+                *mask = if is_swept { (1 << PATCHES_PER_CHUNK) - 1 } else { patches.cull(lanes, view) };
                 *count = 0;
                 for (patch, present) in patches.present.iter().enumerate() {
                     *count += (*mask >> patch & 1) * present.count_ones();

@@ -114,8 +114,9 @@ impl<L: Lanes> Follower<'_, L> {
     ) -> RouteSample<L> {
         let lanes = self.speed.lanes();
         let mut route = RouteSample::none(lanes);
-        route.wanders = has(lanes, self.steering, steering::WANDERS);
-        let mut strays = route.wanders;
+        let wanders = has(lanes, self.steering, steering::WANDERS);
+        route.wanders = wanders;
+        let mut strays = wanders;
 
         let routes = self
             .obeys
@@ -124,6 +125,12 @@ impl<L: Lanes> Follower<'_, L> {
             let is_lost = self.follow(context, navigation, routes, &mut route);
             strays = strays | (is_lost & has(lanes, self.steering, steering::FLEES));
             route.wanders = route.wanders | strays;
+        }
+        if let Some(currents) = context.currents.as_ref().filter(|_| wanders.any()) {
+            let (way, pace) = currents.carry(self.figure.id, self.figure.position);
+            route.direction = GroundVec::select(wanders, way, route.direction);
+            route.eagerness = wanders.select(pace, route.eagerness);
+            strays = strays & !wanders;
         }
         if strays.any() {
             let curve =

@@ -49,6 +49,7 @@ mod cells;
 mod columns;
 mod context;
 mod crowd;
+mod currents;
 mod figures;
 mod gaits;
 mod goals;
@@ -104,6 +105,8 @@ mod test_crowds;
 
 pub use audit::Jump;
 pub use crowd::{Counters, Crowd};
+#[doc(hidden)]
+pub use currents::CURRENTS_COVER;
 pub use edit::Spawn;
 pub use error::{Error, Item};
 pub use events::Event;

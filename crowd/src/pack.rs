@@ -195,6 +195,17 @@ mod tests {
     }
 
     #[test]
+    fn a_sweep_keeps_every_figure_that_is_out_of_sight_once_in_32_frames() {
+        let crowd = town(3000, 1);
+        let blind = CullView { max_distance: Some(1.0), eye: Vec3::Y * 100.0, ..at(1.0) };
+        assert!(packed(&crowd, blind).is_empty());
+        let frames = (7..39).map(|frame| packed(&crowd, CullView { sweep: Some(frame), ..blind }));
+        let mut ids: Vec<u32> = frames.flatten().map(|record| record.id).collect();
+        ids.sort_unstable();
+        assert!(ids.into_iter().eq(0..3000));
+    }
+
+    #[test]
     fn records_lie_between_the_last_two_ticks() {
         let crowd = town(1101, 20);
         let [start, middle, end] = [0.0, 0.5, 1.0].map(|fraction| packed(&crowd, at(fraction)));

@@ -266,7 +266,8 @@ impl SavedCrowd<'_> {
     /// If it is unsound, or cannot be loaded into that crowd.
     pub fn settings_for(&self, crowd: &Crowd) -> Result<Settings, Error> {
         let own = &crowd.context.settings;
-        let is_alike = self.ground == own.ground
+        // A built-in scene may give its crowd more ground than it did in an earlier release.
+        let is_alike = own.ground.contains(self.ground)
             && self.values.len() == own.columns.len()
             && self.sources.len() == own.sources.len();
         require(is_alike, "its ground, its columns or its sources are not this scene's")?;
@@ -372,7 +373,8 @@ impl SavedCrowd<'_> {
 
 impl SavedRoutes<'_> {
     fn suit(&self, saved: &SavedCrowd, context: &PassContext) -> bool {
-        self.cells == context.cells
+        saved.ground == context.settings.ground
+            && self.cells == context.cells
             && self.sorted_cells.0.len() == saved.slots()
             && self.open_tiles.0.len() == context.level.open_tiles.len()
             && self.goal_marks.len() == saved.goals.len()

@@ -37,6 +37,9 @@ pub struct Settings {
     pub groups: Vec<Group>,
     /// Ground that figures may walk over, but that none spawns on.
     pub spawn_gaps: Vec<Obstacle>,
+    /// The width of the streams in which wanderers cross the ground, leaving about half of it empty. They take no
+    /// account of obstacles. With none, the default, wanderers spread evenly.
+    pub currents: Option<f32>,
     /// Room for this many more figures, for [`Crowd::spawn`](crate::Crowd::spawn). The default is 1,024.
     pub spare: usize,
     /// Past this many corpses, the oldest quarter of them go. The default is 4,194,304.
@@ -69,6 +72,7 @@ impl Settings {
             sources: Vec::new(),
             groups: Vec::new(),
             spawn_gaps: Vec::new(),
+            currents: None,
             spare: 1024,
             max_corpses: 1 << 22,
             columns: Vec::new(),

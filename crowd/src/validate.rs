@@ -41,6 +41,7 @@ pub(crate) fn settings(settings: &Settings) -> Result<(), Error> {
     for (index, &top) in settings.obstacle_tops.iter().enumerate() {
         within(Item::Obstacle(index), "the top", top, -FAR_METRES..=f32::INFINITY)?;
     }
+    within(all, "the currents' width", settings.currents.unwrap_or(1.0), 1.0..=MAX_GROUND_METRES)?;
     settings.relief.iter().try_for_each(relief)?;
     for (index, &value) in settings.columns.iter().enumerate() {
         within(Item::Column(index), "the first value", value, f32::MIN..=f32::MAX)?;

@@ -85,6 +85,7 @@ impl<'a> CalibrationScene<'a> {
             sort_on_host: false,
             vsync: false,
             effects: EFFECTS,
+            soft_ground: None,
         };
         let limits = ResourceLimits::new(gpu, 0, MemoryPlan::LEAN);
         let mut resources = GpuResources::new(gpu, &options, limits, &[])?;
@@ -111,6 +112,7 @@ impl<'a> CalibrationScene<'a> {
             tiers: Default::default(),
             capture: None,
             figures: 0,
+            seconds: 0.0,
             fires: Default::default(),
         };
         let props = if pass == Pass::ComputeRaster { RasterSplit::ANY_SIZE } else { 0.0 };

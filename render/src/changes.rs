@@ -41,6 +41,9 @@ impl FrameChanges<'_> {
         if let Some(DynamicProp { prop, last, casts_shadow }) = prop {
             record = prop_record(&prop, casts_shadow);
             record.last_rows = joint_matrix(last);
+            if let Some(wants_blas) = self.host_tables.wanted_blases.get_mut(prop.model as usize) {
+                *wants_blas |= casts_shadow;
+            }
         }
         self.uploads.put(Table::Props, index, &[record]);
     }

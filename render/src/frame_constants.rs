@@ -2,9 +2,10 @@
 
 use glam::{Vec2, Vec3};
 
-use crate::frame_inputs::{Capture, Fire, FrameInputs, Sea};
+use crate::frame_inputs::{Capture, Fire, FrameInputs, Sea, SoftGround};
 use crate::layout::{
-    ClusterDraw, FireRecord, FrameConstants, MAX_FIRES, Output, SeaRecord, ViewConstants,
+    ClusterDraw, FireRecord, FrameConstants, MAX_FIRES, Output, SeaRecord, SoftGroundRecord,
+    ViewConstants,
 };
 use crate::resources::GpuResources;
 
@@ -75,6 +76,7 @@ impl FrameConstants {
         let GpuResources { effects, targets, lists, .. } = resources;
         let tables = &resources.content.host_tables;
         let rays = resources.content.rays.as_ref();
+        let soft_ground = resources.ground_maps.soft_ground;
         let preset = effects.preset();
 
         let is_lit = inputs.capture.is_none();
@@ -100,6 +102,9 @@ impl FrameConstants {
             zenith: lighting.zenith.into(),
             emission: lighting.emission,
             horizon: lighting.horizon.into(),
+            glow: lighting.glow.into(),
+            towards_glow: lighting.towards_glow.into(),
+            soft_ground: soft_ground.map(|it| soft_ground_record(it, inputs)).unwrap_or_default(),
             output: output(inputs.capture) as u32,
             ambient: lighting.ambient.into(),
             page_bits: resources.streams[0].page_bits,
@@ -195,4 +200,16 @@ fn fire_records(inputs: &FrameInputs) -> ([FireRecord; MAX_FIRES as usize], u32)
 
 fn sea_record(Sea { level, swell, wavelength, clarity, colour }: Sea) -> SeaRecord {
     SeaRecord { level, swell, wavelength, clarity, colour: colour.into(), _pad0: 0 }
+}
+
+/// Wet ground raises no dust.
+fn soft_ground_record(ground: SoftGround, inputs: &FrameInputs) -> SoftGroundRecord {
+    SoftGroundRecord {
+        corner: ground.corner.into(),
+        size: ground.size.into(),
+        mud: ground.mud,
+        dust: ground.dust * (1.0 - inputs.lighting.wetness),
+        seconds: inputs.seconds,
+        _pad0: 0,
+    }
 }

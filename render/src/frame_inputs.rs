@@ -42,6 +42,9 @@ pub struct Lighting {
     pub zenith: Vec3,
     /// Also the colour of the fog.
     pub horizon: Vec3,
+    /// What the air adds to that towards the sun, which may have set.
+    pub glow: Vec3,
+    pub towards_glow: Vec3,
     /// What a metre of the fog near the ground stops, and what a metre of the air above it stops of green light.
     pub fog_per_metre: f32,
     pub air_per_metre: f32,
@@ -73,6 +76,17 @@ pub struct Sea {
     pub clarity: f32,
     /// The colour of deep water, linear.
     pub colour: Vec3,
+}
+
+/// A rectangle of ground on which walkers leave their mark.
+#[derive(Clone, Copy, Debug)]
+pub struct SoftGround {
+    /// The corner with the least x and z, and the size.
+    pub corner: Vec2,
+    pub size: Vec2,
+    /// How readily it turns to mud, and how much dust rises from it. 1 is usual.
+    pub mud: f32,
+    pub dust: f32,
 }
 
 /// Distances, in metres, that take the place of the choice by projected size.
@@ -117,5 +131,7 @@ pub struct FrameInputs {
     pub capture: Option<Capture>,
     /// The number of records that have been written to the stream.
     pub figures: usize,
+    /// The simulated time since the frame before.
+    pub seconds: f32,
     pub fires: [Option<Fire>; MAX_FIRES as usize],
 }

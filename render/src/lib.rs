@@ -33,7 +33,9 @@ pub use content::{
     Content, ContentSize, DynamicCapacity, FigureKind, PreparedFigure, ShadowCasting,
 };
 pub use effects::{Effects, Quality};
-pub use frame_inputs::{Camera, Capture, Fire, FrameInputs, Lighting, Sea, TierDistances};
+pub use frame_inputs::{
+    Camera, Capture, Fire, FrameInputs, Lighting, Sea, SoftGround, TierDistances,
+};
 pub use layout::CASTER_MARGIN_METRES;
 pub use loading_screen::LoadingScreen;
 pub use memory_plan::{MemoryPart, MemoryPlan, MemoryUse};

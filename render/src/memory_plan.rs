@@ -9,7 +9,7 @@ use ae3d_impostor::QUALITY_LEVELS;
 use crate::content::{ContentCounts, ContentSize};
 use crate::effects::{Effects, scaled};
 use crate::renderer::RendererOptions;
-use crate::resources::{FRAMES_IN_FLIGHT, ListSizes, RenderTargets, ShadowMapSizes};
+use crate::resources::{FRAMES_IN_FLIGHT, GroundMaps, ListSizes, RenderTargets, ShadowMapSizes};
 
 const MB: u64 = 1 << 20;
 /// What impostors may take of any budget: more would only lengthen the bake and fill the cache.
@@ -105,13 +105,15 @@ impl MemoryPlan {
         }
     }
 
-    /// The finest plan that is within a budget, with what it takes.
+    /// The finest plan that is within a budget, with what it takes. If any can, it leaves room for the picture to grow to
+    /// `largest_size`, at the least quality.
     ///
     /// # Errors
     /// What the least plan takes, if that is too much.
     pub fn fit(
         content: &ContentSize,
         options: &RendererOptions,
+        largest_size: [u32; 2],
         budget_bytes: u64,
         device: &DeviceDescription,
     ) -> Result<(Self, MemoryUse), MemoryUse> {
@@ -135,12 +137,15 @@ impl MemoryPlan {
 
             let usage = plan.usage(content, options, traces);
             let arrays = content.texture_array_bytes(plan.max_texture_side);
+            let largest = RendererOptions { size: largest_size, ..*options };
+            let grown = plan.with_picture_at(last).usage(content, &largest, traces);
             if usage.total() <= budget_bytes
+                && (grown.total() <= budget_bytes || step == last)
                 && arrays.iter().all(|&it| it <= limits.allocation_bytes)
             {
                 let most = MAX_SPRITE_BYTES.min(limits.binding_bytes).max(plan.sprite_bytes);
-                plan.max_sprite_bytes =
-                    most.min(plan.sprite_bytes + (budget_bytes - usage.total()));
+                let spare = budget_bytes.saturating_sub(usage.total().max(grown.total()));
+                plan.max_sprite_bytes = most.min(plan.sprite_bytes + spare);
                 return Ok((plan, usage));
             }
             if step == last {
@@ -153,12 +158,14 @@ impl MemoryPlan {
     /// The same plan for a picture of another size, whose targets and shadow maps may take so many bytes. It is the
     /// least that there is if they cannot.
     pub(crate) fn for_picture(self, picture: &PictureNeeds, bytes: u64) -> Self {
-        let at_step = |step| {
-            let Self { max_cascade_side, max_drawn_rows, .. } = Self::squeezed(step);
-            Self { max_cascade_side, max_drawn_rows, ..self }
-        };
+        let at_step = |step| self.with_picture_at(step);
         let fits = |plan: &Self| plan.picture_bytes(picture).iter().sum::<u64>() <= bytes;
         (0..QUALITY_LEVELS).map(at_step).find(fits).unwrap_or(at_step(QUALITY_LEVELS - 1))
+    }
+
+    fn with_picture_at(self, step: usize) -> Self {
+        let Self { max_cascade_side, max_drawn_rows, .. } = Self::squeezed(step);
+        Self { max_cascade_side, max_drawn_rows, ..self }
     }
 
     /// The largest size at which the scene is drawn, for a picture of some size.
@@ -194,7 +201,8 @@ impl MemoryPlan {
             maps,
             streams + impostors,
             visible + queues + retest + draws,
-            content.table_bytes(options.dynamic, self.has_spare_room),
+            content.table_bytes(options.dynamic, self.has_spare_room)
+                + GroundMaps::bytes(options.soft_ground),
             content.texture_array_bytes(self.max_texture_side).iter().sum(),
             self.sprite_bytes,
             if traces { blas } else { 0 },

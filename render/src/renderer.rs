@@ -17,7 +17,7 @@ use crate::content::{Content, DynamicCapacity};
 use crate::cpu_sort::CpuSort;
 use crate::effects::{Effects, scaled};
 use crate::frame_constants::{FrameHistory, RasterSplit};
-use crate::frame_inputs::FrameInputs;
+use crate::frame_inputs::{FrameInputs, SoftGround};
 use crate::layout::FrameConstants;
 use crate::memory_plan::MemoryPlan;
 use crate::passes::{FrameContext, Pass, TIMESTAMPS};
@@ -53,6 +53,7 @@ pub struct RendererOptions {
     pub sort_on_host: bool,
     pub vsync: bool,
     pub effects: Effects,
+    pub soft_ground: Option<SoftGround>,
 }
 
 /// A frame that has been submitted, and whose statistics have not been collected.

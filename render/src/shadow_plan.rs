@@ -6,7 +6,7 @@
 use glam::{DVec3, I64Vec3, Vec3};
 
 use crate::layout::{
-    CASCADES, Cascade, FrameConstants, LightRecord, NO_LAMP, SHADOW_LAMPS, ShadowCube,
+    CASCADES, Cascade, FrameConstants, LightRecord, NO_LAMP, ROOF_SIDE, SHADOW_LAMPS, ShadowCube,
 };
 
 const REACH_METRES: [f32; CASCADES as usize] = [8.0, 24.0, 72.0, 220.0, 900.0];
@@ -14,6 +14,9 @@ const REACH_METRES: [f32; CASCADES as usize] = [8.0, 24.0, 72.0, 220.0, 900.0];
 pub(crate) const CASCADE_STEPS: u32 = 8;
 /// Half a cascade's side over its reach: room for half a step and for the filter.
 const CASCADE_MARGIN: f32 = 1.2;
+/// The map of roofs has texels of this size, and moves in steps of the second.
+const ROOF_TEXEL_METRES: f32 = 0.25;
+const ROOF_STEPS: Vec3 = Vec3::new(16.0, 256.0, 16.0);
 /// Lamps are ranked by their distance from a point this far ahead of the eye.
 const FOCUS_METRES: f32 = 12.0;
 /// A lamp's shadows fade over this share of the distance to the first lamp that has none.
@@ -25,6 +28,7 @@ pub(crate) struct ShadowPlan {
     towards_sun: Vec3,
     /// Each cascade's centre, in its own steps along the sun's axes.
     cascades: [Option<I64Vec3>; CASCADES as usize],
+    roofs: Option<Vec3>,
     /// The light that has each cube.
     cubes: [Option<u32>; SHADOW_LAMPS as usize],
     /// The position and the range that each cube's lamp had.
@@ -39,7 +43,22 @@ impl ShadowPlan {
         if frame.sun != [0.0; 3] {
             self.place_cascades(frame);
         }
+        if frame.wetness > 0.0 || frame.rain > 0.0 {
+            self.place_roofs(frame);
+        }
         self.assign_cubes(frame, lights, cubes as usize);
+    }
+
+    fn place_roofs(&mut self, frame: &mut FrameConstants) {
+        let eye = Vec3::from(frame.view.eye);
+        let centre = (eye / ROOF_STEPS).round() * ROOF_STEPS;
+        frame.stale_roofs = (self.roofs.replace(centre) != Some(centre)).into();
+        frame.roofs = Cascade {
+            centre: (centre - eye).into(),
+            texel_metres: ROOF_TEXEL_METRES,
+            reach_metres: (ROOF_SIDE as f32 * ROOF_TEXEL_METRES - ROOF_STEPS.x) / 2.0 - 1.0,
+            ..Default::default()
+        };
     }
 
     fn place_cascades(&mut self, frame: &mut FrameConstants) {

@@ -9,6 +9,8 @@ use crate::scene::sky::{Sea, Sky, Weather};
 
 /// The air of a clear day, which at 10 km leaves about half of the green light.
 const AIR_PER_METRE: f32 = 7e-5;
+/// The furthest that one sees through rain.
+const RAIN_METRES: f32 = 1200.0;
 
 /// The colours at one elevation of the sun.
 struct SkyKeyframe {
@@ -16,6 +18,8 @@ struct SkyKeyframe {
     ambient: Vec3,
     zenith: Vec3,
     horizon: Vec3,
+    /// What the horizon has besides, towards the sun.
+    glow: Vec3,
     visibility_metres: f32,
 }
 
@@ -24,33 +28,45 @@ const NIGHT: SkyKeyframe = SkyKeyframe {
     ambient: vec3(0.10, 0.15, 0.24),
     zenith: vec3(0.004, 0.009, 0.020),
     horizon: vec3(0.028, 0.052, 0.082),
+    glow: Vec3::ZERO,
     visibility_metres: 420.0,
 };
 /// The light is dark here, because this is where it changes from the sun to the moon.
 const TWILIGHT: SkyKeyframe = SkyKeyframe {
     light: Vec3::ZERO,
-    ambient: vec3(0.26, 0.22, 0.26),
-    zenith: vec3(0.04, 0.06, 0.14),
-    horizon: vec3(0.30, 0.17, 0.14),
-    visibility_metres: 800.0,
+    ambient: vec3(0.25, 0.23, 0.32),
+    zenith: vec3(0.025, 0.05, 0.15),
+    horizon: vec3(0.15, 0.12, 0.17),
+    glow: vec3(0.85, 0.25, 0.04),
+    visibility_metres: 1500.0,
+};
+const SUNSET: SkyKeyframe = SkyKeyframe {
+    light: vec3(3.0, 1.15, 0.36),
+    ambient: vec3(0.29, 0.29, 0.41),
+    zenith: vec3(0.04, 0.09, 0.25),
+    horizon: vec3(0.27, 0.21, 0.25),
+    glow: vec3(1.25, 0.45, 0.05),
+    visibility_metres: 2500.0,
 };
 const LOW_SUN: SkyKeyframe = SkyKeyframe {
-    light: vec3(1.3, 0.75, 0.40),
-    ambient: vec3(0.38, 0.37, 0.44),
-    zenith: vec3(0.09, 0.16, 0.34),
-    horizon: vec3(0.56, 0.40, 0.30),
-    visibility_metres: 1200.0,
+    light: vec3(2.6, 1.6, 0.75),
+    ambient: vec3(0.31, 0.35, 0.47),
+    zenith: vec3(0.06, 0.15, 0.38),
+    horizon: vec3(0.38, 0.37, 0.41),
+    glow: vec3(0.85, 0.45, 0.1),
+    visibility_metres: 4000.0,
 };
 const DAY: SkyKeyframe = SkyKeyframe {
-    light: vec3(1.15, 1.04, 0.88),
-    ambient: vec3(0.46, 0.52, 0.62),
-    zenith: vec3(0.10, 0.22, 0.52),
-    horizon: vec3(0.46, 0.55, 0.66),
-    visibility_metres: 2000.0,
+    light: vec3(1.5, 1.35, 1.12),
+    ambient: vec3(0.38, 0.44, 0.55),
+    zenith: vec3(0.08, 0.2, 0.52),
+    horizon: vec3(0.4, 0.51, 0.66),
+    glow: vec3(0.28, 0.26, 0.2),
+    visibility_metres: 6000.0,
 };
 /// Each keyframe at the sine of the sun's elevation.
-const KEYFRAMES: [(f32, SkyKeyframe); 4] =
-    [(-0.25, NIGHT), (0.0, TWILIGHT), (0.12, LOW_SUN), (0.45, DAY)];
+const KEYFRAMES: [(f32, SkyKeyframe); 5] =
+    [(-0.25, NIGHT), (0.0, TWILIGHT), (0.04, SUNSET), (0.17, LOW_SUN), (0.5, DAY)];
 
 impl Sky {
     /// The sun rises towards +X at six and passes towards +Z. The moon does so by night, but
@@ -67,6 +83,8 @@ impl Sky {
         // Rain soaks the ground, greys the sky and closes in the view.
         let rain = f32::from(self.weather == Weather::Rain);
         let wetness = self.wetness.max(rain);
+        let visibility =
+            if rain > 0.0 { (0.6 * usual_visibility).min(RAIN_METRES) } else { usual_visibility };
         let horizon = a.horizon.lerp(b.horizon, along);
         let greyed =
             |colour: Vec3| colour.lerp(Vec3::splat(colour.element_sum() / 4.0), 0.6 * rain);
@@ -81,8 +99,10 @@ impl Sky {
             ambient: a.ambient.lerp(b.ambient, along),
             zenith: greyed(a.zenith.lerp(b.zenith, along)),
             horizon: greyed(horizon),
+            glow: a.glow.lerp(b.glow, along) * (1.0 - 0.8 * rain),
+            towards_glow: vec3(east, height.max(0.0), rise * 0.66).normalize(),
             // At the distance of visibility a twentieth of the light gets through.
-            fog_per_metre: 3.0 / self.visibility.unwrap_or(usual_visibility * (1.0 - 0.4 * rain)),
+            fog_per_metre: 3.0 / self.visibility.unwrap_or(visibility),
             air_per_metre: AIR_PER_METRE * (1.0 + 4.0 * rain),
             haze_per_metre: 0.001 + 0.002 * wetness,
             clouds: self.clouds.unwrap_or(0.35 + 0.1 * wetness).max(0.9 * rain),

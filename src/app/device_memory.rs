@@ -53,12 +53,13 @@ impl MemoryEstimate {
             display,
             picture,
             overlay_image_words: overlay::image_words(false),
+            monitor_size: None,
         };
         let mut running =
             RunningScene::build(scene.clone(), BuildSettings::of(&settings), cache, pool)?;
         let card = DeviceDescription::ordinary_card();
         let capacity = ScreenCapacity::reserve(&mut running, false)?;
-        let options = capacity.renderer_options(&settings, &card);
+        let options = capacity.renderer_options(&settings, running.soft_ground, &card);
         let (_, usage) = plan(&running.presentation.stage, &settings, &options, &card)?;
         Ok(Self { usage, size: options.size, warnings: running.simulation.warnings().to_vec() })
     }
@@ -103,7 +104,8 @@ pub(super) fn plan(
 ) -> Result<(MemoryPlan, MemoryUse), Error> {
     let budget = budget_bytes(settings, device);
     let content = content_size(stage, settings.picture.has_impostors());
-    MemoryPlan::fit(&content, options, budget, device).map_err(|least| {
+    let largest_size = settings.monitor_size.unwrap_or(options.size);
+    MemoryPlan::fit(&content, options, largest_size, budget, device).map_err(|least| {
         let (allows, or_else) = match settings.display.gpu_memory_mb {
             Some(_) => ("AE3D_GPU_MEMORY is", ", or raise AE3D_GPU_MEMORY"),
             None => ("the device can spare", ""),
@@ -125,7 +127,7 @@ fn content_size(stage: &Stage, has_impostors: bool) -> ContentSize<'_> {
         size.add_mesh(mesh);
     }
     for prop in &stage.scenery {
-        size.add_scenery(prop, stage.meshes.at(prop.model).expect("scenery keeps its mesh"));
+        size.add_scenery(stage.meshes.at(prop.model).expect("scenery keeps its mesh"));
     }
     for (index, kind) in stage.kinds.iter().enumerate() {
         if stage.kinds.iter().take(index).any(|earlier| Arc::ptr_eq(&earlier.figure, &kind.figure))

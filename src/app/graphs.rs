@@ -91,6 +91,7 @@ fn view(
     stage.place_camera(camera, script, timing.moment(crowd.counters().ticks), &timing.advance);
     view.frustum = camera.frustum();
     view.eye = camera.eye;
+    view.sweep = view.sweep.map(|frame| frame.wrapping_add(1));
     [view.figure_radius, view.figure_height] = stage.crowd_reach();
     view.fraction = timing.advance.fraction;
     view.frame_seconds = timing.advance.seconds;

@@ -1,13 +1,15 @@
 //! A scene that has been built, with all that a reload replaces.
 
-use ae3d_crowd::{CullView, VisiblePatches};
+use ae3d_crowd::{CullView, Rect, VisiblePatches};
 use ae3d_data::Cache;
 use ae3d_jobs::{Graph, Loan, Pool, Resources};
-use ae3d_render::CASTER_MARGIN_METRES;
+use ae3d_render::{CASTER_MARGIN_METRES, SoftGround};
+use glam::Vec2;
 
 use super::Environment;
 use super::controls::Controls;
 use super::settings::{LiveSettings, PictureSettings};
+use crate::scene::nodes::GroundNode;
 use crate::stage::{Fireballs, MeshId, RagdollPalettes, Stage};
 use crate::{Camera, Error, Scene, SceneOptions, Simulation};
 
@@ -37,6 +39,8 @@ pub(crate) struct RunningScene {
     pub options: SceneOptions,
     pub first_camera: Camera,
     pub first_figures: usize,
+    /// Its ground, if that has mud or dust.
+    pub soft_ground: Option<SoftGround>,
 }
 
 /// What jobs borrow of a running scene, besides its simulation.
@@ -63,9 +67,10 @@ impl RunningScene {
     ) -> Result<Self, Error> {
         let BuildSettings { options, aspect, picture } = settings;
         let (simulation, visuals) = scene.build(&options, aspect, cache, pool)?;
+        let soft_ground = soft_ground(&scene, visuals.ground);
         let (stage, camera, fireballs) = Stage::of(visuals)?;
         let presentation = ScenePresentation {
-            view: culling_view(&picture),
+            view: culling_view(&picture, soft_ground.is_some()),
             visible: VisiblePatches::default(),
             controls: Controls::new(options.physics),
             ragdoll_palettes: RagdollPalettes::default(),
@@ -77,7 +82,14 @@ impl RunningScene {
             fireballs,
         };
         let first_figures = simulation.crowd().counters().figures as usize;
-        Ok(Self { simulation, presentation, options, first_camera: camera, first_figures })
+        Ok(Self {
+            simulation,
+            presentation,
+            options,
+            first_camera: camera,
+            first_figures,
+            soft_ground,
+        })
     }
 
     /// Runs one tick. The stage interpolates whatever the graph's jobs move.
@@ -132,9 +144,16 @@ impl ScenePresentation {
 }
 
 /// What the crowd's culling keeps.
-fn culling_view(picture: &PictureSettings) -> CullView {
+fn culling_view(picture: &PictureSettings, has_soft_ground: bool) -> CullView {
     let mut view = CullView::default();
     view.max_distance = picture.tiers().cull;
     view.shadow_distance = picture.shadow_distance + CASTER_MARGIN_METRES;
+    view.sweep = has_soft_ground.then_some(0);
     view
+}
+
+fn soft_ground(scene: &Scene, ground: Rect) -> Option<SoftGround> {
+    let GroundNode { mud, dust, .. } = scene.nodes().ground;
+    let [corner, far_corner] = ground.ends().map(Vec2::from);
+    (mud > 0.0 || dust > 0.0).then_some(SoftGround { corner, size: far_corner - corner, mud, dust })
 }

@@ -74,7 +74,7 @@ impl Screen {
         let stage = &mut running.presentation.stage;
         let picture = settings.picture;
         let description = pipelines.gpu().description();
-        let options = capacity.renderer_options(settings, description);
+        let options = capacity.renderer_options(settings, running.soft_ground, description);
         let budget_bytes = device_memory::budget_bytes(settings, description);
         let (plan, usage) = device_memory::plan(stage, settings, &options, description)?;
         let mut make = || {
@@ -325,6 +325,7 @@ impl Screen {
             tiers: device.picture.tiers(),
             capture: device.picture.capture,
             figures,
+            seconds: timing.advance.seconds,
             fires: fireballs.flames(timing.lag()).map(|flame| flame.map(send::fire)),
         });
         Ok(())

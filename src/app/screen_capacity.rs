@@ -2,7 +2,7 @@
 
 use ae3d_core::instance::MAX_FIGURES;
 use ae3d_crowd::{Crowd, Group};
-use ae3d_render::{DeviceDescription, DynamicCapacity, RendererOptions};
+use ae3d_render::{DeviceDescription, DynamicCapacity, RendererOptions, SoftGround};
 
 use super::overlay::OVERLAY_VERTICES;
 use super::route_capture;
@@ -77,6 +77,7 @@ impl ScreenCapacity {
     pub fn renderer_options(
         &self,
         settings: &LiveSettings,
+        soft_ground: Option<SoftGround>,
         device: &DeviceDescription,
     ) -> RendererOptions {
         let picture = settings.picture;
@@ -92,6 +93,7 @@ impl ScreenCapacity {
             sort_on_host: !picture.gpu_crowd,
             vsync: picture.vsync,
             effects: picture.effects(device),
+            soft_ground,
         }
     }
 }

@@ -63,7 +63,8 @@ impl Startup {
             display.overlay.get_or_insert(false);
         }
         let overlay_image_words = overlay::image_words(program.has_frame_jobs);
-        let settings = LiveSettings { options, display, picture, overlay_image_words };
+        let settings =
+            LiveSettings { options, display, picture, overlay_image_words, monitor_size: None };
 
         let agent = run.agent_port.map(AgentChannel::listen).transpose()?;
         if let Some(agent) = &agent {

@@ -274,11 +274,10 @@ impl FigureRequest {
         let hidden = self.hidden.iter().chain(atlas.iter().flat_map(|atlas| &atlas.hidden));
         let mut options = hidden.fold(FigureOptions::new(), FigureOptions::hide);
         options = self.one_of.iter().fold(options, FigureOptions::one_of);
-        if self.built_in_name() == Some("zombie") && self.one_of.is_empty() && atlas.is_none() {
-            options = Figure::WARDROBE
-                .map(<[_]>::to_vec)
-                .into_iter()
-                .fold(options, FigureOptions::one_of);
+        if let Some(name) =
+            self.built_in_name().filter(|_| self.one_of.is_empty() && atlas.is_none())
+        {
+            options = Figure::wardrobe(name).into_iter().fold(options, FigureOptions::one_of);
         }
         options = self.tinted.iter().fold(options, FigureOptions::tint_part);
         if self.has_fellows {

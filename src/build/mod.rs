@@ -237,6 +237,7 @@ fn assemble(
         doors: door_visuals,
         spark,
         viewpoint,
+        ground: settings.ground,
     };
     Ok((state, visuals))
 }

@@ -19,6 +19,8 @@ const ORIGIN: &str = "origin";
 const VALUE: &str = "value ";
 /// The tables of a scene that may change between a save and a load.
 const LOOKS: [&str; 4] = ["sky", "sea", "lights", "cameras"];
+/// The keys of its ground that may too. The built-in scenes have gained these since games could first be saved.
+const GROUND_LOOKS: [&str; 4] = ["country", "currents", "mud", "dust"];
 
 /// A whole [`Simulation`] at one moment, with any values of the program's. Later releases read what this one writes.
 ///
@@ -219,6 +221,9 @@ impl Scene {
         let file_name = |path: &Path| path.file_name().unwrap_or_default().into();
         let mut table = self.file.document.to_table(file_name);
         table.retain(|key, _| !LOOKS.contains(&key));
+        if let Some(ground) = table.get_mut("ground").and_then(|it| it.as_table_mut()) {
+            ground.retain(|key, _| !GROUND_LOOKS.contains(&key));
+        }
         saved_game::digest(&serde_json::to_string(&table).expect("a table's keys are text"))
     }
 }

@@ -16,7 +16,7 @@ use super::obstacles::PlacedObstacle;
 use super::{BuildContext, obstacles};
 use crate::Error;
 use crate::scene::nodes::{Cuboid, Heightmap, SceneNodes};
-use crate::sim::crowd::{Obstacle, Rect, Relief, Settings, Slab};
+use crate::sim::crowd::{CURRENTS_COVER, Obstacle, Rect, Relief, Settings, Slab};
 use crate::sim::{BodyBuilder, BodyId, MAX_SIDE_METRES, Prism};
 
 const PAVEMENT_COLOUR: [u8; 3] = [150, 148, 144];
@@ -78,7 +78,9 @@ impl StaticWorld {
                 }
                 (None, Some(size)) => (size, size),
                 (None, None) => {
-                    let side = (person_equivalents / ground.density.unwrap_or(1.0)).sqrt().max(4.0);
+                    let cover = if ground.currents.is_some() { CURRENTS_COVER } else { 1.0 };
+                    let density = ground.density.unwrap_or(1.0) * cover;
+                    let side = (person_equivalents / density).sqrt().max(4.0);
                     (Vec2::splat(side), Vec2::splat(side))
                 }
             };
@@ -100,19 +102,22 @@ impl StaticWorld {
             obstacles: Vec::new(),
             scenery_places: Vec::new(),
         };
+        static_world.settings.currents = ground.currents;
         let look = GroundLook { surface: ground.surface(), colour: ground.colour };
+        let colour = ground.country.unwrap_or(ground.colour);
+        let country = GroundLook { surface: ground.country_surface(), colour };
         let is_level = ground.heightmap.is_none() && battlefield.is_none();
         let recipe = format!(
             "town {size} {spawn_size} {centre} {city:?} {street:?} {:?}",
-            (look, ground.horizon, is_level, options.seed, furnishing)
+            (look, country, ground.horizon, is_level, options.seed, furnishing)
         );
         let generated = generated(cache, recipe, || {
             let mut town = Town::new(options.seed, furnishing);
             if is_level {
-                town.lay_ground(centre, size, look);
+                town.lay_ground(centre, size, look, country);
             }
             if ground.horizon > 0.0 {
-                town.add_hills(centre, size, ground.horizon, look);
+                town.add_hills(centre, size, ground.horizon, country);
             }
             if let Some((city, grid)) = city.as_ref().zip(grid) {
                 town.add_grid(pool, &grid, city.heights[0]..=city.heights[1]);
@@ -135,13 +140,14 @@ impl StaticWorld {
         static_world.town.solids.extend(generated.pavements.iter().copied().map(StaticBox::from));
         if let Some(Heightmap { image, height }) = &ground.heightmap {
             let image = cache.height_image(&scene.file.locate(image), pool)?;
-            static_world.lay_terrain(HeightGrid::new(image, centre, size, *height), look, pool);
+            let terrain = HeightGrid::new(image, centre, size, *height);
+            static_world.lay_terrain(terrain, look, country, pool);
         }
         if let Some(battlefield) = battlefield {
             let terrain = battlefield.terrain();
             static_world.walked = static_world.town.add_forts(battlefield, &terrain);
             static_world.surfaces.extend(&static_world.walked);
-            static_world.lay_terrain(terrain, look, pool);
+            static_world.lay_terrain(terrain, look, country, pool);
         }
 
         for building in &generated.obstacles {
@@ -154,8 +160,14 @@ impl StaticWorld {
         Ok(static_world)
     }
 
-    fn lay_terrain(&mut self, terrain: HeightGrid, look: GroundLook, pool: &Pool) {
-        let embankment = self.town.lay_terrain(&terrain, look, pool);
+    fn lay_terrain(
+        &mut self,
+        terrain: HeightGrid,
+        look: GroundLook,
+        country: GroundLook,
+        pool: &Pool,
+    ) {
+        let embankment = self.town.lay_terrain(&terrain, look, country, pool);
         self.surfaces.push(embankment);
         self.settings.relief = Some(Relief::new(
             self.settings.ground,

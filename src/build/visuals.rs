@@ -9,6 +9,7 @@ use ae3d_impostor::{SpritePlan, Sprites};
 use super::viewpoint::Viewpoint;
 use crate::scene::Light;
 use crate::sim::BodyId;
+use crate::sim::crowd::Rect;
 
 /// All that a build has made to be drawn.
 pub struct Visuals {
@@ -22,6 +23,11 @@ pub struct Visuals {
     /// The index of the model of an explosion's sparks.
     pub(crate) spark: u32,
     pub(crate) viewpoint: Viewpoint,
+    #[cfg_attr(
+        not(feature = "render"),
+        expect(dead_code, reason = "only its mud and dust need it")
+    )]
+    pub(crate) ground: Rect,
 }
 
 /// A figure as records of the instance stream name it. Kinds may share their figure, and its impostors with it.

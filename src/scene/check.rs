@@ -56,6 +56,9 @@ pub(super) fn ground(ground: &GroundNode, at: &Key) -> Checked {
     at.within("size", ground.size.into_iter().flatten(), 1.0..=*SIZE.end())?;
     at.within("density", ground.density, DENSITY)?;
     at.within("horizon", [ground.horizon], 0.0..=3000.0)?;
+    at.within("currents", ground.currents, 1.0..=*PLACE.end())?;
+    at.within("mud", [ground.mud], 0.0..=10.0)?;
+    at.within("dust", [ground.dust], 0.0..=10.0)?;
     if let Some(heightmap) = &ground.heightmap {
         at.join("heightmap").within("height", [heightmap.height], 0.0..=*PLACE.end())?;
     }

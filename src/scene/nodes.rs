@@ -73,6 +73,13 @@ pub(crate) struct GroundNode {
     pub heightmap: Option<Heightmap>,
     /// The height of the hills on the horizon. At 0 it is level.
     pub horizon: f32,
+    /// The colour of the land beyond it, if that is not its own.
+    pub country: Option<[u8; 3]>,
+    /// The width of the streams that wanderers walk in.
+    pub currents: Option<f32>,
+    /// How readily feet churn it, and how much dust they raise. 1 is usual.
+    pub mud: f32,
+    pub dust: f32,
 }
 
 /// The ground's `heightmap`: a grey PNG, spread over the whole of it.
@@ -94,23 +101,35 @@ impl Default for GroundNode {
             surface: None,
             heightmap: None,
             horizon: 0.0,
+            country: None,
+            currents: None,
+            mud: 0.0,
+            dust: 0.0,
         }
     }
 }
 
 impl GroundNode {
-    /// Unless it is given, grey ground is asphalt, green ground is grass, and any other is earth.
     pub fn surface(&self) -> GroundSurface {
-        const GREY_SPREAD: u8 = 20;
-        let [red, green, blue] = self.colour;
-        let brightest = red.max(green).max(blue);
-        self.surface.unwrap_or(if brightest - red.min(green).min(blue) <= GREY_SPREAD {
-            GroundSurface::Asphalt
-        } else if green == brightest {
-            GroundSurface::Grass
-        } else {
-            GroundSurface::Earth
-        })
+        self.surface.unwrap_or(surface_of(self.colour))
+    }
+
+    /// That of the land beyond it.
+    pub fn country_surface(&self) -> GroundSurface {
+        self.country.map_or(self.surface(), surface_of)
+    }
+}
+
+/// Grey ground is asphalt, green ground is grass, and any other is earth.
+fn surface_of([red, green, blue]: [u8; 3]) -> GroundSurface {
+    const GREY_SPREAD: u8 = 20;
+    let brightest = red.max(green).max(blue);
+    if brightest - red.min(green).min(blue) <= GREY_SPREAD {
+        GroundSurface::Asphalt
+    } else if green == brightest {
+        GroundSurface::Grass
+    } else {
+        GroundSurface::Earth
     }
 }
 

@@ -26,9 +26,9 @@ mod time;
 /// The types in which a simulation's crowd is described.
 pub(crate) mod crowd {
     pub use ae3d_crowd::{
-        Attack, Condition, Crowd, Error, Figure, Formation, Gait, Goal, Group, Health, Item,
-        LevelMesh, MemoryNeeds, Obstacle, Projectile, Rect, Relief, Settings, Slab, Source, State,
-        Steering, Transition, Variant,
+        Attack, CURRENTS_COVER, Condition, Crowd, Error, Figure, Formation, Gait, Goal, Group,
+        Health, Item, LevelMesh, MemoryNeeds, Obstacle, Projectile, Rect, Relief, Settings, Slab,
+        Source, State, Steering, Transition, Variant,
     };
 }
 

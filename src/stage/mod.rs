@@ -110,7 +110,7 @@ impl Stage {
     /// The stage of a scene that has been built, its camera, and the effects that go on it.
     #[doc(hidden)]
     pub fn of(visuals: Visuals) -> Result<(Self, Camera, Fireballs), Error> {
-        let Visuals { scenery, kinds, bodies, obstacles, doors, spark, viewpoint } = visuals;
+        let Visuals { scenery, kinds, bodies, obstacles, doors, spark, viewpoint, .. } = visuals;
         let Scenery { models, props, lights } = scenery;
         let mut stage = Self {
             meshes: models.into_iter().map(Arc::new).collect(),

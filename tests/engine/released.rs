@@ -112,3 +112,17 @@ fn a_saved_game_of_version_1_is_whole_with_its_work_in_progress_or_without() {
         assert_eq!(simulation.crowd().counters().jumps, 0);
     }
 }
+
+/// `field` had half as much ground, and no currents.
+#[test]
+fn a_game_that_was_saved_in_a_modded_built_in_scene_is_whole() {
+    let pool = Pool::new(1).unwrap();
+    let scene = Scene::open("field").unwrap().patched([released("mod_1.toml")], &pool).unwrap();
+    let game = SavedGame::read(released("saved_field_1.sav")).unwrap();
+    let mut simulation = scene.resume(&game, &cache(), &pool).unwrap();
+    assert_eq!(simulation.crowd().counters().figures, 150);
+    assert_eq!(simulation.crowd().figure(1).unwrap().position, [0.693_811_6, 0.0, 2.200_804_7]);
+
+    (0..120).for_each(|_| simulation.tick(&pool).unwrap());
+    assert_eq!(simulation.crowd().counters().jumps, 0);
+}

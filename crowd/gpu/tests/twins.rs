@@ -75,6 +75,13 @@ fn gaits_that_go_backwards_or_sideways_turn_their_figures_alike() {
 }
 
 #[test]
+fn wanderers_are_carried_alike_by_currents() {
+    let mut settings = samples::town(1200);
+    settings.currents = Some(8.0);
+    run(&settings, 12, meddle);
+}
+
+#[test]
 fn a_crush_is_sampled_alike() {
     run(&samples::crush(3001), 30, |_, _| {});
 }

@@ -11,6 +11,7 @@ use crate::animation::ClipSampler;
 use crate::context::{PassContext, RandomStream};
 use crate::grid::Grid;
 use crate::level::LevelConstants;
+use crate::lookup::NONE;
 use crate::presence::PresenceConstants;
 use crate::route::CongestionConstants;
 use crate::separate::{target_slack, whole_run};
@@ -26,6 +27,7 @@ const MIN_ENTRIES: usize = 1 << 16;
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct TickConstants {
     cells: Grid,
+    current_grid: Grid,
     level: LevelConstants,
     pub(crate) presence: PresenceConstants,
     pub(crate) congestion: CongestionConstants,
@@ -62,6 +64,8 @@ pub struct TickConstants {
     guidance_count: u32,
     noises: u32,
     noise_count: u32,
+    /// Or [`NONE`].
+    currents: u32,
 
     /// Whether it never matters to a figure who its neighbours are.
     pub are_alike: u32,
@@ -93,7 +97,7 @@ pub struct TickConstants {
     fraction: f32,
     frame_ticks: f32,
     idle_seconds: f32,
-    padding: [u32; 2],
+    padding: u32,
 }
 
 impl TickConstants {
@@ -105,6 +109,7 @@ impl TickConstants {
         let index_shift = (last_cell as usize / most + 1).next_power_of_two().ilog2();
         Self {
             cells: cells.grid,
+            current_grid: context.currents.as_ref().map_or(Grid::zeroed(), |it| it.grid),
             cells_per_storey: cells.per_storey(),
             index_entries: (last_cell >> index_shift) + 1,
             index_shift,
@@ -147,6 +152,7 @@ impl TickConstants {
         [self.guidance, self.guidance_count] = crowd.orders.guidance.table(tables);
         self.noises = tables.put("noises", &crowd.noises);
         self.noise_count = crowd.noises.len() as u32;
+        self.currents = context.currents.as_ref().map_or(NONE, |it| it.table(tables));
 
         self.are_alike = context.are_alike().into();
         self.has_giants = groups.has_giants.into();

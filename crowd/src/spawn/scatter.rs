@@ -11,11 +11,13 @@ use glam::Vec3;
 use super::ground::{SpawnArea, SpawnGround};
 use super::pattern::{PATTERN, POINTS};
 use crate::context::{PassContext, RandomStream};
+use crate::currents::Currents;
 use crate::error::{Error, Item};
 use crate::grid::Grid;
 use crate::id::GroupId;
 use crate::rect::Rect;
 use crate::settings::{DEFAULT_RADIUS, Group};
+use crate::state_tables::steering;
 
 /// The part of the pattern that the densest ground is meant to use. The rest allows for a poor estimate.
 const PATTERN_USED: f32 = 0.7;
@@ -37,6 +39,8 @@ pub(super) struct SpawnRegion<'a> {
     /// The centre and the radius of each goal that figures keep clear of.
     clearings: Vec<(Vec3, f32)>,
     group: &'a Group,
+    /// Those that it starts in, if it wanders over the whole ground.
+    currents: Option<&'a Currents>,
     /// The parts of its areas that are on the ground.
     pub areas: Vec<SpawnArea<'a>>,
     /// For each of those, its free square metres and those of the areas before it.
@@ -156,8 +160,18 @@ impl<'a> SpawnRegion<'a> {
             goals.ids().filter(|&goal| goals.get(goal).keep_clear && goals.get(goal).is_place());
         let clearings =
             clear.map(|goal| (goals.centre(goal), goals.get(goal).arrival_radius)).collect();
-        let mut region =
-            Self { clearings, group, areas: vec![], free: vec![], fallback: Vec3::ZERO, layers: 0 };
+        let first_steering = context.state_tables.steering[groups.first_state_row[index] as usize];
+        let roams = first_steering & steering::WANDERS != 0
+            && group.areas.iter().any(|area| area.contains(settings.ground.grown(-group.radius)));
+        let mut region = Self {
+            clearings,
+            group,
+            currents: context.currents.as_ref().filter(|_| roams),
+            areas: Vec::new(),
+            free: Vec::new(),
+            fallback: Vec3::ZERO,
+            layers: 0,
+        };
         for (number, &bounds) in group.areas.iter().enumerate().filter(|_| group.count > 0) {
             let item = Item::Area { group: index, area: number };
             let area = ground.area(item, groups.body(GroupId(index)), bounds, group.floor)?;
@@ -197,6 +211,10 @@ impl<'a> SpawnRegion<'a> {
     /// Where a figure stands at a point of one of the areas, if it may. Where they overlap, the first has it.
     fn takes(&self, area: usize, at: [f32; 2]) -> Option<Vec3> {
         if self.areas[..area].iter().any(|earlier| earlier.bounds.holds(at)) {
+            return None;
+        }
+        let luck = || Random::new(at[0].to_bits().into()).fraction(at[1].to_bits());
+        if self.currents.is_some_and(|currents| currents.fullness(at) <= luck()) {
             return None;
         }
         let feet = self.areas[area].feet(at)?;

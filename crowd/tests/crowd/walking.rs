@@ -350,3 +350,34 @@ fn a_figure_faces_so_that_its_gait_takes_it_where_it_is_going() {
         });
     }
 }
+
+#[test]
+fn wanderers_in_currents_keep_moving_and_keep_their_streams_and_their_gaps() {
+    let ground = Rect::new([500.0, -200.0], [80.0; 2]);
+    let mut settings = Settings::new(ground);
+    settings.currents = Some(14.0);
+    settings.groups.push(Group::new(6400, [ground]));
+    let mut crowd = AuditedCrowd::new(&settings);
+    // The figures in each square of 4 m.
+    let counts = |figures: &[Figure]| {
+        let mut counts = [0; 400];
+        for [x, _, z] in figures.iter().map(|it| it.position) {
+            counts[((x - 460.0) / 4.0) as usize + 20 * ((z + 240.0) / 4.0) as usize] += 1;
+        }
+        counts
+    };
+
+    let before = crowd.figures();
+    crowd.wait(40);
+    let after = crowd.figures();
+    let [first, last] = [counts(&before), counts(&after)];
+    let still_empty = (0..400).filter(|&it| first[it] <= 2 && last[it] <= 2).count();
+    assert!(still_empty > 80, "{still_empty}");
+    assert!(last.iter().all(|&count| count < 5 * 16), "{last:?}");
+
+    let metres = |(a, b): (&Figure, &Figure)| {
+        (a.position[0] - b.position[0]).hypot(a.position[2] - b.position[2])
+    };
+    let mean = before.iter().zip(&after).map(metres).sum::<f32>() / 6400.0;
+    assert!(mean > 10.0, "{mean}");
+}

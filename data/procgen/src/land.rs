@@ -1,14 +1,16 @@
 //! The look of the ground, and the hills round it.
 
 use std::f32::consts::TAU;
+use std::sync::Arc;
 
 use ae3d_core::colour::to_srgb;
 use ae3d_data::{GroundSurface, Material, Mesh, Model, Part, Vertex};
 use glam::{Vec2, Vec3};
+use image::RgbaImage;
 
 use crate::Town;
 use crate::noise::{noise, ramp};
-use crate::textures::GROUND_SHADE;
+use crate::textures::{GROUND_SHADE, MaterialKind};
 
 /// Level ground reaches the first past the walked ground's corners, and the hills then take up the second.
 const PLAIN_METRES: f32 = 500.0;
@@ -33,21 +35,20 @@ pub struct GroundLook {
 }
 
 impl GroundLook {
-    /// Covers a piece of ground, which was made with asphalt's textures or with their mean shade.
-    pub(crate) fn cover(self, mut model: Model) -> Model {
-        let material = &mut model.materials[0];
-        if self.surface != GroundSurface::Asphalt {
-            *material = Material { double_sided: material.double_sided, ..untextured() };
-            model.textures.clear();
+    /// Its material. Asphalt adds textures to a model's.
+    pub(crate) fn material(self, textures: &mut Vec<Arc<RgbaImage>>) -> Material {
+        if self.surface == GroundSurface::Asphalt {
+            Material { ground: Some(self.surface), ..MaterialKind::Asphalt.material(textures) }
+        } else {
+            self.far_material()
         }
-        material.ground = Some(self.surface);
-        model
     }
-}
 
-fn untextured() -> Material {
-    let colour = [GROUND_SHADE, GROUND_SHADE, GROUND_SHADE, 1.0];
-    Material { colour, roughness: 0.95, ..Material::default() }
+    /// The same for ground that is too wide for a texture's coordinates. It has the textures' mean shade.
+    pub(crate) fn far_material(self) -> Material {
+        let colour = [GROUND_SHADE, GROUND_SHADE, GROUND_SHADE, 1.0];
+        Material { colour, roughness: 0.95, ground: Some(self.surface), ..Material::default() }
+    }
 }
 
 impl Town {
@@ -70,8 +71,9 @@ impl Town {
             indices.extend([inner, inner + SPOKES, next + SPOKES, inner, next + SPOKES, next]);
         }
         let parts = vec![Part { indices, ..Part::default() }];
-        let mesh = Mesh { vertices, parts, materials: vec![untextured()], ..Mesh::default() };
-        let model = self.add_model(look.cover(Model::exact(mesh)));
+        let mesh =
+            Mesh { vertices, parts, materials: vec![look.far_material()], ..Mesh::default() };
+        let model = self.add_model(Model::exact(mesh));
         self.place(model, centre, 0.0, 0.0, look.colour);
     }
 }

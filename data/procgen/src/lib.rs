@@ -128,12 +128,12 @@ impl Town {
         }
     }
 
-    /// Lays ground over at least this rectangle, and on to the horizon.
-    pub fn lay_ground(&mut self, centre: Vec2, size: Vec2, look: GroundLook) {
+    /// Lays ground over at least this rectangle, and the country from there to the horizon.
+    pub fn lay_ground(&mut self, centre: Vec2, size: Vec2, look: GroundLook, country: GroundLook) {
         let colour = look.colour;
         let tiles = (size / GROUND_TILE_METRES).ceil().max(Vec2::ONE) + 2.0;
         let half = tiles * GROUND_TILE_METRES / 2.0;
-        let tile = self.add_model(look.cover(surfaces::ground_tile(GROUND_TILE_METRES)));
+        let tile = self.add_model(surfaces::ground_tile(GROUND_TILE_METRES, look));
         for row in 0..tiles.y as u32 {
             for column in 0..tiles.x as u32 {
                 let corner =
@@ -141,8 +141,8 @@ impl Town {
                 self.place(tile, corner, 0.0, 0.0, colour);
             }
         }
-        let apron = self.add_model(look.cover(surfaces::apron(half, APRON_METRES)));
-        self.place(apron, centre, 0.0, 0.0, colour);
+        let apron = self.add_model(surfaces::apron(half, APRON_METRES, country));
+        self.place(apron, centre, 0.0, 0.0, country.colour);
     }
 
     /// Adds a solid box of an sRGB colour.

@@ -4,16 +4,16 @@ use ae3d_core::random::Random;
 use ae3d_data::Model;
 use glam::{Affine3A, Quat, Vec2, Vec3, vec2};
 
-use crate::WHITE;
 use crate::quads::{QuadMaterial, QuadMeshBuilder};
-use crate::textures::{GROUND_SHADE, MaterialKind};
+use crate::textures::MaterialKind;
+use crate::{GroundLook, WHITE};
 
 /// Paint lies this far above the road.
 const FILM_METRES: f32 = 0.004;
 const ROAD_PAINT: QuadMaterial = QuadMaterial::new(MaterialKind::Asphalt, [214, 210, 196]);
 
 /// A square of ground with a corner at the origin.
-pub(crate) fn ground_tile(side: f32) -> Model {
+pub(crate) fn ground_tile(side: f32, look: GroundLook) -> Model {
     let mut quads = QuadMeshBuilder::default();
     quads.floor(
         Vec2::ZERO,
@@ -21,11 +21,12 @@ pub(crate) fn ground_tile(side: f32) -> Model {
         0.0,
         QuadMaterial::new(MaterialKind::Asphalt, WHITE),
     );
-    quads.finish(&[])
+    let mut textures = Vec::new();
+    Model { materials: vec![look.material(&mut textures)], textures, ..quads.finish(&[]) }
 }
 
 /// A frame of plain ground round a rectangle about the origin.
-pub(crate) fn apron(inner: Vec2, width: f32) -> Model {
+pub(crate) fn apron(inner: Vec2, width: f32, look: GroundLook) -> Model {
     let mut quads = QuadMeshBuilder::default();
     let outer = inner + width;
     for side in [1.0, -1.0] {
@@ -36,9 +37,7 @@ pub(crate) fn apron(inner: Vec2, width: f32) -> Model {
             quads.floor(a.min(b), a.max(b), 0.0, QuadMaterial::new(MaterialKind::Matt, WHITE));
         }
     }
-    let mut model = quads.finish(&[]);
-    model.materials[0].colour = [GROUND_SHADE, GROUND_SHADE, GROUND_SHADE, 1.0];
-    model
+    Model { materials: vec![look.far_material()], ..quads.finish(&[]) }
 }
 
 /// A slab of flagstones about the origin, with a paler kerb round it.

@@ -27,16 +27,20 @@ const EMBANKMENT_RUN: f32 = 2.0;
 const EMBANKMENT_FOOT_METRES: f32 = 0.1;
 
 impl Town {
-    /// Lays terrain, and level ground from it to the horizon. It gives the embankment that
+    /// Lays terrain, and level country from it to the horizon. It gives the embankment that
     /// joins the two.
-    pub fn lay_terrain(&mut self, grid: &HeightGrid, look: GroundLook, pool: &Pool) -> Prop {
+    pub fn lay_terrain(
+        &mut self,
+        grid: &HeightGrid,
+        look: GroundLook,
+        country: GroundLook,
+        pool: &Pool,
+    ) -> Prop {
         let colour = look.colour;
         let chunks = (grid.size - 2) / CHUNK_CELLS + 1;
         let models = pool.map(chunks.element_product() as usize, |index| {
             let first = UVec2::new(index as u32 % chunks.x, index as u32 / chunks.x) * CHUNK_CELLS;
-            look.cover(
-                Chunk { grid, first, last: (first + CHUNK_CELLS).min(grid.size - 1) }.model(),
-            )
+            Chunk { grid, first, last: (first + CHUNK_CELLS).min(grid.size - 1) }.model(look)
         });
         let origin = Vec3::new(grid.origin.x, 0.0, grid.origin.y);
         let transform =
@@ -47,10 +51,10 @@ impl Town {
         }
 
         let half = (grid.place_of(grid.size - 1) - grid.origin) / 2.0;
-        let apron = self.add_model(look.cover(surfaces::apron(half, APRON_METRES)));
-        self.place(apron, grid.origin + half, 0.0, 0.0, colour);
+        let apron = self.add_model(surfaces::apron(half, APRON_METRES, country));
+        self.place(apron, grid.origin + half, 0.0, 0.0, country.colour);
 
-        let model = self.add_model(look.cover(embankment(grid)));
+        let model = self.add_model(embankment(grid, look));
         let embankment = Prop { model, transform: Affine3A::IDENTITY, colour };
         self.scenery.props.push(embankment);
         embankment
@@ -91,7 +95,7 @@ struct Chunk<'a> {
 }
 
 impl Chunk<'_> {
-    fn model(&self) -> Model {
+    fn model(&self, look: GroundLook) -> Model {
         let unit = grid_unit(self.grid);
         let deviations = STRIDES.map(|stride| self.deviation(stride) / unit.y);
         // Neighbours share their edge's points, so each strays from it by no more than this chunk can.
@@ -109,7 +113,7 @@ impl Chunk<'_> {
         vertices.shrink_to_fit();
 
         let mut textures = Vec::new();
-        let materials = vec![MaterialKind::Asphalt.material(&mut textures)];
+        let materials = vec![look.material(&mut textures)];
         let bounds = Aabb::around(vertices.iter().map(|vertex| vertex.position));
         Model { vertices, levels, materials, textures, lights: Vec::new(), bounds, is_grid: true }
     }
@@ -189,7 +193,7 @@ fn lattice(vertices: Vec<u32>, columns: usize) -> Cluster {
 }
 
 /// An even slope from the grid's edge down to level ground.
-fn embankment(grid: &HeightGrid) -> Model {
+fn embankment(grid: &HeightGrid, look: GroundLook) -> Model {
     let mut vertices = Vec::new();
     for point in border(grid.size) {
         let place = grid.place_of(point);
@@ -210,7 +214,7 @@ fn embankment(grid: &HeightGrid) -> Model {
 
     let mut textures = Vec::new();
     // Its underside shows through the crack where a chunk's LOD dips below its top.
-    let material = Material { double_sided: true, ..MaterialKind::Asphalt.material(&mut textures) };
+    let material = Material { double_sided: true, ..look.material(&mut textures) };
     let mesh = Mesh { vertices, parts, materials: vec![material], ..Mesh::default() };
     Model { textures, ..Model::exact(mesh) }
 }
@@ -232,11 +236,8 @@ mod tests {
             heights,
         };
         let mut town = Town::new(1, Furnishing { lamps: false, props: false });
-        town.lay_terrain(
-            &grid,
-            GroundLook { surface: ae3d_data::GroundSurface::Grass, colour: [255; 3] },
-            &Pool::new(1).unwrap(),
-        );
+        let look = GroundLook { surface: ae3d_data::GroundSurface::Grass, colour: [255; 3] };
+        town.lay_terrain(&grid, look, look, &Pool::new(1).unwrap());
         (grid, town)
     }
 

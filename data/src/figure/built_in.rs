@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 use std::path::Path;
 
-use ae3d_figures::{Animation, DESIGNS, Design, HEIGHT, SkinnedMesh};
+use ae3d_figures::{Animation, DESIGNS, Design, HEIGHT, OptionalPart, SkinnedMesh, WardrobeChoice};
 use ae3d_jobs::Pool;
 use glam::{Affine3A, Vec3};
 
@@ -19,21 +19,29 @@ use crate::{
 const PITCHES: u32 = 37;
 
 impl Figure {
-    /// The choices of [`FigureOptions::one_of`] with which a crowd's zombies dress, unless it has its own.
-    pub const WARDROBE: [&[&str]; 2] = [&["hair_*", "hat_*", "bandage", "", ""], &["outfit_*", ""]];
+    /// The lists for [`FigureOptions::one_of`] with which a crowd of some built-in figure dresses, unless it has its own.
+    pub fn wardrobe(name: &str) -> Vec<Vec<&'static str>> {
+        let choices = DESIGNS.iter().filter(|it| it.name == name).flat_map(|it| it.wardrobe);
+        let list = |choice: &WardrobeChoice| {
+            let names = choice.parts.iter().map(|part| part.name);
+            names.chain(std::iter::repeat_n("", choice.blanks)).collect()
+        };
+        choices.map(list).collect()
+    }
 
     /// Generates the built-in zombie.
     ///
-    /// Its clips are `walk`, `limp`, `run`, `idle`, `attack`, `stagger`, `get_up`, `death` and `death_forwards`. With
-    /// none asked for it gets the first two. It wears only the parts of [`Figure::WARDROBE`] that `one_of` names. A tint colours its
-    /// `shirt`, unless the options name its `skin` or its `trousers`.
+    /// Its clips are `walk`, `limp`, `shamble`, `stalk`, `run`, `idle`, `attack`, `stagger`, `get_up`, `death` and
+    /// `death_forwards`. With none asked for it gets the first two, or all four walks if it wears any of its
+    /// [wardrobe](Self::wardrobe). It wears only the parts that `one_of` names. A tint colours its `shirt`, unless the
+    /// options name its `skin` or its `trousers`.
     pub fn zombie(options: &FigureOptions, pool: &Pool) -> Result<Self, DataError> {
         Self::built_in("zombie", options, pool)
     }
 
     /// Generates the `zombie`, `spearman`, `swordsman`, `archer` or `giant`.
     ///
-    /// The soldiers have the zombie's clips but for `limp` and `stagger`. A tint colours their `livery`, unless the
+    /// The soldiers have the zombie's clips but for its other walks and `stagger`. A tint colours their `livery`, unless the
     /// options name their `skin` or their `gear`.
     pub fn built_in(name: &str, options: &FigureOptions, pool: &Pool) -> Result<Self, DataError> {
         let Some(design) = DESIGNS.iter().find(|design| design.name == name) else {
@@ -42,7 +50,8 @@ impl Figure {
         };
         options.check()?;
         let model = format!("the built-in {name}");
-        let parts = Vec::from_iter(design.wardrobe.iter().map(|part| part.name));
+        let parts =
+            Vec::from_iter(design.wardrobe.iter().flat_map(|it| it.parts).map(|it| it.name));
         let unmatched =
             options.unmatched(&model, &parts, &design.outfit.map(|garment| garment.name))?;
 
@@ -110,7 +119,8 @@ impl Figure {
             frames,
         };
         let bones = vec![Bone { name: name.clone(), parent: None, origin: Vec3::ZERO }];
-        let mesh = mesh(ae3d_figures::arrow(), 1.0);
+        let mut mesh = Mesh::default();
+        add_surface(&mut mesh, "body", ae3d_figures::arrow(), 1.0);
         let length = mesh.vertices.iter().map(|vertex| -vertex.position.z).fold(0.0, f32::max);
         Self::assemble(
             &name,
@@ -126,17 +136,20 @@ impl Figure {
 
 /// A design's body, and those of its optional parts that the options choose among and do not hide.
 fn dressed(design: &Design, options: &FigureOptions, scale: f32, pool: &Pool) -> Mesh {
-    let mut dressed = mesh(design.mesh(pool), scale);
-    for part in design.wardrobe {
-        let fits = |pattern: &String| is_named(pattern, part.name);
-        if options.choices.iter().flatten().any(fits) && !options.hidden.iter().any(fits) {
+    let mut dressed = Mesh::default();
+    add_surface(&mut dressed, "body", design.mesh(pool), scale);
+    let is_chosen =
+        |part: &&OptionalPart| options.choices.iter().flatten().any(|it| is_named(it, part.name));
+    for choice in design.wardrobe {
+        let mut worn = Vec::from_iter(choice.parts.iter().filter(is_chosen));
+        if worn.is_empty() && choice.blanks == 0 {
+            worn.push(&choice.parts[0]);
+        }
+        worn.retain(|part| !options.hidden.iter().any(|it| is_named(it, part.name)));
+        for part in worn {
             let mut surface = SkinnedMesh::default();
             (part.add)(&mut surface);
-            let Mesh { vertices, parts, .. } = mesh(surface, scale);
-            let first = dressed.vertices.len() as u32;
-            let indices = parts[0].indices.iter().map(|index| first + index).collect();
-            dressed.parts.push(Part { name: part.name.to_owned(), material: 0, indices });
-            dressed.vertices.extend(vertices);
+            add_surface(&mut dressed, part.name, surface, scale);
         }
     }
     dressed
@@ -176,8 +189,10 @@ impl ClipBaker {
         let idle = options.idle.then_some("idle");
         let deaths =
             find_deaths(&names).into_iter().filter(|_| options.deaths).map(|index| names[index]);
+        let is_varied = options.clips.is_empty() && !options.choices.is_empty();
+        let walks = design.further_walks.iter().copied().filter(|_| is_varied);
         let last: Vec<ClipRequest> =
-            idle.into_iter().chain(deaths).map(ClipRequest::named).collect();
+            idle.into_iter().chain(deaths).chain(walks).map(ClipRequest::named).collect();
 
         for extra in options.extras.iter().chain(&last) {
             let found = find_like(&names, &extra.name);
@@ -229,24 +244,23 @@ impl ClipBaker {
     }
 }
 
-fn mesh(SkinnedMesh { vertices, influences, triangles }: SkinnedMesh, scale: f32) -> Mesh {
-    let vertices = vertices.into_iter().zip(influences).map(|(vertex, mut influences)| {
+/// Adds a part for what is matt, and one for what is metal. Their materials are the first and the second.
+fn add_surface(mesh: &mut Mesh, name: &str, surface: SkinnedMesh, scale: f32) {
+    let first = mesh.vertices.len() as u32;
+    for (vertex, mut influences) in surface.vertices.into_iter().zip(surface.influences) {
         let ae3d_figures::Vertex { position, normal, colour, tint } = vertex;
         let mut vertex = Vertex { colour, tint, ..Vertex::new(position * scale, normal) };
         vertex.bind(&mut influences);
-        vertex
-    });
-    let mut mesh = Mesh { vertices: vertices.collect(), ..Mesh::default() };
-    let steel = Material { metallic: 0.85, roughness: 0.42, ..Material::default() };
-    for (indices, material) in
-        triangles.into_iter().zip([Material::default(), steel]).filter(|it| !it.0.is_empty())
-    {
-        mesh.parts.push(Part {
-            name: "body".to_owned(),
-            material: mesh.materials.len() as u32,
-            indices,
-        });
-        mesh.materials.push(material);
+        mesh.vertices.push(vertex);
     }
-    mesh
+
+    let steel = Material { metallic: 0.85, roughness: 0.42, ..Material::default() };
+    let materials = [Material::default(), steel];
+    for (material, indices) in surface.triangles.iter().enumerate().filter(|it| !it.1.is_empty()) {
+        if mesh.materials.len() <= material {
+            mesh.materials = materials[..=material].to_vec();
+        }
+        let indices = indices.iter().map(|index| first + index).collect();
+        mesh.parts.push(Part { name: name.to_owned(), material: material as u32, indices });
+    }
 }

@@ -105,8 +105,8 @@ fn with_no_clip_named_it_has_its_two_walks_at_the_height_asked() {
 
 #[test]
 fn it_wears_the_parts_that_are_chosen_and_not_hidden_over_the_same_body() {
-    let [head, body] = Figure::WARDROBE.map(<[_]>::to_vec);
-    let options = FigureOptions::new().one_of(head).one_of(body).hide("hat_*");
+    let lists = Figure::wardrobe("zombie").into_iter();
+    let options = lists.fold(FigureOptions::new(), FigureOptions::one_of).hide("hat_*");
     let dressed = Figure::zombie(&options, &POOL).unwrap();
     let choices = Vec::from_iter(dressed.variety.choices.iter().map(|it| (it.parts, it.blanks)));
     assert_eq!(choices, [(4, 2), (8, 1)]);
@@ -120,4 +120,25 @@ fn it_wears_the_parts_that_are_chosen_and_not_hidden_over_the_same_body() {
 
     let error = Figure::zombie(&FigureOptions::new().hide("crown"), &POOL).unwrap_err();
     assert!(error.to_string().contains("hat_felt"), "{error}");
+}
+
+#[test]
+fn a_dressed_zombie_has_two_more_walks_after_all_its_other_clips() {
+    let options = FigureOptions::new().one_of(["bandage", ""]).idle();
+    let dressed = Figure::zombie(&options, &POOL).unwrap();
+    let names = Vec::from_iter(dressed.clips().iter().map(|clip| clip.name.as_str()));
+    assert_eq!(names, ["walk", "limp", "idle", "shamble", "stalk"]);
+}
+
+#[test]
+fn a_soldier_who_does_not_choose_still_has_a_helmet_and_one_in_128_has_a_banner() {
+    let spearman = |options| Figure::built_in("spearman", &options, &POOL).unwrap();
+    let triangles = |figure: Figure| figure.model.levels[0].triangle_count();
+    let bareheaded = spearman(FigureOptions::new().hide("helmet_*"));
+    assert!(triangles(spearman(FigureOptions::new())) > triangles(bareheaded));
+
+    let lists = Figure::wardrobe("spearman").into_iter();
+    let dressed = spearman(lists.fold(FigureOptions::new(), FigureOptions::one_of));
+    let choices = Vec::from_iter(dressed.variety.choices.iter().map(|it| (it.parts, it.blanks)));
+    assert_eq!(choices, [(5, 0), (4, 2), (6, 1), (6, 0), (1, 127)]);
 }

@@ -74,7 +74,7 @@ impl Pace {
 struct PlacedMesh {
     model: Arc<Model>,
     placed: PlacedModel,
-    /// With its address, once it has stood as scenery.
+    /// With its address, once it has cast a shadow.
     blas: Option<(AccelerationStructure, [u32; 2])>,
 }
 
@@ -165,8 +165,10 @@ impl Content {
     /// Sets or frees the mesh that props name by an index. No prop may name one that has been freed.
     pub fn set_mesh(&mut self, index: u32, model: Option<Arc<Model>>) {
         self.meshes.resize_with(self.meshes.len().max(index as usize + 1), || None);
+        self.host_tables.wanted_blases.resize(self.meshes.len(), false);
         if let Some(old) = self.meshes[index as usize].take() {
             self.free_model(old.placed);
+            self.host_tables.wanted_blases[index as usize] |= old.blas.is_some();
             self.transfers.retire(old.blas);
         }
         let Some(model) = model else { return };
@@ -259,6 +261,7 @@ impl Content {
         if std::mem::take(&mut self.is_tlas_stale) {
             self.build_scenery_tlas()?;
         }
+        self.build_wanted_blases()?;
         let mut is_all = self.build_figure_blases(pool, pace.blases)?;
 
         let Self { gpu, transfers, textures, tables, .. } = self;

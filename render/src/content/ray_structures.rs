@@ -12,7 +12,7 @@ use glam::Vec3;
 
 use super::props::casts;
 use super::{Content, FigureKind};
-use crate::layout::{REACH_RINGS, RayInstance};
+use crate::layout::{FIRST_MESH, ModelRecord, REACH_RINGS, RayInstance};
 
 /// Rays meet a figure's coarsest LOD that strays by no more than this share of its height.
 const ERROR_SHARE: f32 = 1.0 / 90.0;
@@ -35,7 +35,7 @@ pub(crate) struct RayStructures {
     pub(crate) instances: Buffer,
     /// The number of figures in each ring about the eye.
     pub(crate) rings: Buffer,
-    /// The most figures in the crowd's TLAS.
+    /// The most figures and moving props in the crowd's TLAS.
     pub(crate) budget: u32,
     /// How far a BLAS may be from the figure that is drawn.
     pub(crate) error_metres: f32,
@@ -100,44 +100,71 @@ impl Content {
 
     /// Builds the scenery's TLAS anew, and the BLAS of each of its meshes that has none.
     pub(super) fn build_scenery_tlas(&mut self) -> Result<()> {
-        let Some(rays) = &mut self.rays else { return Ok(()) };
+        if self.rays.is_none() {
+            return Ok(());
+        }
         let mut instances = Vec::new();
-        let mut submission_triangles = 0;
-        for prop in self.scenery.iter().flatten() {
-            let Some(mesh) = &mut self.meshes[prop.model as usize] else { continue };
-            if !casts(prop, &mesh.model) {
-                continue;
+        let mut triangles = 0;
+        for index in 0..self.scenery.len() {
+            let Some(prop) = self.scenery[index] else { continue };
+            let mesh = self.meshes[prop.model as usize].as_ref();
+            if mesh.is_some_and(|mesh| casts(&prop, &mesh.model))
+                && let Some(blas) = self.mesh_blas(prop.model, &mut triangles)?
+            {
+                let rows = joint_matrix(prop.transform);
+                instances.push(RayInstance { rows, index_mask: EVERY_RAY, offset_flags: 0, blas });
             }
-            if mesh.blas.is_none() {
-                let corners = corners(&mesh.model, &mesh.model.levels[0], false, |it| it.position);
-                if corners.is_empty() {
-                    continue;
-                }
-                let build = AccelerationStructureBuild::bottom_level(&self.gpu, &corners)?;
-                mesh.blas = Some((build.structure.clone(), build.address()));
-                push_build(&mut self.transfers, build);
-                submission_triangles += corners.len() / 3;
-                if submission_triangles >= SUBMISSION_TRIANGLES {
-                    self.transfers.push(Commands::split);
-                    submission_triangles = 0;
-                }
-            }
-            let rows = joint_matrix(prop.transform);
-            let instance =
-                |&(_, blas): &_| RayInstance { rows, index_mask: EVERY_RAY, offset_flags: 0, blas };
-            instances.extend(mesh.blas.as_ref().map(instance));
         }
 
         let staged = self.gpu.staging_buffer(&instances)?;
         let build =
             AccelerationStructureBuild::top_level(&self.gpu, &staged, instances.len() as u32)?;
-        rays.scenery = build.clone();
+        if let Some(rays) = &mut self.rays {
+            rays.scenery = build.clone();
+        }
         self.transfers.push(move |commands| {
             commands.barrier();
             commands.build_acceleration_structure(&build);
         });
         self.has_moved = true;
         Ok(())
+    }
+
+    /// Builds the BLAS of each mesh that a dynamic prop has begun to cast with.
+    pub(super) fn build_wanted_blases(&mut self) -> Result<()> {
+        if self.rays.is_none() {
+            return Ok(());
+        }
+        let mut triangles = 0;
+        for index in 0..self.meshes.len() {
+            if std::mem::take(&mut self.host_tables.wanted_blases[index]) {
+                self.mesh_blas(index as u32, &mut triangles)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The address of a mesh's BLAS, which is built if need be, unless it has no solid triangle. `triangles` counts
+    /// those that the submission builds.
+    fn mesh_blas(&mut self, index: u32, triangles: &mut usize) -> Result<Option<[u32; 2]>> {
+        let Some(mesh) = &mut self.meshes[index as usize] else { return Ok(None) };
+        if mesh.blas.is_none() {
+            let corners = corners(&mesh.model, &mesh.model.levels[0], false, |it| it.position);
+            if corners.is_empty() {
+                return Ok(None);
+            }
+            let build = AccelerationStructureBuild::bottom_level(&self.gpu, &corners)?;
+            mesh.blas = Some((build.structure.clone(), build.address()));
+            let record = ModelRecord { blas: build.address(), ..mesh.placed.record };
+            self.tables.models.set(FIRST_MESH + index, vec![record]);
+            push_build(&mut self.transfers, build);
+            *triangles += corners.len() / 3;
+            if *triangles >= SUBMISSION_TRIANGLES {
+                self.transfers.push(Commands::split);
+                *triangles = 0;
+            }
+        }
+        Ok(mesh.blas.as_ref().map(|&(_, address)| address))
     }
 
     /// The memory of every BLAS.

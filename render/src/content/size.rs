@@ -1,8 +1,6 @@
 //! What some content would take on a device, found without one.
 
-use std::collections::HashSet;
-
-use ae3d_data::{Figure, JointMatrix, Model, Prop};
+use ae3d_data::{Figure, JointMatrix, Model};
 use ae3d_gpu::RAY_INSTANCE_BYTES;
 use ae3d_impostor::QUALITY_LEVELS;
 use image::RgbaImage;
@@ -32,24 +30,20 @@ pub struct ContentSize<'a> {
     geometry_bytes: u64,
     /// Each distinct image.
     textures: Vec<(&'a RgbaImage, TextureUse)>,
-    /// The indices of the meshes that stand as scenery.
-    standing: HashSet<u32>,
 }
 
 impl<'a> ContentSize<'a> {
     pub fn add_mesh(&mut self, model: &'a Model) {
         self.counts.add_mesh(model);
         self.geometry_bytes += FlatModel::bytes(model);
+        self.scenery_blas_bytes += mesh_blas_bytes(model);
         self.add_textures(model);
     }
 
     /// Counts a copy of a mesh that stands still.
-    pub fn add_scenery(&mut self, prop: &Prop, model: &Model) {
+    pub fn add_scenery(&mut self, model: &Model) {
         self.counts.add_scenery(model);
         self.scenery_blas_bytes += 3 * RAY_INSTANCE_BYTES;
-        if self.standing.insert(prop.model) {
-            self.scenery_blas_bytes += mesh_blas_bytes(model);
-        }
     }
 
     pub fn add_figure(&mut self, figure: &'a Figure) {

@@ -96,6 +96,8 @@ pub(crate) struct HostTables {
     pub(crate) models: Vec<ModelRecord>,
     pub(crate) lods: Vec<LodRecord>,
     pub(crate) lights: Vec<LightRecord>,
+    /// For each mesh, whether a dynamic prop has cast with it since its BLAS was last seen to.
+    pub(crate) wanted_blases: Vec<bool>,
     /// The indices at which the dynamic lights and the palettes begin.
     pub(crate) first_dynamic_light: u32,
     pub(crate) first_palette: u32,

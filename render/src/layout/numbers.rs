@@ -75,6 +75,11 @@ constants! {
     const TRANSPARENT_DRAW_BITS: u32 = 15;
     /// The rings about the eye in which figures are counted, to find how far the rays' budget goes.
     const REACH_RINGS: u32 = 256;
+    /// The texels along the side of the map of roofs.
+    const ROOF_SIDE: u32 = 512;
+    /// The cells along the side of the maps of footfalls and of mud, and how many of those a texel of dust spans.
+    const FOOTFALL_SIDE: u32 = 1024;
+    const DUST_CELLS: u32 = 4;
     const MAX_FIRES: u32 = 6;
     const BLOOM_LEVELS: u32 = 6;
     /// The words that come before the texels of each of the overlay's images.
@@ -140,6 +145,12 @@ enumerations! {
         Uploads,
         SceneryMaps,
         CrowdMaps,
+        Roofs,
+        Footfalls,
+        Mud,
+        MudSampled,
+        Dust,
+        DustSampled,
         TransparentLayers,
         Depth,
         Normal,

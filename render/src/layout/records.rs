@@ -15,7 +15,7 @@ structures! {
         centre_y: f32,
     }
 
-    /// One square of the sun's shadow map.
+    /// One square of the sun's shadow map, or the map of roofs.
     struct Cascade {
         /// Relative to the eye, as is a cube's position.
         centre: [f32; 3],
@@ -55,6 +55,17 @@ structures! {
         swell: f32,
         wavelength: f32,
         clarity: f32,
+        _pad0: u32,
+    }
+
+    /// [`SoftGround`](crate::SoftGround), for the shaders.
+    struct SoftGroundRecord {
+        corner: [f32; 2],
+        size: [f32; 2],
+        mud: f32,
+        dust: f32,
+        /// The time since the frame before.
+        seconds: f32,
         _pad0: u32,
     }
 
@@ -136,6 +147,14 @@ structures! {
         rain: f32,
         cloud_steps: u32,
         has_sea: u32,
+        glow: [f32; 3],
+        /// Whether the map of roofs is drawn again in this frame.
+        stale_roofs: u32,
+        towards_glow: [f32; 3],
+        _pad0: u32,
+        /// The square of that map, which looks straight down.
+        roofs: Cascade,
+        soft_ground: SoftGroundRecord,
         /// The farthest first.
         fires: [FireRecord; MAX_FIRES as usize],
         cascades: [Cascade; CASCADES as usize],
@@ -217,8 +236,8 @@ structures! {
         first_lod: u32,
         lod_count: u32,
         has_cutouts: u32,
-        _pad0: u32,
-        _pad1: u32,
+        /// The address of a mesh's BLAS, once it has one.
+        blas: [u32; 2],
     }
 
     /// One level of detail of a model.

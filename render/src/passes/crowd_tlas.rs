@@ -1,4 +1,4 @@
-//! Builds the crowd's top-level acceleration structure from the nearest figures.
+//! Builds the crowd's top-level acceleration structure from the nearest figures and moving props.
 
 use ae3d_gpu::{Commands, ComputePipeline, PipelineRegistry, Result, shader};
 
@@ -21,14 +21,15 @@ impl CrowdTlas {
 
     pub(super) fn record(&self, commands: &mut Commands, frame: &FrameContext) {
         let Some(structures) = &frame.resources.content.rays else { return };
+        let items = frame.constants.figures + frame.constants.dynamic_props;
         commands.zero(&structures.rings);
         commands.zero(&structures.instances);
         commands.barrier();
-        dispatch_items(commands, &self.count_rings, frame.constants.figures);
+        dispatch_items(commands, &self.count_rings, items);
         commands.barrier();
         commands.dispatch(&self.choose_rings, [1, 1]);
         commands.barrier();
-        dispatch_items(commands, &self.write_instances, frame.constants.figures);
+        dispatch_items(commands, &self.write_instances, items);
         commands.barrier();
         commands.build_acceleration_structure(&structures.crowd);
     }

@@ -1,6 +1,6 @@
 // Fills the G-buffer: rebuilds each pixel's surface from its id in the visibility buffer, once, for
 // all the passes that follow.
-//use hit sprite visibility_read ground
+//use hit sprite visibility_read ground roof_sampling
 
 // What the `tiers` capture paints each tier.
 const SCENERY = vec3(0.2);
@@ -79,17 +79,18 @@ fn rings(position: vec3f) -> vec3f {
     return vec3(slope.x, 0.0, slope.y) * 0.35 * saturate(1.5 - 40.0 * pixel_metres(position));
 }
 
-// Rain darkens and smooths what faces up, and stands in puddles on level scenery.
-fn wetted(dry: Surface) -> Surface {
+// Rain darkens and smooths what faces up, and stands in puddles on level scenery. Grass drinks it.
+fn wetted(dry: Surface, is_turf: bool) -> Surface {
+    let wetness = frame.wetness * (1.0 - shelter(dry.position, dry.normal));
     var wet = dry;
-    var soaked = frame.wetness * mix(0.35, 1.0, saturate(dry.normal.y));
+    var soaked = wetness * mix(0.35, 1.0, saturate(dry.normal.y));
     var puddle = 0.0;
-    if dry.stray_metres > 0.0 {
+    if dry.stray_metres > 0.0 || is_turf {
         soaked *= 0.4;
-    } else if dry.normal.y > 0.7 {
+    } else if dry.normal.y > 0.7 && wetness > 0.0 {
         // Water fills the darker hollows of a texture first.
         let ground = fractal_noise((dry.position + frame.view.eye).xz / PUDDLE_METRES, 4u) + 0.25 * sqrt(luminance(dry.albedo));
-        puddle = 1.0 - smoothstep(-0.03, 0.03, ground - 0.55 * frame.wetness);
+        puddle = 1.0 - smoothstep(-0.03, 0.03, ground - 0.55 * wetness);
         soaked *= mix(1.0, 0.88, smoothstep(0.55, 0.75, ground));
     }
     wet.albedo *= 1.0 - (0.55 * soaked + 0.35 * puddle) * dry.roughness * (1.0 - dry.metallic);
@@ -168,7 +169,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     if frame.wetness > 0.0 && nearest.y != 0u && !hit.unlit {
-        surface = wetted(surface);
+        surface = wetted(surface, hit.ground == GROUND_GRASS);
     }
     textureStore(normal_image, pixel, vec4(surface.normal, surface.roughness));
     textureStore(albedo_image, pixel, vec4(sqrt(surface.albedo), surface.metallic));

@@ -7,8 +7,10 @@ mod bloom;
 mod cluster_cull;
 mod compute_raster;
 mod crowd_tlas;
+mod dust;
 mod figure_casters;
 mod fire;
+mod footfalls;
 mod gbuffer;
 mod hardware_raster;
 mod haze;
@@ -20,6 +22,7 @@ mod overlay;
 mod prop_casters;
 mod rain;
 mod rays;
+mod roofs;
 mod sea;
 mod shade;
 mod shadow_raster;
@@ -86,6 +89,8 @@ passes! {
     LateSort "late_sort" in Sorts,
     LateRaster "late_raster" in Opaque,
     LateHiZ "late_pyramid" in CameraDepth,
+    Roofs "roofs" in Maps,
+    Footfalls "footfalls" in Opaque,
     GBuffer "surfaces" in Opaque,
     LightCulling "lights" in Opaque,
     TransparentRaster "panes" in Transparent,
@@ -99,6 +104,7 @@ passes! {
     Shade "shade" in Opaque,
     Ssr "reflections" in Opaque,
     Sea "sea" in Transparent,
+    Dust "dust" in Transparent,
     TransparentShade "glass" in Transparent,
     Fire "fire" in Transparent,
     Rain "rain" in Transparent,
@@ -163,6 +169,9 @@ impl FrameContext<'_> {
             Pass::TransparentRaster | Pass::TransparentShade => {
                 is_lit && self.resources.content.host_tables.counts.has_transparency
             }
+            Pass::Roofs => constants.stale_roofs != 0,
+            Pass::Footfalls => constants.soft_ground.seconds > 0.0,
+            Pass::Dust => is_lit && constants.soft_ground.dust > 0.0,
             Pass::Fire => is_lit && constants.fire_count != 0,
             Pass::Sea => is_lit && constants.has_sea != 0,
             Pass::Rain => is_lit && constants.rain > 0.0,
@@ -188,6 +197,8 @@ pub(crate) struct Passes {
     hardware_raster: hardware_raster::HardwareRaster,
     impostors: impostors::Impostors,
     hi_z: hi_z::HiZ,
+    roofs: roofs::Roofs,
+    footfalls: footfalls::Footfalls,
     gbuffer: gbuffer::GBuffer,
     light_culling: light_culling::LightCulling,
     transparent_raster: transparent_raster::TransparentRaster,
@@ -202,6 +213,7 @@ pub(crate) struct Passes {
     shade: shade::Shade,
     ssr: ssr::Ssr,
     sea: sea::Sea,
+    dust: dust::Dust,
     transparent_shade: transparent_shade::TransparentShade,
     fire: fire::Fire,
     rain: rain::Rain,
@@ -230,6 +242,8 @@ impl Passes {
             hardware_raster: hardware_raster::HardwareRaster::new(pipelines, !with_compute_raster)?,
             impostors: impostors::Impostors::new(pipelines, with_compute_raster)?,
             hi_z: hi_z::HiZ::new(pipelines)?,
+            roofs: roofs::Roofs::new(pipelines)?,
+            footfalls: footfalls::Footfalls::new(pipelines)?,
             gbuffer: gbuffer::GBuffer::new(pipelines)?,
             light_culling: light_culling::LightCulling::new(pipelines)?,
             transparent_raster: transparent_raster::TransparentRaster::new(pipelines)?,
@@ -244,6 +258,7 @@ impl Passes {
             shade: shade::Shade::new(pipelines)?,
             ssr: ssr::Ssr::new(pipelines)?,
             sea: sea::Sea::new(pipelines)?,
+            dust: dust::Dust::new(pipelines)?,
             transparent_shade: transparent_shade::TransparentShade::new(pipelines)?,
             fire: fire::Fire::new(pipelines)?,
             rain: rain::Rain::new(pipelines)?,
@@ -287,6 +302,8 @@ impl Passes {
                 self.hardware_raster.record(commands, frame, Phase::Late);
                 self.impostors.record(commands, frame);
             }
+            Pass::Roofs => self.roofs.record(commands, frame, &self.indirect_commands),
+            Pass::Footfalls => self.footfalls.record(commands, frame),
             Pass::GBuffer => self.gbuffer.record(commands, frame),
             Pass::LightCulling => self.light_culling.record(commands, frame),
             Pass::TransparentRaster => self.transparent_raster.record(commands, frame),
@@ -309,6 +326,7 @@ impl Passes {
             Pass::Ssr => self.ssr.record(commands, frame),
             Pass::Sea => self.sea.record(commands, frame),
             Pass::TransparentShade => self.transparent_shade.record(commands, frame),
+            Pass::Dust => self.dust.record(commands, frame),
             Pass::Fire => self.fire.record(commands, frame),
             Pass::Rain => self.rain.record(commands, frame),
             Pass::Taa => self.taa.record(commands, frame),

@@ -1,5 +1,5 @@
 // Streaks of rain, on sleeves about the eye that what is nearer hides.
-//use atmosphere noise
+//use atmosphere noise roof_sampling
 
 const SLEEVES = 6u;
 const FALL_SPEED = 8.0;
@@ -11,7 +11,7 @@ const STREAK = vec2(0.002, 0.3);
 fn streaks(ray: vec3f, sleeve: u32, metres: f32) -> f32 {
     let radius = 1.6 * pow(1.7, f32(sleeve));
     let reach = radius / max(length(ray.xz), 1e-3);
-    if reach > metres {
+    if reach > metres || is_under_roof(ray * reach) {
         return 0.0;
     }
     // Further sleeves stand for thicker shells of air, but with fewer and wider drops, which a pixel can hold.

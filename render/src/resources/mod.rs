@@ -1,5 +1,6 @@
 //! Everything that the passes read and write, and the descriptor sets that bind it.
 
+mod ground_maps;
 mod lists;
 mod stream;
 mod targets;
@@ -10,6 +11,7 @@ use ae3d_gpu::{
     Texture,
 };
 
+pub(crate) use ground_maps::GroundMaps;
 pub(crate) use lists::{COUNTERS, ListSizes, WorkLists};
 pub(crate) use stream::InstanceStream;
 use stream::PAGE_BITS;
@@ -27,7 +29,7 @@ use crate::renderer::RendererOptions;
 pub(crate) const FRAMES_IN_FLIGHT: usize = 2;
 
 /// The bindings whose memory is counted elsewhere: as another binding's, or as a stream's.
-const ALIASES: [Binding; 10] = [
+const ALIASES: [Binding; 12] = [
     Binding::Page0,
     Binding::Page1,
     Binding::Page2,
@@ -38,6 +40,8 @@ const ALIASES: [Binding; 10] = [
     Binding::CasterQueue,
     Binding::ResolvedSampled,
     Binding::BloomSampled,
+    Binding::MudSampled,
+    Binding::DustSampled,
 ];
 
 /// How the memory is spent, and where the streams are.
@@ -65,6 +69,7 @@ pub(crate) struct GpuResources {
     pub(crate) content: Content,
     pub(crate) lists: WorkLists,
     pub(crate) targets: RenderTargets,
+    pub(crate) ground_maps: GroundMaps,
     /// A stream for each frame in flight.
     pub(crate) streams: Vec<InstanceStream>,
     /// The pipelines' descriptor sets, for each frame in flight. They keep alive what that frame was drawn with.
@@ -87,6 +92,7 @@ impl GpuResources {
             limits,
             lists: WorkLists::new(gpu, options.dynamic)?,
             targets: RenderTargets::new(gpu, options.size, &options.effects, lights, &limits.plan)?,
+            ground_maps: GroundMaps::new(gpu, options.soft_ground)?,
             content,
             streams: Vec::new(),
             descriptor_sets: Default::default(),
@@ -173,7 +179,7 @@ impl GpuResources {
 
     /// The resource at a binding, for one of the frames in flight. Those for rays may be absent.
     fn resource(&self, binding: Binding, in_flight_index: usize) -> Option<Resource> {
-        let Self { content, lists, targets, .. } = self;
+        let Self { content, lists, targets, ground_maps, .. } = self;
         let stream = &self.streams[in_flight_index];
         let rays = content.rays.as_ref();
         let tables = &content.tables;
@@ -232,6 +238,10 @@ impl GpuResources {
             Binding::Uploads => buffer(lists.uploads()),
             Binding::SceneryMaps => buffer(&targets.shadow_maps.scenery),
             Binding::CrowdMaps => buffer(&targets.shadow_maps.crowd),
+            Binding::Roofs => buffer(&ground_maps.roofs),
+            Binding::Footfalls => buffer(&ground_maps.footfalls),
+            Binding::Mud | Binding::MudSampled => image(&ground_maps.mud),
+            Binding::Dust | Binding::DustSampled => image(&ground_maps.dust),
             Binding::TransparentLayers => buffer(&targets.transparent_layers),
             Binding::Depth => image(&targets.depth),
             Binding::Normal => image(&targets.normal),

@@ -8,7 +8,9 @@ const AIR_COLOURS = vec3(0.62, 1.0, 1.7);
 
 // Fog is brighter towards the sun.
 fn fog_colour(direction: vec3f) -> vec3f {
-    return frame.horizon * (1.0 + 0.6 * saturate(luminance(frame.sun) * 8.0) * pow(saturate(dot(direction, frame.towards_sun)), 6.0));
+    let sunwards = 0.5 + 0.5 * dot(direction, frame.towards_glow);
+    let lobe = sunwards * sunwards * sunwards;
+    return frame.horizon + frame.glow * (0.4 * lobe + 0.6 * pow(max(lobe, 1e-6), 6.0));
 }
 
 fn clear_sky(direction: vec3f) -> vec3f {

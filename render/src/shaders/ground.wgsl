@@ -1,8 +1,9 @@
 // The ground's patterns. They are sums of noise over the world, from a blade's width to a kilometre, so nothing repeats.
-//use targets noise
+//use targets noise soft_ground
 
 // Linear albedos, and what multiplies grass where it is lush and where it is dry.
 const SOIL = vec3(0.135, 0.095, 0.058);
+const MUD = vec3(0.062, 0.041, 0.024);
 const ROCK = vec3(0.17, 0.16, 0.145);
 const LUSH = vec3(0.58, 0.86, 0.5);
 const DRY = vec3(1.32, 1.12, 0.85);
@@ -43,6 +44,13 @@ fn patterned(plain: Surface, ground: u32) -> Surface {
         let bare = smoothstep(0.5, 0.85, 0.35 * fields + 0.8 * patches + 0.4 * tufts + 0.25 * grain);
         surface.albedo = mix(grass, SOIL, 0.85 * bare);
     }
+    // Feet first wear patches bare, and then churn the softest of those.
+    let wear = trodden(plain.position + frame.view.eye);
+    let softness = 0.3 * patches + 0.35 * tufts + 0.3 * grain;
+    let churned = smoothstep(0.8, 1.1, wear * (0.9 + softness));
+    surface.albedo = mix(surface.albedo, mix(SOIL, MUD, churned), 0.92 * smoothstep(0.1, 0.75, wear * (1.0 + 1.6 * softness)));
+    surface.roughness = mix(surface.roughness, 0.6, churned);
+
     let rocky = 1.0 - smoothstep(ROCK_COSINES.y, ROCK_COSINES.x, plain.normal.y + 0.06 * (fields + patches) + 0.03 * tufts);
     surface.albedo = mix(surface.albedo, ROCK * (1.0 + 0.5 * patches), rocky) * max(1.0 + 0.28 * tufts + 0.6 * grain, 0.2);
 

@@ -27,7 +27,7 @@ fn defaults(device: &DeviceDescription) -> Defaults {
     let mut content = ContentSize::default();
     content.add_figure(&ZOMBIE.kind.figure);
     let budget = MemoryPlan::default_budget(device);
-    let (plan, _) = MemoryPlan::fit(&content, &options, budget, device).unwrap();
+    let (plan, _) = MemoryPlan::fit(&content, &options, options.size, budget, device).unwrap();
     let stream = InstanceStream::best_memory(device, options.figures);
     Defaults {
         quality,

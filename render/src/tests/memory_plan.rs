@@ -16,7 +16,7 @@ fn quality_gives_way_step_by_step_and_then_the_largest_part_is_named() {
     let effects = Effects { rays: Some(true), ..Effects::PLAIN };
     let options = RendererOptions { size: [1920, 1080], figures: 1_000_000, effects, ..OPTIONS };
     let card = DeviceDescription::ordinary_card();
-    let fit = |megabytes| MemoryPlan::fit(&content, &options, megabytes * MB, &card);
+    let fit = |megabytes| MemoryPlan::fit(&content, &options, options.size, megabytes * MB, &card);
 
     let mut levels = Vec::new();
     for megabytes in (450..=4000).rev().step_by(25) {
@@ -48,14 +48,15 @@ fn a_renderer_takes_about_what_its_plan_says() {
     let sprites = SpritePlan::new(ZOMBIE.kind.figure.clone(), None);
     let mut size = ContentSize::default();
     size.add_mesh(&scenery.models[0]);
-    size.add_scenery(&scenery.props[0], &scenery.models[0]);
+    size.add_scenery(&scenery.models[0]);
     size.add_figure(&ZOMBIE.kind.figure);
     size.add_sprites(|level| sprites.bytes(level));
 
     let options = RendererOptions { size: [640, 360], ..OPTIONS };
     for budget in [60 * MB, 1000 * MB] {
         let gpu = Gpu::headless(&VALIDATED).unwrap();
-        let (plan, usage) = MemoryPlan::fit(&size, &options, budget, gpu.description()).unwrap();
+        let (plan, usage) =
+            MemoryPlan::fit(&size, &options, options.size, budget, gpu.description()).unwrap();
         let sprites = SpriteBake::new(
             Arc::new(SpritePlan::new(ZOMBIE.kind.figure.clone(), None)),
             plan.sprite_level,

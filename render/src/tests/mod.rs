@@ -54,6 +54,7 @@ const OPTIONS: RendererOptions = RendererOptions {
     sort_on_host: false,
     vsync: false,
     effects: Effects::PLAIN,
+    soft_ground: None,
 };
 const VALIDATED: DeviceOptions = DeviceOptions { device: None, validate: true };
 const MESHES_ONLY: TierDistances = TierDistances { near: None, impostor: Some(0.0), cull: None };
@@ -167,6 +168,7 @@ impl Harness {
             tiers: TierDistances::default(),
             capture: None,
             figures: 0,
+            seconds: 0.0,
             fires: Default::default(),
         };
         Self { renderer, inputs }

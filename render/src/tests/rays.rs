@@ -1,5 +1,8 @@
 //! Traced shadows, against geometry and against the maps. They need a driver that traces.
 
+use ae3d_data::Prop;
+use glam::Affine3A;
+
 use super::scenery::*;
 use super::shadows::*;
 use super::*;
@@ -65,4 +68,32 @@ fn no_pixel_past_the_shadow_distance_is_traced() {
         harness.draw_hdr(&[standing(3.0, 0.0)], 1)
     });
     assert_eq!(rays.difference(&maps), 0.0);
+}
+
+/// Its lamp has no cube, since nearer ones take them all, so no map can give that shadow.
+#[test]
+#[ignore = "needs a driver that traces rays"]
+fn rays_meet_a_prop_wherever_it_moves() {
+    assert_driver_traces();
+    let lid = Scenery::floor(matte()).quad(Vec3::ZERO, Vec3::X, Vec3::NEG_Z, matte(), Vec::new());
+    let dim = (0..16).map(|_| lamp(vec3(0.0, 1.0, 0.0), 1e-6));
+    let mut scenery = dim.fold(lid, Scenery::light).light(lamp(vec3(0.0, 8.0, 8.0), 100.0));
+    scenery.props.pop();
+    let dynamic = DynamicCapacity { props: 1, ..OPTIONS.dynamic };
+    let options = RendererOptions { dynamic, effects: RAYS, ..OPTIONS };
+    let content = TestContent { kinds: &[], scenery: &scenery };
+    let mut harness = Harness::with_content(content, options, |limits| limits);
+    harness.inputs.camera = overhead(14.0);
+    harness.inputs.lighting = darkness();
+
+    for x in [-2.0, 2.0] {
+        let transform = Affine3A::from_translation(vec3(x, 2.0, 2.0));
+        let prop = Prop { model: 1, transform, colour: [255; 3] };
+        harness.renderer.begin().unwrap();
+        let moved = DynamicProp { prop, last: transform, casts_shadow: true };
+        harness.renderer.changes().prop(0, Some(moved));
+        let hdr = harness.draw_hdr(&[], 1);
+        let [shaded, lit] = [x, -x].map(|x| hdr.at(Vec3::X * x * 4.0 / 3.0).y);
+        assert!(shaded < 0.1 * lit, "{shaded} and {lit}");
+    }
 }

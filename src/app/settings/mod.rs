@@ -246,4 +246,6 @@ pub(crate) struct LiveSettings {
     pub picture: PictureSettings,
     /// The room that a screen has for the interface's images.
     pub overlay_image_words: u32,
+    /// The pixels that the window may grow to, if there is one.
+    pub monitor_size: Option<[u32; 2]>,
 }

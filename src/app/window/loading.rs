@@ -38,7 +38,7 @@ pub(super) struct LoadingWindow {
 }
 
 impl LoadingWindow {
-    pub fn new(event_loop: &ActiveEventLoop, startup: Startup) -> Result<Self, Error> {
+    pub fn new(event_loop: &ActiveEventLoop, mut startup: Startup) -> Result<Self, Error> {
         let mut points = UVec2::from(startup.settings.display.size()).as_dvec2();
         if let Some(monitor) =
             event_loop.primary_monitor().or(event_loop.available_monitors().next())
@@ -46,6 +46,8 @@ impl LoadingWindow {
             let pixels = UVec2::from(<[u32; 2]>::from(monitor.size())).as_dvec2();
             points = fitted(points, pixels, monitor.scale_factor());
         }
+        let monitors = event_loop.available_monitors().map(|it| <[u32; 2]>::from(it.size()));
+        startup.settings.monitor_size = monitors.max_by_key(|[width, height]| width * height);
         let attributes = Window::default_attributes()
             .with_title(&startup.program.name)
             .with_inner_size(LogicalSize::new(points.x, points.y));

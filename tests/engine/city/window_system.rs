@@ -61,7 +61,7 @@ fn a_window_keeps_within_its_budget_through_fifty_resizes() {
     let desk = Desk::with_doorway();
     let (_server, display) = display(&desk, "2000x1200");
     let line =
-        format!("--width 1900 --height 1068 --quality high --overlay 0 --gpu-memory {BUDGET_MB}");
+        format!("--width 200 --height 100 --quality high --overlay 0 --gpu-memory {BUDGET_MB}");
     let mut player = Player::new(&desk, &display, small_window(&desk, &display, &line));
     let window = xdotool(&desk, &display, "search --name zombie_city");
     let mut least_scale = 100.0_f64;

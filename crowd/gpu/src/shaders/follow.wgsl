@@ -1,5 +1,5 @@
 // The twin of follow.rs, and of the lanes' part of route/field.rs.
-//use floors goals neighbours
+//use currents goals neighbours
 
 struct RouteSample {
     direction: vec2f,
@@ -47,7 +47,11 @@ fn route_of(follower: Follower) -> RouteSample {
         strays = strays || (is_lost && has(follower.steering, STEERING_FLEES));
         route.wanders = route.wanders || strays;
     }
-    if strays {
+    if tick.currents != NONE && has(follower.steering, STEERING_WANDERS) {
+        let way = carry(follower.figure.id, follower.figure.position);
+        route.direction = way.xy;
+        route.eagerness = way.z;
+    } else if strays {
         let curve = high_i16(random_word(tick.wander_random, follower.figure.id)) * (WANDER_TURNS / 32768.0);
         route.direction = direction(course_of(follower) + curve);
         route.eagerness = 1.0;

@@ -6,6 +6,7 @@
 #![doc(hidden)]
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
+mod cloth;
 mod controls;
 mod falls;
 mod gait;
@@ -38,10 +39,13 @@ pub struct Design {
     pub radius: f32,
     /// The clips that it has when none is asked for.
     pub walks: &'static [&'static str],
+    /// The walks that it has besides when it is dressed from its wardrobe. They come after all its other clips, whose
+    /// numbers saved games hold.
+    pub further_walks: &'static [&'static str],
     /// What its three palettes colour. The last takes a crowd's tint.
     pub outfit: [Garment; 3],
     /// What it may wear besides.
-    pub wardrobe: &'static [OptionalPart],
+    pub wardrobe: &'static [WardrobeChoice],
     /// The zombie has none.
     arms: Option<Arms>,
 }
@@ -57,13 +61,26 @@ pub struct Garment {
     pub shades: [f32; 2],
 }
 
+/// Optional parts, of which a figure shows one.
+#[derive(Clone, Copy)]
+pub struct WardrobeChoice {
+    /// The parts.
+    pub parts: &'static [OptionalPart],
+    /// The further picks that show none. If there are none, a figure that does not choose wears the first part.
+    pub blanks: usize,
+}
+
 /// A part that only some figures of a crowd show.
 #[derive(Clone, Copy)]
 pub struct OptionalPart {
     /// What `one_of` calls it.
     pub name: &'static str,
-    /// Adds its surface, which is matt, to a mesh.
+    /// Adds its surface to a mesh.
     pub add: fn(&mut SkinnedMesh),
+}
+
+const fn part(name: &'static str, add: fn(&mut SkinnedMesh)) -> OptionalPart {
+    OptionalPart { name, add }
 }
 
 /// Every built-in figure, the zombie first.

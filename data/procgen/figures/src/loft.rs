@@ -77,7 +77,7 @@ impl Loft {
                 let around = (point(ring, side + 0.5) - point(ring, side - 0.5)).normalize();
                 let normal =
                     self.frame.transform_vector3(around.cross(along).normalize_or(Vec3::Y));
-                self.add_vertex(mesh, stuff, self.frame.transform_point3(here), normal);
+                add_vertex(mesh, stuff, self.hold, self.frame.transform_point3(here), normal);
             }
         }
 
@@ -107,21 +107,33 @@ impl Loft {
         };
         self.add(mesh, stuff, &Vec::from_iter((0..=steps).map(ring)));
     }
+}
 
-    fn add_vertex(self, mesh: &mut SkinnedMesh, stuff: Stuff, position: Vec3, normal: Vec3) {
-        // Mud, and the shade of the ranks, darken all that is low down.
-        let shade = 0.72 + 0.28 * ramp(0.0, 1.1, position.y);
-        let shade = if matches!(self.hold, Hold::Body) { shade } else { 1.0 };
-        let [red, green, blue] = stuff.colour.map(|channel| (f32::from(channel) * shade) as u8);
-        mesh.vertices.push(Vertex {
-            position,
-            normal,
-            colour: [red, green, blue, 255],
-            tint: stuff.tint,
-        });
-        mesh.influences.push(match self.hold {
-            Hold::Body => skeleton::influences(position).to_vec(),
-            Hold::Bone(bone) => vec![(bone as u16, 1.0)],
-        });
+/// Adds a flat polygon, whose corners go anticlockwise as it is seen.
+pub(crate) fn add_polygon(mesh: &mut SkinnedMesh, stuff: Stuff, hold: Hold, corners: &[Vec3]) {
+    let first = mesh.vertices.len() as u32;
+    let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalize_or(Vec3::Z);
+    for &corner in corners {
+        add_vertex(mesh, stuff, hold, corner, normal);
     }
+    for corner in first + 2..first + corners.len() as u32 {
+        mesh.triangles[usize::from(stuff.is_metal)].extend([first, corner - 1, corner]);
+    }
+}
+
+fn add_vertex(mesh: &mut SkinnedMesh, stuff: Stuff, hold: Hold, position: Vec3, normal: Vec3) {
+    // Mud, and the shade of the ranks, darken all that is low down.
+    let shade = 0.72 + 0.28 * ramp(0.0, 1.1, position.y);
+    let shade = if matches!(hold, Hold::Body) { shade } else { 1.0 };
+    let [red, green, blue] = stuff.colour.map(|channel| (f32::from(channel) * shade) as u8);
+    mesh.vertices.push(Vertex {
+        position,
+        normal,
+        colour: [red, green, blue, 255],
+        tint: stuff.tint,
+    });
+    mesh.influences.push(match hold {
+        Hold::Body => skeleton::influences(position).to_vec(),
+        Hold::Bone(bone) => vec![(bone as u16, 1.0)],
+    });
 }

@@ -2,14 +2,29 @@
 
 use glam::{Vec3, vec3};
 
-use super::{Arms, BOOT, BRASS, HAIR, LEATHER, LINEN, LIVERY, MAIL, SKIN, STEEL, WOOL, grip, matt};
+use super::{
+    Arms, BOOT, BRASS, HAIR, LEATHER, LINEN, LIVERY, MAIL, SKIN, STEEL, WOOL, cloth, grip, matt,
+};
 use crate::SkinnedMesh;
+use crate::cloth::whole;
 use crate::loft::{Hold, Loft, Ring, Stuff};
 use crate::skeleton::{ANKLE, ARM, HIP, SHOULDER, SKULL, Side};
 
 const PELVIS: Hold = Hold::Bone(0);
-const CHEST: Hold = Hold::Bone(2);
-const HEAD: Hold = Hold::Bone(4);
+pub(super) const CHEST: Hold = Hold::Bone(2);
+pub(super) const HEAD: Hold = Hold::Bone(4);
+/// From the hem to the collar.
+pub(super) const TUNIC: [Ring; 9] = [
+    [0.72, 0.21, 0.15, 0.0],
+    [0.82, 0.198, 0.14, 0.0],
+    [0.94, 0.178, 0.125, -0.005],
+    [1.05, 0.15, 0.108, 0.0],
+    [1.16, 0.16, 0.12, 0.0],
+    [1.29, 0.176, 0.135, 0.0],
+    [1.39, 0.184, 0.122, -0.008],
+    [1.455, 0.17, 0.092, -0.018],
+    [1.495, 0.085, 0.07, -0.018],
+];
 
 pub(super) fn add(mesh: &mut SkinnedMesh, arms: Arms) {
     match arms {
@@ -21,41 +36,26 @@ pub(super) fn add(mesh: &mut SkinnedMesh, arms: Arms) {
         arm(mesh, side, arms);
         leg(mesh, side, arms);
     }
-    match arms {
-        Arms::Spear => kettle_hat(mesh),
-        Arms::Sword => nasal_helm(mesh),
-        Arms::Bow => hood_and_quiver(mesh),
-        Arms::Club => {}
+    if arms == Arms::Bow {
+        quiver(mesh);
     }
 }
 
 /// The same rings, so many times as thick.
-fn thickened<const N: usize>(rings: [Ring; N], times: f32) -> [Ring; N] {
+pub(super) fn thickened<const N: usize>(rings: [Ring; N], times: f32) -> [Ring; N] {
     rings.map(|[along, across, deep, off]| [along, across * times, deep * times, off])
 }
 
 fn trunk(mesh: &mut SkinnedMesh) {
     let body = Loft::upright(Vec3::ZERO, Hold::Body).sides(20);
     body.add(mesh, WOOL, &[[0.86, 0.0, 0.0, 0.0], [0.72, 0.205, 0.145, 0.0]]);
-    let tunic = [
-        [0.72, 0.21, 0.15, 0.0],
-        [0.82, 0.198, 0.14, 0.0],
-        [0.94, 0.178, 0.125, -0.005],
-        [1.05, 0.15, 0.108, 0.0],
-        [1.16, 0.16, 0.12, 0.0],
-        [1.29, 0.176, 0.135, 0.0],
-        [1.39, 0.184, 0.122, -0.008],
-        [1.455, 0.17, 0.092, -0.018],
-        [1.495, 0.085, 0.07, -0.018],
-    ];
-    body.add(mesh, LIVERY, &tunic);
-    body.add(mesh, LINEN, &[[0.715, 0.214, 0.154, 0.0], [0.75, 0.211, 0.151, 0.0]]);
+    cloth(mesh, body.sides(32), LIVERY, &TUNIC, whole);
     body.add(
         mesh,
         LEATHER,
-        &[[1.01, 0.166, 0.12, 0.0], [1.035, 0.164, 0.121, 0.0], [1.065, 0.157, 0.116, 0.0]],
+        &[[1.01, 0.174, 0.128, 0.0], [1.035, 0.172, 0.129, 0.0], [1.065, 0.165, 0.124, 0.0]],
     );
-    Loft::upright(vec3(0.0, 1.037, 0.119), Hold::Body).sides(6).add_egg(
+    Loft::upright(vec3(0.0, 1.037, 0.127), Hold::Body).sides(6).add_egg(
         mesh,
         BRASS,
         [0.026, 0.024, 0.008],
@@ -121,10 +121,6 @@ fn head(mesh: &mut SkinnedMesh, arms: Arms) {
     };
     feature([0.0, -0.024, 0.09], SKIN, [0.014, 0.026, 0.02]);
     feature([0.0, -0.068, 0.081], matt([120, 62, 54]), [0.022, 0.005, 0.008]);
-    if arms != Arms::Bow {
-        feature([0.0, -0.098, 0.044], HAIR, [0.054, 0.034, 0.05]);
-        feature([0.0, -0.056, 0.084], HAIR, [0.03, 0.007, 0.009]);
-    }
     for x in [-1.0, 1.0] {
         feature([0.031 * x, 0.0, 0.079], matt([226, 220, 208]), [0.014, 0.007, 0.008]);
         feature([0.031 * x, 0.0, 0.084], HAIR, [0.006, 0.006, 0.005]);
@@ -192,7 +188,7 @@ fn leg(mesh: &mut SkinnedMesh, side: Side, arms: Arms) {
         [0.72, 0.074, 0.08, 0.0],
         [0.86, 0.074, 0.085, 0.0],
     ];
-    loft.add(mesh, hose, &thickened(thigh, bulk));
+    cloth(mesh, loft, hose, &thickened(thigh, bulk), whole);
     let boot = [
         [0.03, 0.042, 0.052, 0.0],
         [0.11, 0.04, 0.046, 0.0],
@@ -213,59 +209,7 @@ fn leg(mesh: &mut SkinnedMesh, side: Side, arms: Arms) {
     Loft::new(sole, Vec3::Z, Vec3::Y, Hold::Body).sides(8).add(mesh, BOOT, &wide);
 }
 
-fn kettle_hat(mesh: &mut SkinnedMesh) {
-    let hat = Loft::upright(SKULL, HEAD).sides(16);
-    hat.add(mesh, STEEL, &[[0.04, 0.07, 0.09, -0.008], [0.016, 0.145, 0.165, -0.008]]);
-    hat.add(mesh, STEEL, &[[0.016, 0.145, 0.165, -0.008], [0.048, 0.088, 0.108, -0.008]]);
-    let crown = [
-        [0.046, 0.088, 0.108, -0.008],
-        [0.09, 0.076, 0.094, -0.008],
-        [0.122, 0.044, 0.054, -0.008],
-        [0.134, 0.0, 0.0, -0.008],
-    ];
-    hat.add(mesh, STEEL, &crown);
-}
-
-fn nasal_helm(mesh: &mut SkinnedMesh) {
-    let helm = Loft::upright(SKULL, HEAD).sides(16);
-    let cone = [
-        [0.03, 0.086, 0.106, -0.006],
-        [0.08, 0.076, 0.094, -0.008],
-        [0.13, 0.042, 0.052, -0.008],
-        [0.165, 0.0, 0.0, -0.008],
-    ];
-    helm.add(mesh, STEEL, &cone);
-    helm.add(
-        mesh,
-        BRASS,
-        &[
-            [0.024, 0.07, 0.09, -0.006],
-            [0.022, 0.089, 0.109, -0.006],
-            [0.042, 0.088, 0.108, -0.006],
-        ],
-    );
-    Loft::upright(SKULL + vec3(0.0, -0.004, 0.106), HEAD).sides(6).add_egg(
-        mesh,
-        STEEL,
-        [0.009, 0.042, 0.006],
-    );
-    Loft::upright(SKULL + vec3(0.0, -0.03, -0.04), HEAD).add_egg(mesh, MAIL, [0.09, 0.12, 0.088]);
-}
-
-fn hood_and_quiver(mesh: &mut SkinnedMesh) {
-    Loft::upright(SKULL + vec3(0.0, 0.005, -0.032), HEAD).sides(16).add_egg(
-        mesh,
-        LIVERY,
-        [0.098, 0.128, 0.108],
-    );
-    let cape = [
-        [1.36, 0.19, 0.14, -0.008],
-        [1.45, 0.178, 0.112, -0.016],
-        [1.51, 0.1, 0.088, -0.018],
-        [1.57, 0.07, 0.07, -0.018],
-    ];
-    Loft::upright(Vec3::ZERO, CHEST).sides(16).add(mesh, LEATHER, &cape);
-
+fn quiver(mesh: &mut SkinnedMesh) {
     let quiver = Loft::new(vec3(0.08, 1.0, -0.17), vec3(-0.35, 1.0, 0.0), Vec3::Z, CHEST).sides(8);
     quiver.add(
         mesh,

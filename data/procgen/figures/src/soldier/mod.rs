@@ -2,13 +2,16 @@
 
 mod body;
 mod clips;
+mod wardrobe;
 mod weapons;
 
 use glam::Vec3;
 
 pub(crate) use self::clips::clips;
 pub use self::weapons::arrow;
-use crate::loft::{Stuff, matt};
+use crate::cloth::add_cloth;
+use crate::loft::{Loft, Ring, Stuff, matt};
+use crate::noise::{mottle, ramp};
 use crate::skeleton::{self, BONES, FOREARM, Side, UPPER_ARM, down_arm};
 use crate::{Bone, Design, Garment, HEIGHT, SkinnedMesh};
 
@@ -54,14 +57,30 @@ pub(crate) const fn design(name: &'static str, arms: Arms) -> Design {
         height: if is_giant { 4.6 } else { HEIGHT },
         radius: if is_giant { 0.85 } else { 0.3 },
         walks: &["walk"],
+        further_walks: &[],
         outfit: [
             GEAR,
             skin,
-            Garment { name: "livery", colours: &[[176, 40, 36]], shades: [0.7, 1.05] },
+            Garment { name: "livery", colours: &[[176, 40, 36]], shades: [0.5, 1.0] },
         ],
-        wardrobe: &[],
+        wardrobe: wardrobe::of(arms),
         arms: Some(arms),
     }
+}
+
+/// Adds cloth that has been on the march, wherever `covers` says.
+fn cloth(
+    mesh: &mut SkinnedMesh,
+    loft: Loft,
+    stuff: Stuff,
+    rings: &[Ring],
+    covers: impl Fn(Vec3) -> bool,
+) {
+    let grimy = |point: Vec3, dye: Vec3, fold: f32| {
+        let grime = ramp(0.0, 0.9, mottle(point, 0.11) + 0.6 * ramp(1.0, 0.5, point.y));
+        dye * (0.84 + 0.16 * fold) * Vec3::ONE.lerp(Vec3::new(0.5, 0.46, 0.36), grime)
+    };
+    add_cloth(mesh, loft, stuff, rings, grimy, covers);
 }
 
 /// The middle of a fist.

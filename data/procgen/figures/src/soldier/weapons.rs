@@ -4,11 +4,17 @@ use glam::{Vec3, vec3};
 
 use super::{
     Arms, BRACE_METRES, BRASS, HAIR, LEATHER, LEFT_ITEM, LINEN, LIVERY, MAIL, NOCK, RIGHT_ITEM,
-    STEEL, WOOD, grip,
+    STEEL, WOOD, cloth, grip,
 };
 use crate::SkinnedMesh;
+use crate::cloth::whole;
 use crate::loft::{Hold, Loft, Ring};
 use crate::skeleton::Side;
+
+/// The two radii of each kind of shield, and how far before the fist its flat face is.
+pub(super) const ROUND_SHIELD: [f32; 2] = [0.27, 0.27];
+pub(super) const OVAL_SHIELD: [f32; 2] = [0.29, 0.42];
+pub(super) const FACE_METRES: f32 = 0.05;
 
 fn round<const N: usize>(rings: [(f32, f32); N]) -> [Ring; N] {
     rings.map(|(along, radius)| [along, radius, radius, 0.0])
@@ -20,11 +26,11 @@ pub(super) fn add(mesh: &mut SkinnedMesh, arms: Arms) {
     match arms {
         Arms::Spear => {
             spear(mesh, right.sides(6));
-            shield(mesh, left.sides(20), [0.24, 0.24]);
+            shield(mesh, left.sides(20), ROUND_SHIELD);
         }
         Arms::Sword => {
             sword(mesh, right);
-            shield(mesh, left.sides(20), [0.29, 0.42]);
+            shield(mesh, left.sides(20), OVAL_SHIELD);
         }
         Arms::Bow => bow(mesh),
         Arms::Club => club(mesh, right.sides(10)),
@@ -33,7 +39,7 @@ pub(super) fn add(mesh: &mut SkinnedMesh, arms: Arms) {
 
 fn spear(mesh: &mut SkinnedMesh, loft: Loft) {
     loft.add(mesh, WOOD, &round([(-0.9, 0.0), (-0.89, 0.018), (0.3, 0.018), (1.45, 0.016)]));
-    loft.add(mesh, LIVERY, &round([(1.3, 0.016), (1.33, 0.036), (1.44, 0.02)]));
+    loft.add(mesh, LEATHER, &round([(1.34, 0.016), (1.36, 0.022), (1.44, 0.02)]));
     loft.sides(4).add(
         mesh,
         STEEL,
@@ -59,12 +65,14 @@ fn sword(mesh: &mut SkinnedMesh, loft: Loft) {
 /// An oval of two radii, just before the fist.
 fn shield(mesh: &mut SkinnedMesh, loft: Loft, [wide, tall]: [f32; 2]) {
     let ring = |along: f32, part: f32| [along, wide * part, tall * part, 0.0];
-    loft.add(mesh, WOOD, &[ring(0.05, 0.0), ring(0.02, 0.97)]);
-    loft.add(mesh, MAIL, &[ring(0.018, 0.96), ring(0.032, 1.0), ring(0.052, 0.93)]);
-    loft.add(mesh, LIVERY, &[ring(0.048, 0.94), ring(0.072, 0.56)]);
-    loft.add(mesh, LINEN, &[ring(0.072, 0.56), ring(0.078, 0.42)]);
-    loft.add(mesh, LIVERY, &[ring(0.078, 0.42), ring(0.084, 0.0)]);
-    loft.sides(10).add(mesh, STEEL, &round([(0.078, 0.062), (0.112, 0.044), (0.126, 0.0)]));
+    loft.add(mesh, WOOD, &[ring(0.02, 0.0), ring(0.02, 0.97)]);
+    loft.add(
+        mesh,
+        LEATHER,
+        &[ring(0.018, 0.96), ring(0.04, 1.0), ring(0.066, 0.96), ring(FACE_METRES, 0.92)],
+    );
+    cloth(mesh, loft, LIVERY, &[ring(FACE_METRES, 0.94), ring(FACE_METRES, 0.0)], whole);
+    loft.sides(10).add(mesh, STEEL, &round([(0.05, 0.062), (0.09, 0.044), (0.106, 0.0)]));
 }
 
 fn bow(mesh: &mut SkinnedMesh) {

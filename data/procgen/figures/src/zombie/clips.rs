@@ -8,6 +8,8 @@ use crate::{Animation, falls};
 
 const WALK_STRIDE: f32 = 1.12;
 const LIMP_STRIDE: f32 = 0.98;
+const SHAMBLE_STRIDE: f32 = 0.9;
+const STALK_STRIDE: f32 = 1.3;
 const RUN_STRIDE: f32 = 2.3;
 
 pub(crate) fn clips() -> Vec<Animation> {
@@ -21,6 +23,8 @@ pub(crate) fn clips() -> Vec<Animation> {
     vec![
         clip("walk", 1.3, WALK_STRIDE, true, walk),
         clip("limp", 1.4, LIMP_STRIDE, true, limp),
+        clip("shamble", 1.15, SHAMBLE_STRIDE, true, shamble),
+        clip("stalk", 1.5, STALK_STRIDE, true, stalk),
         clip("run", 0.8, RUN_STRIDE, true, run),
         clip("idle", 3.6, 0.0, true, idle),
         clip("attack", 1.3, 0.0, true, attack),
@@ -122,6 +126,58 @@ fn limp(phase: f32) -> ControlPose {
             ),
         ],
         legs: [left, right].map(|step| step.at(phase, LIMP_STRIDE)),
+    }
+}
+
+/// Upright and slack, rocking from foot to foot, with its arms hanging and its head thrown back.
+fn shamble(phase: f32) -> ControlPose {
+    let once = |peak| wave(phase, 1.0, peak);
+    let twice = |peak| wave(phase, 2.0, peak);
+    let left = FootCycle {
+        lands: 0.0,
+        planted: 0.66,
+        middle: vec3(0.14, 0.0, -0.02),
+        lift: 0.03,
+        sweep: 0.02,
+        rolls: [-4.0, 24.0],
+        splay: 16.0,
+    };
+    let right = FootCycle { lands: 0.47, splay: 6.0, ..left };
+    let hanging = |peak| arm([0.07 + 0.03 * once(0.4), -0.53, 0.02 + 0.09 * once(peak)], 15.0, 6.0);
+    ControlPose {
+        hips: vec3(0.055 * once(0.3), 0.925 + 0.01 * twice(0.3), 0.02),
+        hips_turn: vec3(-2.0, -9.0 * once(0.0), 5.0 * once(0.28)),
+        back: vec3(-3.0 + 2.0 * twice(0.2), 7.0 * once(0.08), -5.0 - 12.0 * once(0.36)),
+        gaze: vec3(-20.0 + 5.0 * twice(0.3), 12.0 + 6.0 * once(0.2), 22.0 - 9.0 * once(0.5)),
+        jaw: 11.0 + 3.0 * once(0.6),
+        arms: [hanging(0.62), hanging(0.1)],
+        legs: [left, right].map(|step| step.at(phase, SHAMBLE_STRIDE)),
+    }
+}
+
+/// Crouched, with long steps, its head forwards and its claws held wide.
+fn stalk(phase: f32) -> ControlPose {
+    let once = |peak| wave(phase, 1.0, peak);
+    let twice = |peak| wave(phase, 2.0, peak);
+    let left = FootCycle {
+        lands: 0.0,
+        planted: 0.62,
+        middle: vec3(0.13, 0.0, -0.02),
+        lift: 0.09,
+        sweep: 0.04,
+        rolls: [-6.0, 40.0],
+        splay: 14.0,
+    };
+    let right = FootCycle { lands: 0.5, ..left };
+    let claw = |peak| arm([0.15, -0.36 + 0.04 * once(peak), 0.14 + 0.13 * once(peak)], 40.0, 30.0);
+    ControlPose {
+        hips: vec3(0.03 * once(0.3), 0.83 + 0.02 * twice(0.3), -0.05),
+        hips_turn: vec3(17.0, -10.0 * once(0.0), 3.0 * once(0.25)),
+        back: vec3(24.0 + 3.0 * twice(0.15), 16.0 * once(0.02), -5.0 * once(0.3)),
+        gaze: vec3(-8.0, -7.0 * once(0.1), 6.0 * once(0.4)),
+        jaw: 9.0 + 5.0 * twice(0.2),
+        arms: [claw(0.52), claw(0.02)],
+        legs: [left, right].map(|step| step.at(phase, STALK_STRIDE)),
     }
 }
 

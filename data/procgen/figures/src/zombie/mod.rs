@@ -18,6 +18,7 @@ pub(crate) const DESIGN: Design = Design {
     height: HEIGHT,
     radius: 0.2,
     walks: &["walk", "limp"],
+    further_walks: &["shamble", "stalk"],
     outfit: [
         Garment { name: "skin", colours: &SKINS, shades: [0.63, 1.15] },
         Garment { name: "trousers", colours: &TROUSERS, shades: [0.7, 1.1] },

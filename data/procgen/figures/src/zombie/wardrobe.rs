@@ -1,15 +1,18 @@
 //! What a zombie may wear over its rags: hair, hats and outfits. Each is lofted, and then worn out.
 
-use ae3d_core::colour;
 use glam::{Vec3, vec3};
 
 use super::paint::soiled;
+use crate::cloth::{add_cloth, whole};
 use crate::loft::{Hold, Loft, Ring, Stuff, matt};
 use crate::noise::{mottle, noise};
 use crate::skeleton::{ARM, SHOULDER, SKULL, Side};
-use crate::{OptionalPart, SkinnedMesh};
+use crate::{OptionalPart, SkinnedMesh, WardrobeChoice, part};
 
-pub(crate) const WARDROBE: [OptionalPart; 16] = [
+pub(crate) const WARDROBE: [WardrobeChoice; 2] =
+    [WardrobeChoice { parts: &HEADS, blanks: 2 }, WardrobeChoice { parts: &OUTFITS, blanks: 1 }];
+
+const HEADS: [OptionalPart; 8] = [
     part("hair_short", |mesh| hair(mesh, [74, 52, 34])),
     part("hair_long", long_hair),
     part("hair_bun", bun),
@@ -18,6 +21,9 @@ pub(crate) const WARDROBE: [OptionalPart; 16] = [
     part("hat_wool", woolly_hat),
     part("hat_felt", felt_hat),
     part("bandage", bandage),
+];
+
+const OUTFITS: [OptionalPart; 8] = [
     part("outfit_coat", |mesh| {
         coat(mesh, &[[0.52, 0.235, 0.2, -0.01], [0.72, 0.22, 0.175, -0.012]])
     }),
@@ -30,17 +36,11 @@ pub(crate) const WARDROBE: [OptionalPart; 16] = [
     part("outfit_rucksack", rucksack),
 ];
 
-const fn part(name: &'static str, add: fn(&mut SkinnedMesh)) -> OptionalPart {
-    OptionalPart { name, add }
-}
-
 const CHEST: Hold = Hold::Bone(2);
 const HEAD: Hold = Hold::Bone(4);
 /// Cloth that is dyed as the figure's shirt is, and as its trousers are. Most is the first, so that a team's tint shows.
 const LIKE_SHIRT: Stuff = Stuff { tint: 255, ..matt([255; 3]) };
 const LIKE_TROUSERS: Stuff = Stuff { tint: 128, ..matt([225; 3]) };
-/// The rings of cloth are at most this far apart, so that its vertices can hold stains and tears.
-const WEAVE_METRES: f32 = 0.028;
 
 /// Just clear of the rags, from the hips to the collar.
 const TRUNK: [Ring; 9] = [
@@ -71,33 +71,7 @@ fn cloth(
     rings: &[Ring],
     covers: impl Fn(Vec3) -> bool,
 ) {
-    let mut woven = vec![rings[0]];
-    for pair in rings.windows(2) {
-        let [from, to] = [pair[0], pair[1]].map(glam::Vec4::from);
-        let steps = (from.distance(to) / WEAVE_METRES).ceil();
-        woven.extend((1..steps as u32).map(|step| from.lerp(to, step as f32 / steps).to_array()));
-        woven.push(pair[1]);
-    }
-    let (first_vertex, first_index) = (mesh.vertices.len(), mesh.triangles[0].len());
-    loft.add(mesh, stuff, &woven);
-
-    let crease_metres = if matches!(loft.hold, Hold::Body) { 0.006 } else { 0.0015 };
-    for vertex in &mut mesh.vertices[first_vertex..] {
-        let fold = noise(vertex.position * vec3(24.0, 5.0, 24.0));
-        let dye = colour::to_linear(vertex.colour).truncate();
-        vertex.colour = colour::to_srgb(soiled(vertex.position, dye, fold).extend(1.0));
-        vertex.position += vertex.normal * crease_metres * (fold + 0.5);
-    }
-    for corners in mesh.triangles[0].split_off(first_index).chunks(3) {
-        let sum: Vec3 = corners.iter().map(|&at| mesh.vertices[at as usize].position).sum();
-        if covers(sum / 3.0) {
-            mesh.triangles[0].extend(corners);
-        }
-    }
-}
-
-fn whole(_: Vec3) -> bool {
-    true
+    add_cloth(mesh, loft, stuff, rings, soiled, covers);
 }
 
 /// Whether a point is above a ragged hem, and in no rip.
