@@ -7,8 +7,8 @@ use glam::{Vec3, vec3};
 
 use crate::scene::sky::{Sea, Sky, Weather};
 
-/// The air of a clear day, which at 10 km leaves about half of the green light.
-const AIR_PER_METRE: f32 = 7e-5;
+/// The air of a clear day, which at 14 km leaves about half of the green light.
+const AIR_PER_METRE: f32 = 5e-5;
 /// The furthest that one sees through rain.
 const RAIN_METRES: f32 = 1200.0;
 
@@ -41,26 +41,26 @@ const TWILIGHT: SkyKeyframe = SkyKeyframe {
     visibility_metres: 1500.0,
 };
 const SUNSET: SkyKeyframe = SkyKeyframe {
-    light: vec3(3.0, 1.15, 0.36),
-    ambient: vec3(0.29, 0.29, 0.41),
-    zenith: vec3(0.04, 0.09, 0.25),
-    horizon: vec3(0.27, 0.21, 0.25),
-    glow: vec3(1.25, 0.45, 0.05),
+    light: vec3(2.7, 1.2, 0.36),
+    ambient: vec3(0.26, 0.3, 0.4),
+    zenith: vec3(0.02, 0.09, 0.23),
+    horizon: vec3(0.2, 0.19, 0.21),
+    glow: vec3(1.05, 0.42, 0.04),
     visibility_metres: 2500.0,
 };
 const LOW_SUN: SkyKeyframe = SkyKeyframe {
-    light: vec3(2.6, 1.6, 0.75),
+    light: vec3(2.2, 1.45, 0.7),
     ambient: vec3(0.31, 0.35, 0.47),
-    zenith: vec3(0.06, 0.15, 0.38),
-    horizon: vec3(0.38, 0.37, 0.41),
-    glow: vec3(0.85, 0.45, 0.1),
+    zenith: vec3(0.04, 0.15, 0.36),
+    horizon: vec3(0.3, 0.33, 0.36),
+    glow: vec3(0.7, 0.42, 0.1),
     visibility_metres: 4000.0,
 };
 const DAY: SkyKeyframe = SkyKeyframe {
-    light: vec3(1.5, 1.35, 1.12),
-    ambient: vec3(0.38, 0.44, 0.55),
-    zenith: vec3(0.08, 0.2, 0.52),
-    horizon: vec3(0.4, 0.51, 0.66),
+    light: vec3(1.35, 1.22, 1.02),
+    ambient: vec3(0.39, 0.44, 0.53),
+    zenith: vec3(0.06, 0.18, 0.48),
+    horizon: vec3(0.36, 0.47, 0.6),
     glow: vec3(0.28, 0.26, 0.2),
     visibility_metres: 6000.0,
 };

@@ -165,7 +165,7 @@ impl Town {
 /// A walled yard about the origin, with a platform along its western side, stairs up to that, a gate in each flank,
 /// a tower at each corner, and a keep.
 fn fort() -> Model {
-    const STONE: QuadMaterial = QuadMaterial::new(MaterialKind::Ashlar, [214, 202, 180]);
+    const STONE: QuadMaterial = QuadMaterial::new(MaterialKind::Ashlar, [180, 166, 142]);
     const THICKNESS: f32 = 1.2;
     const TREADS: u32 = 24;
     let mut quads = QuadMeshBuilder::default();

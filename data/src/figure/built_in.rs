@@ -254,7 +254,7 @@ fn add_surface(mesh: &mut Mesh, name: &str, surface: SkinnedMesh, scale: f32) {
         mesh.vertices.push(vertex);
     }
 
-    let steel = Material { metallic: 0.85, roughness: 0.42, ..Material::default() };
+    let steel = Material { metallic: 0.7, roughness: 0.42, ..Material::default() };
     let materials = [Material::default(), steel];
     for (material, indices) in surface.triangles.iter().enumerate().filter(|it| !it.1.is_empty()) {
         if mesh.materials.len() <= material {

@@ -1,17 +1,17 @@
 // Dust over walkers: a march through billows of noise, where the map of dust has any.
-//use clouds soft_ground
+//use clouds noise soft_ground
 
 const STEPS = 8u;
 // It thins to 1/e at the first height, or in a plume at the second, and is not looked for above the third.
 const DUST_HEIGHTS = vec3(2.5, 11.0, 32.0);
 // The light that a metre of the thickest dust stops.
-const DUST_EXTINCTION = 0.022;
-const DUST_ALBEDO = vec3(0.56, 0.44, 0.3);
+const DUST_EXTINCTION = 0.02;
+const DUST_ALBEDO = vec3(0.42, 0.34, 0.23);
 // In metres a second. It rises as it drifts, and so leans.
 const DUST_DRIFT = vec3(1.4, 0.7, 0.6);
-// The metres after which its noise repeats.
-const PLUME_METRES = 370.0;
-const BILLOW_METRES = 61.0;
+// The width of a plume, and the metres after which its billows would repeat if the plumes did not displace them.
+const PLUME_METRES = 47.0;
+const BILLOW_METRES = 73.0;
 
 fn dust_density(point: vec3f) -> f32 {
     let dust = soft_ground_at(dust_map, point);
@@ -19,12 +19,12 @@ fn dust_density(point: vec3f) -> f32 {
         return 0.0;
     }
     let drifted = point - DUST_DRIFT * frame.seconds;
-    let billows = textureSampleLevel(cloud_noise, texture_sampler, drifted / BILLOW_METRES, 0.0).r;
-    let plumes = textureSampleLevel(cloud_noise, texture_sampler, drifted.zyx / PLUME_METRES, 0.0).r;
-    let plume = smoothstep(0.45, 0.8, 0.7 * plumes + 0.4 * billows);
+    let plumes = value_noise(mat2x2(0.8, 0.6, -0.6, 0.8) * drifted.xz / PLUME_METRES);
+    let billows = textureSampleLevel(cloud_noise, texture_sampler, drifted / BILLOW_METRES + vec3(0.0, plumes, 0.0), 0.0).r;
+    let plume = smoothstep(0.7, 1.15, 0.8 * plumes + 0.5 * billows);
     let height = max(dust.y, 0.0);
     let thinning = exp(-height / mix(DUST_HEIGHTS.x, DUST_HEIGHTS.y, plume)) * saturate(2.0 - 2.0 * height / DUST_HEIGHTS.z);
-    return dust.x * plume * billows * thinning;
+    return dust.x * (0.06 + plume) * billows * thinning;
 }
 
 // The metres along a ray at which it enters the air over the ground, and at which it leaves that or ends.

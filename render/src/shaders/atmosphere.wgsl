@@ -5,6 +5,8 @@
 const FOG_HEIGHT_METRES = 45.0;
 // What the air stops of each colour, beside green. Far things turn blue before they fade.
 const AIR_COLOURS = vec3(0.62, 1.0, 1.7);
+// Air sends little light back upwards, so from above it has this share of the brightness that it has along the ground.
+const DOWNWARD_SHARE = 0.3;
 
 // Fog is brighter towards the sun.
 fn fog_colour(direction: vec3f) -> vec3f {
@@ -14,7 +16,8 @@ fn fog_colour(direction: vec3f) -> vec3f {
 }
 
 fn clear_sky(direction: vec3f) -> vec3f {
-    return mix(fog_colour(direction), frame.zenith, 1.0 - exp(-4.0 * saturate(direction.y)));
+    // Red goes first with height, so that a sunset passes through yellow to blue, and not through pink.
+    return mix(fog_colour(direction), frame.zenith, 1.0 - exp(-vec3(5.6, 4.4, 4.0) * saturate(direction.y)));
 }
 
 fn fog_transmittance(position: vec3f) -> f32 {
@@ -26,7 +29,9 @@ fn fog_transmittance(position: vec3f) -> f32 {
 
 fn fogged(light: vec3f, position: vec3f) -> vec3f {
     let through_air = exp(-frame.air_per_metre * length(position) * AIR_COLOURS);
-    return mix(fog_colour(normalize(position)), light, through_air * fog_transmittance(position));
+    let direction = normalize(position);
+    let airlight = fog_colour(direction) * mix(1.0, DOWNWARD_SHARE, smoothstep(0.03, 0.45, -direction.y));
+    return mix(airlight, light, through_air * fog_transmittance(position));
 }
 
 // The haze in front of a pixel, from those of the samples round it that are about as deep.

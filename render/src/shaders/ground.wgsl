@@ -2,11 +2,11 @@
 //use targets noise soft_ground
 
 // Linear albedos, and what multiplies grass where it is lush and where it is dry.
-const SOIL = vec3(0.135, 0.095, 0.058);
-const MUD = vec3(0.062, 0.041, 0.024);
+const SOIL = vec3(0.1, 0.07, 0.036);
+const MUD = vec3(0.05, 0.031, 0.014);
 const ROCK = vec3(0.17, 0.16, 0.145);
-const LUSH = vec3(0.58, 0.86, 0.5);
-const DRY = vec3(1.32, 1.12, 0.85);
+const LUSH = vec3(0.4, 0.62, 0.3);
+const DRY = vec3(1.12, 0.95, 0.6);
 // Soil starts to give way to rock at the first cosine of the slope, and has at the second.
 const ROCK_COSINES = vec2(0.88, 0.76);
 
@@ -49,7 +49,7 @@ fn patterned(plain: Surface, ground: u32) -> Surface {
     let softness = 0.3 * patches + 0.35 * tufts + 0.3 * grain;
     let churned = smoothstep(0.8, 1.1, wear * (0.9 + softness));
     surface.albedo = mix(surface.albedo, mix(SOIL, MUD, churned), 0.92 * smoothstep(0.1, 0.75, wear * (1.0 + 1.6 * softness)));
-    surface.roughness = mix(surface.roughness, 0.6, churned);
+    surface.roughness = mix(surface.roughness, 0.8, churned);
 
     let rocky = 1.0 - smoothstep(ROCK_COSINES.y, ROCK_COSINES.x, plain.normal.y + 0.06 * (fields + patches) + 0.03 * tufts);
     surface.albedo = mix(surface.albedo, ROCK * (1.0 + 0.5 * patches), rocky) * max(1.0 + 0.28 * tufts + 0.6 * grain, 0.2);

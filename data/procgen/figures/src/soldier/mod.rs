@@ -33,8 +33,8 @@ const BRACE_METRES: f32 = 0.17;
 
 const SKIN: Stuff = Stuff { tint: 128, ..matt([255; 3]) };
 const LIVERY: Stuff = Stuff { tint: 255, ..matt([240; 3]) };
-const STEEL: Stuff = Stuff { is_metal: true, ..matt([196, 200, 206]) };
-const MAIL: Stuff = Stuff { is_metal: true, ..matt([128, 132, 138]) };
+const STEEL: Stuff = Stuff { is_metal: true, ..matt([206, 198, 184]) };
+const MAIL: Stuff = Stuff { is_metal: true, ..matt([138, 130, 118]) };
 const BRASS: Stuff = Stuff { is_metal: true, ..matt([214, 172, 92]) };
 const LEATHER: Stuff = matt([104, 70, 44]);
 const BOOT: Stuff = matt([70, 50, 36]);
@@ -61,7 +61,7 @@ pub(crate) const fn design(name: &'static str, arms: Arms) -> Design {
         outfit: [
             GEAR,
             skin,
-            Garment { name: "livery", colours: &[[176, 40, 36]], shades: [0.5, 1.0] },
+            Garment { name: "livery", colours: &[[176, 40, 36]], shades: [0.62, 1.1] },
         ],
         wardrobe: wardrobe::of(arms),
         arms: Some(arms),

@@ -36,7 +36,7 @@ const OUTFITS: WardrobeChoice = WardrobeChoice {
     parts: &[
         part("outfit_mail", |mesh| over_tunic(mesh, MAIL, |point| point.y > 0.9)),
         part("outfit_jerkin", |mesh| over_tunic(mesh, LEATHER, is_under_jerkin)),
-        part("outfit_stripe", |mesh| over_tunic(mesh, LINEN, |it| it.x.abs() < 0.4 * it.z.abs())),
+        part("outfit_stripe", |mesh| over_tunic(mesh, LINEN, |it| it.x.abs() < 0.58 * it.z.abs())),
         part("outfit_cuirass", cuirass),
         part("outfit_cloak", cloak),
         part("outfit_baldric", baldric),
@@ -283,10 +283,10 @@ fn banner(mesh: &mut SkinnedMesh) {
         FOOT + vec3(0.6 * SIZE.x * fly + ripple, TOP_METRES - drop, -0.8 * SIZE.x * fly + ripple)
     };
     let first = mesh.vertices.len();
-    let stripes =
-        [(0.0, 0.36, LIVERY), (0.36, 0.5, LINEN), (0.5, 0.64, LINEN), (0.64, 1.0, LIVERY)];
-    for (top, bottom, stuff) in stripes {
+    for (top, bottom) in [(0.0, 0.25), (0.25, 0.5), (0.5, 0.75), (0.75, 1.0)] {
         for column in 0..COLUMNS {
+            let is_chequer = column < 4 && (column < 2) == (top < 0.5);
+            let stuff = if is_chequer { GOLD } else { LIVERY };
             let mut corners = [(0, top), (1, top), (1, bottom), (0, bottom)]
                 .map(|(on, down)| point(column + on, down));
             for _ in 0..2 {
