@@ -3,6 +3,7 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::metadata=source={}/src", env!("CARGO_MANIFEST_DIR"));
     println!("cargo::rustc-check-cfg=cfg(optimised)");
     if std::env::var("OPT_LEVEL").is_ok_and(|level| level != "0") {
         println!("cargo::rustc-cfg=optimised");

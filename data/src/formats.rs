@@ -21,10 +21,6 @@ impl Format {
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             _ if bytes.starts_with(b"glTF") => Ok(Self::Gltf),
             _ if bytes.starts_with(b"Kaydara FBX Binary") => Ok(Self::Fbx),
-            _ if bytes.starts_with(b"version https://git-lfs") => Err(Fault::unsupported(
-                "it is a Git LFS pointer",
-                "fetch the model with `git lfs pull`",
-            )),
             Some("gltf" | "glb") => Ok(Self::Gltf),
             Some("fbx") => Ok(Self::Fbx),
             Some("obj") => Ok(Self::Obj),

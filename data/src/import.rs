@@ -130,7 +130,13 @@ impl<'a> ImportContext<'a> {
     fn fetch(&mut self, request: FileRequest) -> Result<Resource, Fault> {
         let bytes = self.read_from_pack_or_disk(&request);
         self.depend_on(&request, || DependencyState::Read(bytes.as_deref().ok().map(xxh3_128)));
-        Ok(Resource { bytes: bytes?, file: Some(request) })
+        let bytes = bytes?;
+        if bytes.starts_with(b"version https://git-lfs") {
+            let file = request.companion.as_deref().unwrap_or("it");
+            let problem = format_args!("{file} is a Git LFS pointer");
+            return Err(Fault::unsupported(problem, "fetch the file itself with `git lfs pull`"));
+        }
+        Ok(Resource { bytes, file: Some(request) })
     }
 
     fn read_from_pack_or_disk(&self, request: &FileRequest) -> Result<Vec<u8>, Fault> {

@@ -39,6 +39,8 @@ fn a_buffer_may_be_embedded_or_in_a_file_with_an_escaped_name() {
         assert_eq!(triangles(&load(uri).unwrap().value), [CORNERS]);
     }
     assert_fails(load("gone.bin"), &["model.gltf", "buffers[0]", "gone.bin", "beside the model"]);
+    folder.write("lfs.bin", "version https://git-lfs.github.com/spec/v1");
+    assert_fails(load("lfs.bin"), &["model.gltf", "lfs.bin", "git lfs pull"]);
 }
 
 #[test]
