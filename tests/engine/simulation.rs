@@ -110,3 +110,19 @@ fn each_refusal_to_build_has_its_kind() {
         Some(ErrorKind::Asset)
     );
 }
+
+/// Windows refuses to replace a file that is open, unless it was opened to allow that.
+#[test]
+fn a_pack_that_is_open_can_be_made_again_and_its_scene_is_still_whole() {
+    let (folder, pool) = (tempfile::tempdir().unwrap(), Pool::new(2).unwrap());
+    let path = folder.path().join("live.pack");
+    let pack = |count: u32| {
+        let text = format!("version = 1\nground.size = [9, 9]\ncrowds.few.count = {count}");
+        Scene::parse(&text).unwrap().pack(&path, &pool).unwrap();
+        Scene::open(&path).unwrap()
+    };
+    let figures = |scene: Scene| {
+        build(&scene, &SceneOptions::default(), &pool).unwrap().crowd().counters().figures
+    };
+    assert_eq!([pack(3), pack(5)].map(figures), [3, 5]);
+}

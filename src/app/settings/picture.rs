@@ -85,7 +85,7 @@ pub struct PictureSettings {
     /// Trace shadows and occlusion; 0 uses maps [default: 1 at high quality on a card with the hardware]
     #[arg(long, help_heading = "Effects", value_parser = on_off)]
     pub rays: Option<OnOff>,
-    /// The most figures that rays can meet; the rest cast through the maps
+    /// The most figures and moving props that rays can meet; the rest cast through the maps
     #[arg(long = "raybudget", help_heading = "Effects", value_name = "COUNT", default_value = "2048", value_parser = count(RAY_BUDGET))]
     pub ray_budget: u32,
     /// How far from the eye rays are traced and the crowd casts shadows

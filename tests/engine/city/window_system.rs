@@ -55,6 +55,17 @@ fn a_covered_window_draws_nothing_and_still_answers_the_agent_and_ctrl_c() {
     assert!(covered.program.0.wait().unwrap().success() && desk.path("end.csv").exists());
 }
 
+/// No software driver draws a lit picture of this size at a display's rate.
+#[test]
+fn a_window_that_cannot_keep_up_draws_its_scene_smaller() {
+    let desk = Desk::with_doorway();
+    let (_server, display) = display(&desk, "800x600");
+    let line = format!("DISPLAY=:{display} AE3D_IMPOSTOR=0 doorway.toml --width 480 --height 270");
+    let mut player = Player::new(&desk, &display, desk.city(&line));
+    player.after(FOCUS, "drawn smaller", &|it| number(&it["device"]["render_scale"]) < 100.0);
+    player.quit();
+}
+
 #[test]
 fn a_window_keeps_within_its_budget_through_fifty_resizes() {
     const BUDGET_MB: f64 = 190.0;
