@@ -118,7 +118,9 @@ gather_libraries
 if [ "${1:-}" = cargo ]; then
     cross_cargo "${@:2}"
 else
+    # Wine 8 cannot rename over a file that is open, as Windows 10 can.
     cross_cargo test --locked --no-fail-fast -p ae3d -p ae3d-crowd -p ae3d-physics -p ae3d-data \
-        --test crowd --test physics --test data --test engine -- --skip city:: --skip profiling::
+        --test crowd --test physics --test data --test engine -- --skip city:: --skip profiling:: \
+        --skip a_pack_that_is_open
     check_the_programs
 fi

@@ -15,8 +15,12 @@ use crate::table_image::{Revision, TableWriter};
 
 /// About the share of the ground that they cover.
 pub const CURRENTS_COVER: f32 = 0.5;
-/// Every figure keeps to levels within the first of these, and none strays past the second.
+/// Every figure keeps to levels within the first of these, and few stray past the second.
 const BANK_LEVELS: [f32; 2] = [0.5, 1.3];
+/// This share are stragglers, whose banks are up to so much further out. Where they begin, the ground is this full.
+const STRAGGLERS: f32 = 0.12;
+const STRAGGLING_LEVELS: f32 = 2.6;
+const STRAGGLING_FULLNESS: f32 = 0.09;
 /// The tangent by which a figure turns back, for each level that it is past its own bank; and the most.
 const RETURNING: f32 = 1.5;
 const MAX_RETURNING: f32 = 1.2;
@@ -70,7 +74,9 @@ impl Currents {
     pub fn fullness(&self, at: [f32; 2]) -> f32 {
         let byte = self.cells[self.grid.index(self.grid.cell_at(at))].to_le_bytes()[2];
         let [inner, outer] = BANK_LEVELS;
-        ((outer - (f32::from(byte as i8) * LEVEL_UNIT).abs()) / (outer - inner)).clamp(0.0, 1.0)
+        let past = (f32::from(byte as i8) * LEVEL_UNIT).abs() - outer;
+        let straggling = (1.0 - past / STRAGGLING_LEVELS).clamp(0.0, 1.0);
+        (past / (inner - outer)).clamp(STRAGGLING_FULLNESS * straggling * straggling, 1.0)
     }
 
     /// The way that each figure is carried, and the part of its speed at which it goes.
@@ -85,7 +91,10 @@ impl Currents {
         let level = (cell << 8).shr_signed(24).to_floats() * LEVEL_UNIT;
 
         let [inner, outer] = BANK_LEVELS;
-        let bank = (hash::<L>(ids + 2) & 0xff).to_floats() * ((outer - inner) / 255.0) + inner;
+        let daring = (hash::<L>(ids + 2) & 0xff).to_floats() * (1.0 / 255.0);
+        let straggling =
+            (daring - (1.0 - STRAGGLERS)).at_least(0.0) * (STRAGGLING_LEVELS / STRAGGLERS);
+        let bank = daring * (outer - inner) + inner + straggling;
         let astray = level - level.max(-bank).min(bank);
         let returning = (astray * RETURNING).clamp(-MAX_RETURNING, MAX_RETURNING);
         let (direction, length) = (flow + flow.right() * returning).direction_and_length();

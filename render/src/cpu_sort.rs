@@ -1,10 +1,11 @@
 //! The sort of figures into tiers, on the host: the plain reference for `passes/sort.wgsl`.
-//! It culls no figure by occlusion and lists every optional part, though the device still culls their clusters.
+//! It culls no figure by occlusion, though the device still culls their clusters.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use ae3d_core::instance::{self, Instance};
+use ae3d_data::PartChoice;
 use ae3d_gpu::{Commands, Gpu, MappedBuffer, MemoryLocation, Result};
 use ae3d_jobs::Pool;
 use glam::{UVec2, Vec2, Vec3};
@@ -127,6 +128,20 @@ fn fade_at(distance: f32, start: f32) -> u32 {
     (((distance / start.max(1e-6) - 1.0) / FADE_BAND).clamp(0.0, 1.0) * FADE_IN as f32) as u32
 }
 
+/// A bit for each layer that a figure shows, as in `shaders/variety.wgsl`.
+fn layers_of(choices: &[PartChoice], id: u32) -> u32 {
+    let seed = instance::hash(instance::tagged(id, 0));
+    let mut layers = 1;
+    for (choice, index) in choices.iter().zip(0..) {
+        let luck = instance::hash(seed.wrapping_mul(3).wrapping_add(index));
+        let pick = luck % (choice.parts + choice.blanks);
+        if pick < choice.parts {
+            layers |= 1 << (choice.first_layer + pick);
+        }
+    }
+    layers
+}
+
 /// The sort of one chunk's figures.
 struct ChunkSorter<'a> {
     frame: &'a FrameConstants,
@@ -156,7 +171,10 @@ impl ChunkSorter<'_> {
         let further = if figure.is_posed() { POSED_IMPOSTOR_DISTANCE } else { 1.0 };
         let share = fade_at(distance, self.impostor_from(texel_metres * scale) * further);
         let lods = &tables.lods[model.first_lod as usize..][..model.lod_count as usize];
-        if share < FADE_IN && self.list_mesh(slot, lods, frame.lod_reach * scale, distance, share) {
+        let layers = layers_of(&tables.choices[usize::from(figure.kind)], figure.id);
+        if share < FADE_IN
+            && self.list_mesh(slot, layers, lods, frame.lod_reach * scale, distance, share)
+        {
             if share == 0 {
                 return;
             }
@@ -194,6 +212,7 @@ impl ChunkSorter<'_> {
     fn list_mesh(
         &mut self,
         slot: u32,
+        layers: u32,
         lods: &[LodRecord],
         reach: f32,
         distance: f32,
@@ -209,21 +228,24 @@ impl ChunkSorter<'_> {
         let lod = lod_at(distance);
         if lod > 0 && fade == 0 {
             let share = fade_at(distance, start_of(lod));
-            if share < FADE_IN && self.list_lod(slot, &lods[lod_at(start_of(lod) * 0.999)], share) {
+            if share < FADE_IN
+                && self.list_lod(slot, layers, &lods[lod_at(start_of(lod) * 0.999)], share)
+            {
                 fade = FADE_IN + share;
             }
         }
-        let listed = self.list_lod(slot, &lods[lod], fade);
+        let listed = self.list_lod(slot, layers, &lods[lod], fade);
         self.count(if lod == 0 { Counter::Near } else { Counter::Far }, listed.into());
         listed
     }
 
-    fn list_lod(&mut self, slot: u32, lod: &LodRecord, fade: u32) -> bool {
-        let take = |room: u64| room.checked_sub(lod.cluster_count.into());
-        let fits = self.room.fetch_update(Relaxed, Relaxed, take).is_ok();
+    fn list_lod(&mut self, slot: u32, layers: u32, lod: &LodRecord, fade: u32) -> bool {
+        let is_shown = |&cluster: &u32| layers >> self.tables.layers[cluster as usize] & 1 == 1;
+        let shown = (lod.first_cluster..lod.first_cluster + lod.cluster_count).filter(is_shown);
+        let count = shown.clone().count() as u64;
+        let fits = self.room.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(count)).is_ok();
         if fits {
-            let clusters = lod.first_cluster..lod.first_cluster + lod.cluster_count;
-            self.out.visible.extend(clusters.map(|cluster| [slot, cluster | fade << INDEX_BITS]));
+            self.out.visible.extend(shown.map(|cluster| [slot, cluster | fade << INDEX_BITS]));
         }
         fits
     }

@@ -102,6 +102,7 @@ impl FrameConstants {
             zenith: lighting.zenith.into(),
             emission: lighting.emission,
             horizon: lighting.horizon.into(),
+            night: lighting.night,
             glow: lighting.glow.into(),
             towards_glow: lighting.towards_glow.into(),
             soft_ground: soft_ground.map(|it| soft_ground_record(it, inputs)).unwrap_or_default(),

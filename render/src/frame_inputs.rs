@@ -50,10 +50,12 @@ pub struct Lighting {
     pub air_per_metre: f32,
     /// The share of a lamp's light that a metre of air scatters.
     pub haze_per_metre: f32,
-    /// From 0 to 1, as are the next four.
+    /// From 0 to 1, as are the next five.
     pub clouds: f32,
     pub rain: f32,
     pub wetness: f32,
+    /// Brings out the stars, and takes the ground's colour away.
+    pub night: f32,
     /// Scales what materials give off: lamps and windows are dark by day.
     pub emission: f32,
     /// Scales the lights that go out by day.

@@ -115,6 +115,7 @@ impl Sky {
                     ae3d_render::Sea { level, swell, wavelength, clarity, colour }
                 },
             ),
+            night: (-height * 5.0).clamp(0.0, 1.0),
             lamps: (1.0 - height * 8.0).clamp(0.0, 1.0),
             emission: (1.0 - height * 5.0).clamp(0.08, 1.0),
             exposure: libm::exp2f(self.exposure),

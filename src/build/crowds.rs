@@ -21,7 +21,7 @@ use crate::sim::feet_under;
 const RANK_GAP_METRES: f32 = 0.5;
 const LIVERIES: [(&str, [u8; 3]); 8] = [
     ("red", [204, 51, 51]),
-    ("blue", [51, 102, 204]),
+    ("blue", [0, 102, 204]),
     ("green", [51, 153, 51]),
     ("yellow", [255, 204, 51]),
     ("purple", [153, 51, 204]),

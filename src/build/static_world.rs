@@ -117,7 +117,7 @@ impl StaticWorld {
                 town.lay_ground(centre, size, look, country);
             }
             if ground.horizon > 0.0 {
-                town.add_hills(centre, size, ground.horizon, country);
+                town.add_hills(centre, size, ground.horizon, country, pool);
             }
             if let Some((city, grid)) = city.as_ref().zip(grid) {
                 town.add_grid(pool, &grid, city.heights[0]..=city.heights[1]);

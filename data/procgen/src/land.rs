@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use ae3d_core::colour::to_srgb;
 use ae3d_data::{GroundSurface, Material, Mesh, Model, Part, Vertex};
+use ae3d_jobs::Pool;
 use glam::{Vec2, Vec3};
 use image::RgbaImage;
 
-use crate::Town;
 use crate::noise::{noise, ramp};
 use crate::textures::{GROUND_SHADE, MaterialKind};
+use crate::woods::{COPSE_METRES, copse};
+use crate::{Town, WHITE, choose};
 
 /// Level ground reaches the first past the walked ground's corners, and the hills then take up the second.
 const PLAIN_METRES: f32 = 500.0;
@@ -22,6 +24,9 @@ const RINGS: u32 = 56;
 const PERIOD_METRES: f32 = 65_536.0;
 /// Where they are lowest they lie this far under the level ground, which hides their rim.
 const SUNK_METRES: f32 = 6.0;
+/// The places that are tried for a copse, and the room that is left between one and the walked ground.
+const COPSE_ATTEMPTS: u32 = 1000;
+const VERGE_METRES: f32 = 100.0;
 /// What multiplies the ground's colour where trees stand.
 const WOODS: Vec3 = Vec3::new(0.36, 0.5, 0.38);
 
@@ -52,8 +57,16 @@ impl GroundLook {
 }
 
 impl Town {
-    /// Rings a rectangle with hills of up to some height, out to the horizon. They are only for show.
-    pub fn add_hills(&mut self, centre: Vec2, size: Vec2, height: f32, look: GroundLook) {
+    /// Rings a rectangle with hills of up to some height, out to the horizon, and on grass with copses. They are only
+    /// for show.
+    pub fn add_hills(
+        &mut self,
+        centre: Vec2,
+        size: Vec2,
+        height: f32,
+        look: GroundLook,
+        pool: &Pool,
+    ) {
         let hills = Hills { inner_metres: size.length() / 2.0 + PLAIN_METRES, height };
         let mut vertices = Vec::new();
         for ring in 0..RINGS {
@@ -75,6 +88,26 @@ impl Town {
             Mesh { vertices, parts, materials: vec![look.far_material()], ..Mesh::default() };
         let model = self.add_model(Model::exact(mesh));
         self.place(model, centre, 0.0, 0.0, look.colour);
+        if look.surface == GroundSurface::Grass {
+            self.add_copses(centre, size, &hills, pool);
+        }
+    }
+
+    /// They gather where noise is high, on the plain outside the rectangle.
+    fn add_copses(&mut self, centre: Vec2, size: Vec2, hills: &Hills, pool: &Pool) {
+        let random = self.dice(size);
+        let models = [0, 1].map(|shape| self.add_model(copse(self.random.fork(shape), pool)));
+        let reach = hills.inner_metres + 500.0;
+        for attempt in 0..COPSE_ATTEMPTS {
+            let dice = random.fork(attempt);
+            let at = (Vec2::new(dice.fraction(0), dice.fraction(1)) * 2.0 - 1.0) * reach;
+            let is_clear = (at.abs() - size / 2.0).max_element() > COPSE_METRES + VERGE_METRES;
+            let is_wooded = noise(at / PERIOD_METRES, [173, 181]) > dice.fraction(2) - 0.2;
+            if is_clear && is_wooded && hills.height_at(at) < 1.0 {
+                let model = choose(&models, dice.word(3));
+                self.place(model, centre + at, 0.0, dice.fraction(4) * TAU, WHITE);
+            }
+        }
     }
 }
 
@@ -122,11 +155,19 @@ mod tests {
     use crate::Furnishing;
 
     #[test]
-    fn hills_face_up_keep_clear_of_the_ground_and_are_about_as_high_as_asked() {
+    fn hills_and_copses_keep_clear_of_the_ground_and_hills_face_up_and_are_about_as_high_as_asked()
+    {
         let mut town = Town::new(1, Furnishing { lamps: false, props: false });
         let look = GroundLook { surface: GroundSurface::Grass, colour: [255; 3] };
-        town.add_hills(Vec2::ZERO, Vec2::new(3000.0, 4000.0), 600.0, look);
-        let hills = town.scenery.models.last().unwrap();
+        town.add_hills(Vec2::ZERO, Vec2::new(3000.0, 4000.0), 600.0, look, &Pool::new(1).unwrap());
+        let copses = &town.scenery.props[1..];
+        let is_outside = |at: Vec3| at.x.abs() > 1600.0 || at.z.abs() > 2100.0;
+        assert!(
+            copses.len() > 50
+                && copses.iter().all(|it| is_outside(it.transform.translation.into()))
+        );
+
+        let hills = &town.scenery.models[1];
         for [a, b, c] in hills.triangles(Default::default()) {
             assert!((b - a).cross(c - a).y > 0.0 && a.xz().length() > 2500.0);
         }

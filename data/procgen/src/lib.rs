@@ -20,6 +20,7 @@ mod surfaces;
 mod terrain;
 mod textures;
 mod windows;
+mod woods;
 
 use ae3d_core::Aabb;
 use ae3d_core::random::Random;

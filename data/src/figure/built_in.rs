@@ -244,7 +244,7 @@ impl ClipBaker {
     }
 }
 
-/// Adds a part for what is matt, and one for what is metal. Their materials are the first and the second.
+/// Adds a part for each of its finishes, whose materials are in their order.
 fn add_surface(mesh: &mut Mesh, name: &str, surface: SkinnedMesh, scale: f32) {
     let first = mesh.vertices.len() as u32;
     for (vertex, mut influences) in surface.vertices.into_iter().zip(surface.influences) {
@@ -255,7 +255,8 @@ fn add_surface(mesh: &mut Mesh, name: &str, surface: SkinnedMesh, scale: f32) {
     }
 
     let steel = Material { metallic: 0.7, roughness: 0.42, ..Material::default() };
-    let materials = [Material::default(), steel];
+    let flame = Material { emission: [9.0; 3], ..Material::default() };
+    let materials = [Material::default(), steel, flame];
     for (material, indices) in surface.triangles.iter().enumerate().filter(|it| !it.1.is_empty()) {
         if mesh.materials.len() <= material {
             mesh.materials = materials[..=material].to_vec();

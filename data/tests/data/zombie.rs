@@ -109,7 +109,7 @@ fn it_wears_the_parts_that_are_chosen_and_not_hidden_over_the_same_body() {
     let options = lists.fold(FigureOptions::new(), FigureOptions::one_of).hide("hat_*");
     let dressed = Figure::zombie(&options, &POOL).unwrap();
     let choices = Vec::from_iter(dressed.variety.choices.iter().map(|it| (it.parts, it.blanks)));
-    assert_eq!(choices, [(4, 2), (8, 1)]);
+    assert_eq!(choices, [(4, 2), (8, 1), (6, 3)]);
 
     let triangles = |layer| {
         let clusters = dressed.model.levels[0].clusters.iter().filter(|it| it.layer == layer);
@@ -140,5 +140,5 @@ fn a_soldier_who_does_not_choose_still_has_a_helmet_and_one_in_128_has_a_banner(
     let lists = Figure::wardrobe("spearman").into_iter();
     let dressed = spearman(lists.fold(FigureOptions::new(), FigureOptions::one_of));
     let choices = Vec::from_iter(dressed.variety.choices.iter().map(|it| (it.parts, it.blanks)));
-    assert_eq!(choices, [(5, 0), (4, 2), (6, 1), (6, 0), (1, 127)]);
+    assert_eq!(choices, [(5, 0), (4, 2), (6, 1), (6, 0), (1, 127), (1, 23)]);
 }

@@ -225,6 +225,7 @@ impl Content {
             {
                 records = placed.records(kind);
                 self.tables.varieties.set(index, vec![variety_record(kind)]);
+                self.host_tables.choices[index as usize].clone_from(&kind.figure.variety.choices);
                 if let Some(rays) = self.rays.as_mut().filter(|_| placed.arrived.blases) {
                     rays.allow_for(kind);
                 }

@@ -147,7 +147,10 @@ impl Content {
             cluster.first_triangle += triangles.start;
             cluster.material += materials.start;
         }
+        let layers = Vec::from_iter(flat.clusters.iter().map(|cluster| cluster.layer as u8));
         let clusters = tables.clusters.add(flat.clusters);
+        self.host_tables.layers.resize(tables.clusters.len() as usize, 0);
+        self.host_tables.layers[clusters.start as usize..][..layers.len()].copy_from_slice(&layers);
         for lod in &mut flat.lods {
             lod.first_cluster += clusters.start;
         }

@@ -121,6 +121,7 @@ impl Content {
         let host_tables = HostTables {
             kinds: vec![absent_kind(); FIRST_MESH as usize],
             models: vec![ModelRecord::default(); FIRST_MESH as usize],
+            choices: vec![Vec::new(); KINDS as usize],
             lights: lights.iter().map(light_record).collect(),
             first_dynamic_light: lights.len() as u32,
             ..Default::default()

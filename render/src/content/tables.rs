@@ -1,6 +1,6 @@
 //! The arrays that shaders index, and the host's copy of those that it reads too.
 
-use ae3d_data::{JointMatrix, Model};
+use ae3d_data::{JointMatrix, Model, PartChoice};
 use ae3d_gpu::{Gpu, Result};
 
 use super::DynamicCapacity;
@@ -94,7 +94,10 @@ pub(crate) struct HostTables {
     pub(crate) kinds: Vec<KindRecord>,
     /// Of the kinds alone.
     pub(crate) models: Vec<ModelRecord>,
+    pub(crate) choices: Vec<Vec<PartChoice>>,
     pub(crate) lods: Vec<LodRecord>,
+    /// The layer of each cluster.
+    pub(crate) layers: Vec<u8>,
     pub(crate) lights: Vec<LightRecord>,
     /// For each mesh, whether a dynamic prop has cast with it since its BLAS was last seen to.
     pub(crate) wanted_blases: Vec<bool>,

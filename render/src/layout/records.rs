@@ -151,7 +151,7 @@ structures! {
         /// Whether the map of roofs is drawn again in this frame.
         stale_roofs: u32,
         towards_glow: [f32; 3],
-        _pad0: u32,
+        night: f32,
         /// The square of that map, which looks straight down.
         roofs: Cascade,
         soft_ground: SoftGroundRecord,

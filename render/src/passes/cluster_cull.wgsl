@@ -1,5 +1,5 @@
 // Culls the visible clusters one by one, and sends each to the rasteriser that suits it.
-//use mesh raster_queues occlusion_culling cluster_draws variety
+//use mesh raster_queues occlusion_culling cluster_draws
 
 @compute @workgroup_size(GROUP_THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -22,9 +22,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
         scale = props[entry.x - TOP_BIT].scale;
     } else {
         let figure = figure_at(entry.x);
-        if !shows_layer(figure, cluster.layer) {
-            return;
-        }
         box = posed_box(figure, cluster.bound);
         transform = figure_transform(figure);
         scale = figure.scale;

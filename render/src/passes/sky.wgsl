@@ -1,4 +1,4 @@
-// Paints the pixels that nothing covers: the sun or the moon, and the clouds that it lights.
+// Paints the pixels that nothing covers: the sun or the moon, the stars, and the clouds.
 //use clouds noise
 
 // The cosine of the disc's radius. It is drawn larger than life, as painters do.
@@ -41,12 +41,25 @@ fn march_clouds(direction: vec3f, dither: f32) -> vec4f {
     return vec4(mix(fog_colour(direction) * (1.0 - clear), cloud.rgb, seen), clear);
 }
 
+// One cube in 50 of a lattice that the sky's dome passes through has a star, which is about a pixel wide.
+fn starlight(direction: vec3f) -> f32 {
+    const CELLS = 90.0;
+    let cell = floor(direction * CELLS);
+    let word = hash(dot(vec3u(vec3i(cell) + 128), vec3(1u, 256u, 65536u)));
+    if word % 50u != 0u {
+        return 0.0;
+    }
+    let random = unpack4x8unorm(hash(word));
+    let pixels = distance(direction, normalize(cell + 0.25 + 0.5 * random.xyz)) * frame.view.focal;
+    return exp(-1.5 * pixels * pixels) * (0.04 + 0.6 * pow(random.w, 5.0)) * smoothstep(0.03, 0.25, direction.y);
+}
+
 fn sky(direction: vec3f, dither: f32) -> vec3f {
     let sunwards = saturate(dot(direction, frame.towards_sun));
     let blemishes = 0.45 + 0.55 * smoothstep(0.35, 0.6, fractal_noise((direction * basis_about(frame.towards_sun)).xy * 90.0, 3u));
     let disc = smoothstep(DISC - 2e-5, DISC, sunwards) * 6.0 * blemishes;
     let halo = pow(sunwards, 40.0) * 0.05 + pow(sunwards, 900.0) * 0.2;
-    let clear = clear_sky(direction) + frame.sun * (disc + halo) * step(0.0, direction.y);
+    let clear = clear_sky(direction) + frame.sun * (disc + halo) * step(0.0, direction.y) + frame.night * starlight(direction);
     if direction.y <= 0.01 || frame.clouds == 0.0 {
         return clear;
     }

@@ -54,6 +54,9 @@ fn patterned(plain: Surface, ground: u32) -> Surface {
     let rocky = 1.0 - smoothstep(ROCK_COSINES.y, ROCK_COSINES.x, plain.normal.y + 0.06 * (fields + patches) + 0.03 * tufts);
     surface.albedo = mix(surface.albedo, ROCK * (1.0 + 0.5 * patches), rocky) * max(1.0 + 0.28 * tufts + 0.6 * grain, 0.2);
 
+    // The eye loses colour by moonlight, and green most of all.
+    surface.albedo = mix(surface.albedo, vec3(0.6 * luminance(surface.albedo)), 0.65 * frame.night);
+
     // Sums that are at hand stand in for the slopes of the bumps.
     let lean = vec2(0.16 * tufts + 0.25 * grain, 0.14 * tufts - 0.3 * grain) + vec2(0.08 * fields, 0.07 * patches) * (1.0 + 4.0 * rocky);
     surface.normal = normalize(plain.normal + vec3(lean.x, 0.0, lean.y));

@@ -15,10 +15,6 @@ fn layers_of(figure: Figure) -> u32 {
     return layers;
 }
 
-fn shows_layer(figure: Figure, layer: u32) -> bool {
-    return layer == 0u || (layers_of(figure) >> layer) % 2u == 1u;
-}
-
 // What multiplies a figure's albedo where one of its three palettes colours it.
 fn palette_colour(figure: Figure, palette: u32) -> vec3f {
     let kind = figure.kind % KINDS;

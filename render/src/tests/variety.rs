@@ -101,3 +101,18 @@ fn a_kinds_scale_sizes_it_in_every_tier() {
         assert_near(doubled, own, 0.02);
     }
 }
+
+#[test]
+fn the_hosts_sort_lists_the_same_parts_as_the_devices() {
+    let choices = FigureOptions::new().one_of(["*_plate"]).one_of(["hat", ""]);
+    let kinds = &[TestKind::baked(knight(choices))];
+    let [device, host] = [false, true].map(|sort_on_host| {
+        let content = TestContent { kinds, scenery: &Scenery::default() };
+        let options = RendererOptions { sort_on_host, ..OPTIONS };
+        let mut harness = Harness::with_content(content, options, |limits| limits);
+        harness.inputs.tiers = MESHES_ONLY;
+        harness.draw(&horde(6, 1.5), Some(Capture::Albedo))
+    });
+    assert_eq!(device.1.triangles, host.1.triangles);
+    assert!(agreement(&device.0, &host.0) > 0.999);
+}

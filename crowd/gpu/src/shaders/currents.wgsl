@@ -8,7 +8,9 @@ fn carry(id: u32, point: vec2f) -> vec3f {
     let flow = bytes.xy * FLOW_UNIT;
     let level = bytes.z * LEVEL_UNIT;
 
-    let bank = f32(hash(id + 2u) & 0xffu) * ((BANK_LEVELS.y - BANK_LEVELS.x) / 255.0) + BANK_LEVELS.x;
+    let daring = f32(hash(id + 2u) & 0xffu) * (1.0 / 255.0);
+    let straggling = greater(daring - (1.0 - STRAGGLERS), 0.0) * (STRAGGLING_LEVELS / STRAGGLERS);
+    let bank = daring * (BANK_LEVELS.y - BANK_LEVELS.x) + BANK_LEVELS.x + straggling;
     let astray = level - clamped(level, -bank, bank);
     let returning = clamped(astray * RETURNING, -MAX_RETURNING, MAX_RETURNING);
     let way = direction_and_length(flow + right_of(flow) * returning);

@@ -17,7 +17,7 @@ pub(crate) fn add_cloth(
     loft: Loft,
     stuff: Stuff,
     rings: &[Ring],
-    stained: fn(Vec3, Vec3, f32) -> Vec3,
+    stained: impl Fn(Vec3, Vec3, f32) -> Vec3,
     covers: impl Fn(Vec3) -> bool,
 ) {
     let mut woven = vec![rings[0]];
@@ -27,7 +27,7 @@ pub(crate) fn add_cloth(
         woven.extend((1..steps as u32).map(|step| from.lerp(to, step as f32 / steps).to_array()));
         woven.push(pair[1]);
     }
-    let material = usize::from(stuff.is_metal);
+    let material = stuff.finish as usize;
     let (first_vertex, first_index) = (mesh.vertices.len(), mesh.triangles[material].len());
     loft.add(mesh, stuff, &woven);
 

@@ -116,8 +116,8 @@ pub struct SkinnedMesh {
     pub vertices: Vec<Vertex>,
     /// For each of those, the bones that hold it, with their shares.
     pub influences: Vec<Vec<(u16, f32)>>,
-    /// Its triangles as triples of indices: those that are matt, and those of metal.
-    pub triangles: [Vec<u32>; 2],
+    /// Its triangles as triples of indices: those that are matt, those of metal, and those of flame.
+    pub triangles: [Vec<u32>; 3],
 }
 
 /// A point of a figure's surface.

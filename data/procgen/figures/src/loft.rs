@@ -13,11 +13,19 @@ pub(crate) struct Stuff {
     pub colour: [u8; 3],
     /// As [`Vertex::tint`].
     pub tint: u8,
-    pub is_metal: bool,
+    pub finish: Finish,
+}
+
+/// The lists of [`SkinnedMesh::triangles`].
+#[derive(Clone, Copy)]
+pub(crate) enum Finish {
+    Matt,
+    Metal,
+    Flame,
 }
 
 pub(crate) const fn matt(colour: [u8; 3]) -> Stuff {
-    Stuff { colour, tint: 0, is_metal: false }
+    Stuff { colour, tint: 0, finish: Finish::Matt }
 }
 
 /// What holds a surface.
@@ -81,7 +89,7 @@ impl Loft {
             }
         }
 
-        let triangles = &mut mesh.triangles[usize::from(stuff.is_metal)];
+        let triangles = &mut mesh.triangles[stuff.finish as usize];
         for ring in 0..rings.len() as u32 - 1 {
             for side in 0..self.sides {
                 let corner =
@@ -117,7 +125,7 @@ pub(crate) fn add_polygon(mesh: &mut SkinnedMesh, stuff: Stuff, hold: Hold, corn
         add_vertex(mesh, stuff, hold, corner, normal);
     }
     for corner in first + 2..first + corners.len() as u32 {
-        mesh.triangles[usize::from(stuff.is_metal)].extend([first, corner - 1, corner]);
+        mesh.triangles[stuff.finish as usize].extend([first, corner - 1, corner]);
     }
 }
 

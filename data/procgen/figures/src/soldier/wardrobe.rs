@@ -1,4 +1,4 @@
-//! What makes one soldier differ from the next: his helmet, his beard, his armour, his shield's device, and a banner.
+//! What makes one soldier differ from the next: his helmet, his beard, his armour, his shield's device, and what he carries.
 
 use glam::{Vec2, Vec3, vec2, vec3};
 
@@ -7,7 +7,7 @@ use super::weapons::{FACE_METRES, OVAL_SHIELD, ROUND_SHIELD};
 use super::{
     Arms, BRASS, HAIR, LEATHER, LEFT_ITEM, LINEN, LIVERY, MAIL, STEEL, WOOD, WOOL, cloth, grip,
 };
-use crate::loft::{Hold, Loft, Stuff, add_polygon, matt};
+use crate::loft::{Finish, Hold, Loft, Stuff, add_polygon, matt};
 use crate::skeleton::{SKULL, Side};
 use crate::{OptionalPart, SkinnedMesh, WardrobeChoice, part};
 
@@ -45,6 +45,7 @@ const OUTFITS: WardrobeChoice = WardrobeChoice {
 };
 /// A regiment of 256 has about two.
 const BANNER: WardrobeChoice = WardrobeChoice { parts: &[part("banner", banner)], blanks: 127 };
+const TORCH: WardrobeChoice = WardrobeChoice { parts: &[part("torch", torch)], blanks: 23 };
 
 pub(super) const fn of(arms: Arms) -> &'static [WardrobeChoice] {
     match arms {
@@ -55,22 +56,28 @@ pub(super) const fn of(arms: Arms) -> &'static [WardrobeChoice] {
     }
 }
 
-const SPEARMAN: [WardrobeChoice; 5] = [
+const SPEARMAN: [WardrobeChoice; 6] = [
     WardrobeChoice { parts: &[KETTLE, NASAL, COIF, CAP, HOOD], blanks: 0 },
     BEARDS,
     OUTFITS,
     WardrobeChoice { parts: &devices::<false>(), blanks: 0 },
     BANNER,
+    TORCH,
 ];
-const SWORDSMAN: [WardrobeChoice; 5] = [
+const SWORDSMAN: [WardrobeChoice; 6] = [
     WardrobeChoice { parts: &[NASAL, GREAT, PLUMED, KETTLE, COIF], blanks: 0 },
     BEARDS,
     OUTFITS,
     WardrobeChoice { parts: &devices::<true>(), blanks: 0 },
     BANNER,
+    TORCH,
 ];
-const ARCHER: [WardrobeChoice; 3] =
-    [WardrobeChoice { parts: &[HOOD, CAP, LOCKS, KETTLE, COIF], blanks: 0 }, BEARDS, OUTFITS];
+const ARCHER: [WardrobeChoice; 4] = [
+    WardrobeChoice { parts: &[HOOD, CAP, LOCKS, KETTLE, COIF], blanks: 0 },
+    BEARDS,
+    OUTFITS,
+    TORCH,
+];
 
 /// The ordinaries of heraldry, each as bars across a shield's unit disc: their two ends, and their half width.
 const fn devices<const IS_OVAL: bool>() -> [OptionalPart; 6] {
@@ -259,6 +266,21 @@ fn baldric(mesh: &mut SkinnedMesh) {
     let loft = Loft::new(vec3(0.0, 1.27, -0.003), vec3(0.75, 0.66, 0.0), Vec3::Z, CHEST);
     let strap = [[-0.035, 0.245, 0.146, 0.0], [0.0, 0.252, 0.151, 0.0], [0.035, 0.245, 0.146, 0.0]];
     loft.sides(20).add(mesh, GOLD, &strap);
+}
+
+/// A cresset on a pole that is strapped to the back. It shows where an army is by night, but lights nothing.
+fn torch(mesh: &mut SkinnedMesh) {
+    const FIRE: Stuff = Stuff { finish: Finish::Flame, ..matt([255, 140, 40]) };
+    let pole = Loft::upright(vec3(-0.07, 0.0, -0.19), CHEST).sides(6);
+    pole.add(mesh, WOOD, &[[0.95, 0.016, 0.016, 0.0], [2.2, 0.016, 0.016, 0.0]]);
+    pole.add(mesh, SABLE, &[[2.18, 0.016, 0.016, 0.0], [2.3, 0.07, 0.07, 0.0]]);
+    let flame = [
+        [2.29, 0.06, 0.06, 0.0],
+        [2.38, 0.085, 0.085, -0.01],
+        [2.49, 0.045, 0.05, -0.045],
+        [2.63, 0.0, 0.0, -0.06],
+    ];
+    pole.add(mesh, FIRE, &flame);
 }
 
 /// A swallow-tailed flag on a pole that is strapped to the back, so that both hands are free. Its fly is partly held

@@ -4,7 +4,7 @@ use glam::{Vec3, vec3};
 
 use super::{
     Arms, BRACE_METRES, BRASS, HAIR, LEATHER, LEFT_ITEM, LINEN, LIVERY, MAIL, NOCK, RIGHT_ITEM,
-    STEEL, WOOD, cloth, grip,
+    STEEL, WOOD, WOOL, cloth, grip,
 };
 use crate::SkinnedMesh;
 use crate::cloth::whole;
@@ -128,7 +128,7 @@ fn club(mesh: &mut SkinnedMesh, loft: Loft) {
 pub fn arrow() -> SkinnedMesh {
     let mut mesh = SkinnedMesh::default();
     let loft = Loft::new(vec3(0.0, 0.0, -0.9), Vec3::Z, Vec3::Y, Hold::Bone(0)).sides(4);
-    loft.add(&mut mesh, LINEN, &round([(0.0, 0.0), (0.03, 0.04), (0.18, 0.012)]));
-    loft.add(&mut mesh, HAIR, &round([(0.17, 0.014), (0.8, 0.014), (0.82, 0.024), (0.9, 0.0)]));
+    loft.add(&mut mesh, WOOL, &round([(0.0, 0.0), (0.02, 0.028), (0.18, 0.01)]));
+    loft.add(&mut mesh, HAIR, &round([(0.17, 0.011), (0.8, 0.011), (0.82, 0.02), (0.9, 0.0)]));
     mesh
 }

@@ -38,7 +38,7 @@ pub(crate) fn mesh(pool: &Pool) -> SkinnedMesh {
     });
     let influences =
         pool.map(vertices.len(), |index| skeleton::influences(vertices[index].position).to_vec());
-    SkinnedMesh { vertices, influences, triangles: [indices, Vec::new()] }
+    SkinnedMesh { vertices, influences, triangles: [indices, Vec::new(), Vec::new()] }
 }
 
 /// The [`TRIANGLES`] that best keep the surface's shape, shading and colour.

@@ -29,7 +29,16 @@ pub(crate) const DESIGN: Design = Design {
 };
 
 /// The sRGB colours, of which one multiplies each zombie's skin.
-const SKINS: [[u8; 3]; 4] = [[254, 244, 241], [249, 247, 241], [243, 249, 241], [237, 251, 241]];
+const SKINS: [[u8; 3]; 8] = [
+    [254, 244, 241],
+    [243, 249, 241],
+    [237, 251, 241],
+    [255, 224, 222],
+    [255, 232, 196],
+    [226, 220, 246],
+    [214, 170, 150],
+    [168, 128, 116],
+];
 /// The same for its trousers.
 const TROUSERS: [[u8; 3]; 4] = [[105, 124, 158], [97, 97, 101], [173, 158, 129], [134, 139, 129]];
 /// The same for its shirt.

@@ -1,4 +1,4 @@
-//! What a zombie may wear over its rags: hair, hats and outfits. Each is lofted, and then worn out.
+//! What a zombie may wear over its rags: hair, hats, outfits, and what hides its face. Each is lofted, and then worn out.
 
 use glam::{Vec3, vec3};
 
@@ -9,8 +9,11 @@ use crate::noise::{mottle, noise};
 use crate::skeleton::{ARM, SHOULDER, SKULL, Side};
 use crate::{OptionalPart, SkinnedMesh, WardrobeChoice, part};
 
-pub(crate) const WARDROBE: [WardrobeChoice; 2] =
-    [WardrobeChoice { parts: &HEADS, blanks: 2 }, WardrobeChoice { parts: &OUTFITS, blanks: 1 }];
+pub(crate) const WARDROBE: [WardrobeChoice; 3] = [
+    WardrobeChoice { parts: &HEADS, blanks: 2 },
+    WardrobeChoice { parts: &OUTFITS, blanks: 1 },
+    WardrobeChoice { parts: &FACES, blanks: 3 },
+];
 
 const HEADS: [OptionalPart; 8] = [
     part("hair_short", |mesh| hair(mesh, [74, 52, 34])),
@@ -36,6 +39,16 @@ const OUTFITS: [OptionalPart; 8] = [
     part("outfit_rucksack", rucksack),
 ];
 
+const FACES: [OptionalPart; 6] = [
+    part("face_mask", |mesh| muffle(mesh, matt([170, 214, 235]), |point| point.z > 0.035)),
+    part("face_scarf", |mesh| muffle(mesh, LIKE_SHIRT, whole)),
+    part("face_glasses", dark_glasses),
+    part("face_beard", |mesh| beard(mesh, [46, 34, 26], 0.04)),
+    part("face_whiskers", |mesh| beard(mesh, [176, 170, 158], 0.065)),
+    part("face_flayed", flayed_face),
+];
+
+const JAW: Hold = Hold::Bone(5);
 const CHEST: Hold = Hold::Bone(2);
 const HEAD: Hold = Hold::Bone(4);
 /// Cloth that is dyed as the figure's shirt is, and as its trousers are. Most is the first, so that a team's tint shows.
@@ -71,7 +84,10 @@ fn cloth(
     rings: &[Ring],
     covers: impl Fn(Vec3) -> bool,
 ) {
-    add_cloth(mesh, loft, stuff, rings, soiled, covers);
+    // The stains are moved by an amount that follows from the cut, so that each garment has bled in a place of its own.
+    let aside = 0.3 * noise(Vec3::splat(91.0 * rings[0][0] + rings.len() as f32));
+    let stained = |point: Vec3, dye, fold| soiled(point + vec3(aside, aside.abs(), 0.0), dye, fold);
+    add_cloth(mesh, loft, stuff, rings, stained, covers);
 }
 
 /// Whether a point is above a ragged hem, and in no rip.
@@ -144,6 +160,46 @@ fn bandage(mesh: &mut SkinnedMesh) {
     let loft = Loft::new(SKULL + vec3(0.0, 0.03, -0.006), vec3(0.5, 1.0, 0.0), Vec3::Z, HEAD);
     let turns = [[-0.03, 0.078, 0.101, 0.0], [0.0, 0.083, 0.105, 0.0], [0.032, 0.075, 0.095, 0.0]];
     cloth(mesh, loft.sides(20), matt([255, 250, 238]), &turns, whole);
+}
+
+/// Cloth from the chin to the nose, with room for the jaw to drop.
+fn muffle(mesh: &mut SkinnedMesh, stuff: Stuff, covers: fn(Vec3) -> bool) {
+    let rings = [
+        [-0.16, 0.045, 0.06, 0.015],
+        [-0.125, 0.064, 0.088, 0.012],
+        [-0.07, 0.074, 0.1, 0.006],
+        [-0.022, 0.08, 0.106, 0.002],
+    ];
+    cloth(mesh, Loft::upright(SKULL, HEAD).sides(20), stuff, &rings, covers);
+}
+
+fn on_face(x: f32, y: f32, z: f32, hold: Hold) -> Loft {
+    Loft::upright(SKULL + vec3(x, y, z), hold).sides(10)
+}
+
+fn dark_glasses(mesh: &mut SkinnedMesh) {
+    const BLACK: Stuff = matt([24, 24, 28]);
+    for x in [-0.033, 0.033] {
+        on_face(x, -0.003, 0.091, HEAD).add_egg(mesh, BLACK, [0.031, 0.021, 0.01]);
+    }
+    let frame = [[0.002, 0.08, 0.1, 0.0], [0.011, 0.08, 0.1, 0.0]];
+    on_face(0.0, 0.0, 0.0, HEAD).sides(16).add(mesh, BLACK, &frame);
+}
+
+/// It hides the open mouth.
+fn beard(mesh: &mut SkinnedMesh, colour: [u8; 3], half_length: f32) {
+    on_face(0.0, -0.068 - half_length, 0.05, JAW).add_egg(
+        mesh,
+        matt(colour),
+        [0.056, half_length, 0.05],
+    );
+    on_face(0.0, -0.058, 0.078, HEAD).add_egg(mesh, matt(colour), [0.044, 0.017, 0.022]);
+}
+
+/// Raw flesh over one eye and its cheek, with the bone of the brow bare.
+fn flayed_face(mesh: &mut SkinnedMesh) {
+    on_face(-0.034, -0.012, 0.062, HEAD).add_egg(mesh, matt([92, 16, 14]), [0.04, 0.052, 0.034]);
+    on_face(-0.03, 0.04, 0.058, HEAD).add_egg(mesh, matt([214, 200, 168]), [0.036, 0.032, 0.03]);
 }
 
 fn sleeves(mesh: &mut SkinnedMesh, stuff: Stuff, metres: f32) {
