@@ -140,8 +140,9 @@ fn head(mesh: &mut SkinnedMesh, arms: Arms) {
 fn arm(mesh: &mut SkinnedMesh, side: Side, arms: Arms) {
     let loft = Loft::new(side.mirror(SHOULDER), side.mirror(ARM), Vec3::Z, Hold::Body);
     let (bulk, sleeve) = match arms {
-        Arms::Spear | Arms::Sword => (1.0, MAIL),
-        Arms::Bow => (0.95, LINEN),
+        Arms::Sword => (1.0, MAIL),
+        Arms::Spear => (1.0, LIVERY),
+        Arms::Bow => (0.95, LIVERY),
         Arms::Club => (1.55, SKIN),
     };
     let round = |along: f32, radius: f32| [along, radius, radius, 0.0];

@@ -43,8 +43,8 @@ const FACES: [OptionalPart; 6] = [
     part("face_mask", |mesh| muffle(mesh, matt([170, 214, 235]), |point| point.z > 0.035)),
     part("face_scarf", |mesh| muffle(mesh, LIKE_SHIRT, whole)),
     part("face_glasses", dark_glasses),
-    part("face_beard", |mesh| beard(mesh, [46, 34, 26], 0.04)),
-    part("face_whiskers", |mesh| beard(mesh, [176, 170, 158], 0.065)),
+    part("face_beard", |mesh| beard(mesh, [84, 58, 38], 0.04)),
+    part("face_whiskers", |mesh| beard(mesh, [206, 200, 188], 0.11)),
     part("face_flayed", flayed_face),
 ];
 
@@ -186,20 +186,32 @@ fn dark_glasses(mesh: &mut SkinnedMesh) {
     on_face(0.0, 0.0, 0.0, HEAD).sides(16).add(mesh, BLACK, &frame);
 }
 
-/// It hides the open mouth.
-fn beard(mesh: &mut SkinnedMesh, colour: [u8; 3], half_length: f32) {
-    on_face(0.0, -0.068 - half_length, 0.05, JAW).add_egg(
-        mesh,
-        matt(colour),
-        [0.056, half_length, 0.05],
-    );
-    on_face(0.0, -0.058, 0.078, HEAD).add_egg(mesh, matt(colour), [0.044, 0.017, 0.022]);
+/// It runs along the jaw, and hangs in a ragged point.
+fn beard(mesh: &mut SkinnedMesh, colour: [u8; 3], metres: f32) {
+    let rings = [
+        [-0.13 - metres, 0.004, 0.004, 0.066],
+        [-0.13 - metres / 2.0, 0.03, 0.024, 0.058],
+        [-0.125, 0.05, 0.052, 0.038],
+        [-0.095, 0.06, 0.066, 0.026],
+        [-0.03, 0.072, 0.05, 0.005],
+    ];
+    let is_hairy = |point: Vec3| point.y < SKULL.y - 0.095 || point.x.abs() > 0.04;
+    cloth(mesh, on_face(0.0, 0.0, 0.0, JAW).sides(16), matt(colour), &rings, is_hairy);
 }
 
-/// Raw flesh over one eye and its cheek, with the bone of the brow bare.
+/// Raw flesh from the temple to the jaw, on one side.
 fn flayed_face(mesh: &mut SkinnedMesh) {
-    on_face(-0.034, -0.012, 0.062, HEAD).add_egg(mesh, matt([92, 16, 14]), [0.04, 0.052, 0.034]);
-    on_face(-0.03, 0.04, 0.058, HEAD).add_egg(mesh, matt([214, 200, 168]), [0.036, 0.032, 0.03]);
+    let rings = [
+        [-0.07, 0.05, 0.072, 0.008],
+        [-0.02, 0.07, 0.092, 0.002],
+        [0.02, 0.075, 0.1, -0.004],
+        [0.07, 0.066, 0.088, -0.008],
+    ];
+    let is_raw = |point: Vec3| {
+        let inwards = point - SKULL - vec3(-0.045, 0.0, 0.06);
+        inwards.length() < 0.055 + 0.025 * noise(point * 45.0)
+    };
+    cloth(mesh, on_face(0.0, 0.0, 0.0, HEAD).sides(32), matt([128, 24, 20]), &rings, is_raw);
 }
 
 fn sleeves(mesh: &mut SkinnedMesh, stuff: Stuff, metres: f32) {
