@@ -27,6 +27,10 @@ jobs:
         if: runner.os == 'Linux'
         run: .ci/run < <(yes)
 
+      - name: Lint the comparisons with other engines
+        if: runner.os == 'Linux'
+        run: cargo clippy --manifest-path perf/peers/Cargo.toml --all-targets --locked -- -D warnings
+
       # These runners have no Vulkan driver.
       - name: Run the tests that do not draw
         if: runner.os != 'Linux'

@@ -28,6 +28,8 @@ pub struct MemoryPlan {
     /// Larger textures are shrunk.
     pub max_texture_side: u32,
     pub(crate) max_cascade_side: u32,
+    /// The cells along the side of the maps of footfalls and of mud.
+    pub(crate) footfall_side: u32,
     /// The most rows of a 16 by 9 picture that the scene is drawn with. TAA enlarges it from there.
     pub(crate) max_drawn_rows: u32,
     /// The most visible clusters in a frame, and the most cluster draws into its shadow maps.
@@ -79,6 +81,7 @@ impl MemoryPlan {
             max_sprite_bytes: MAX_SPRITE_BYTES,
             max_texture_side: [2048, 2048, 2048, 1024, 1024, 512, 256, 64][step],
             max_cascade_side: [2048, 2048, 1792, 1536, 1280, 1024, 768, 512][step],
+            footfall_side: [1024, 1024, 1024, 1024, 512, 512, 256, 128][step],
             max_drawn_rows: [u32::MAX, 1800, 1440, 1440, 1080, 1080, 900, 720][step],
             max_visible: 1 << [23, 22, 21, 21, 20, 20, 19, 18][step],
             max_casters: 1 << [21, 21, 20, 20, 20, 19, 19, 18][step],
@@ -202,7 +205,7 @@ impl MemoryPlan {
             streams + impostors,
             visible + queues + retest + draws,
             content.table_bytes(options.dynamic, self.has_spare_room)
-                + GroundMaps::bytes(options.soft_ground),
+                + GroundMaps::bytes(options.soft_ground, self),
             content.texture_array_bytes(self.max_texture_side).iter().sum(),
             self.sprite_bytes,
             if traces { blas } else { 0 },

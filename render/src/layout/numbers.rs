@@ -77,8 +77,7 @@ constants! {
     const REACH_RINGS: u32 = 256;
     /// The texels along the side of the map of roofs.
     const ROOF_SIDE: u32 = 512;
-    /// The cells along the side of the maps of footfalls and of mud, and how many of those a texel of dust spans.
-    const FOOTFALL_SIDE: u32 = 1024;
+    /// The cells of mud that a texel of dust spans.
     const DUST_CELLS: u32 = 4;
     const MAX_FIRES: u32 = 6;
     const BLOOM_LEVELS: u32 = 6;

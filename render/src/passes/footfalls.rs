@@ -3,7 +3,7 @@
 use ae3d_gpu::{Commands, ComputePipeline, PipelineRegistry, Result, shader};
 
 use super::{FrameContext, dispatch_items, dispatch_pixels};
-use crate::layout::{DUST_CELLS, FOOTFALL_SIDE};
+use crate::layout::DUST_CELLS;
 
 pub(super) struct Footfalls {
     mark: ComputePipeline,
@@ -21,6 +21,7 @@ impl Footfalls {
     pub(super) fn record(&self, commands: &mut Commands, frame: &FrameContext) {
         dispatch_items(commands, &self.mark, frame.constants.figures);
         commands.barrier();
-        dispatch_pixels(commands, &self.wear, [FOOTFALL_SIDE / DUST_CELLS; 2]);
+        let side = frame.resources.limits.plan.footfall_side;
+        dispatch_pixels(commands, &self.wear, [side / DUST_CELLS; 2]);
     }
 }

@@ -17,6 +17,10 @@ const DUST_SECONDS = 2.5;
 // The least step of mud, which half floats can still add to any amount.
 const MUD_STEP = 1.0 / 256.0;
 
+fn index_of(cell: vec2u) -> u32 {
+    return cell.y * textureDimensions(mud_image).x + cell.x;
+}
+
 fn height_of(mark: u32) -> f32 {
     return f32(mark & 0xffffu) / 4.0 + LOWEST_METRES;
 }
@@ -33,8 +37,7 @@ fn mark(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
     let at = (packed.position.xz - frame.soft_ground.corner) / frame.soft_ground.size;
     let walks = length(moved) > WALKING_SPEED * frame.soft_ground.seconds && kind.airborne == 0u && kind.shadowless == 0u;
     if walks && all(at >= vec2(0.0)) && all(at < vec2(1.0)) {
-        let cell = vec2u(at * f32(FOOTFALL_SIDE));
-        let index = cell.y * FOOTFALL_SIDE + cell.x;
+        let index = index_of(vec2u(at * vec2f(textureDimensions(mud_image))));
         let own = (MARK_MILLISECONDS << 16u) | min(u32((packed.position.y - LOWEST_METRES) * 4.0 + 0.5), 0xffffu);
         if atomicLoad(&footfalls[index]) < own {
             atomicMax(&footfalls[index], own);
@@ -44,7 +47,7 @@ fn mark(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
 
 // Ages a cell's mark and deepens its mud. It gives 1 and the mark's height, or zero if there is none.
 fn tread(cell: vec2u) -> vec2f {
-    let index = cell.y * FOOTFALL_SIDE + cell.x;
+    let index = index_of(cell);
     let last = atomicLoad(&footfalls[index]);
     if last >> 16u == 0u {
         return vec2(0.0);

@@ -3,7 +3,8 @@
 use ae3d_gpu::{Buffer, Format, Gpu, ImageLayout, ImageUsage, Result, Texture};
 
 use crate::frame_inputs::SoftGround;
-use crate::layout::{DUST_CELLS, FOOTFALL_SIDE, ROOF_SIDE};
+use crate::layout::{DUST_CELLS, ROOF_SIDE};
+use crate::memory_plan::MemoryPlan;
 
 /// The map of roofs, and those of what walkers have done to soft ground. With none of that, those are tiny.
 pub(crate) struct GroundMaps {
@@ -15,8 +16,12 @@ pub(crate) struct GroundMaps {
 }
 
 impl GroundMaps {
-    pub(super) fn new(gpu: &Gpu, soft_ground: Option<SoftGround>) -> Result<Self> {
-        let side = Self::side(soft_ground);
+    pub(super) fn new(
+        gpu: &Gpu,
+        soft_ground: Option<SoftGround>,
+        plan: &MemoryPlan,
+    ) -> Result<Self> {
+        let side = Self::side(soft_ground, plan);
         let usage = ImageUsage::STORAGE | ImageUsage::SAMPLED | ImageUsage::TRANSFER_DST;
         let image = |side| gpu.render_target(Format::R16G16B16A16_SFLOAT, [side; 2], usage);
         let maps = Self {
@@ -37,12 +42,12 @@ impl GroundMaps {
     }
 
     /// About what [`Self::new`] allocates.
-    pub(crate) fn bytes(soft_ground: Option<SoftGround>) -> u64 {
-        let side = Self::side(soft_ground);
+    pub(crate) fn bytes(soft_ground: Option<SoftGround>, plan: &MemoryPlan) -> u64 {
+        let side = Self::side(soft_ground, plan);
         u64::from(4 * ROOF_SIDE.pow(2) + 12 * side.pow(2) + 8 * (side / DUST_CELLS).pow(2))
     }
 
-    fn side(soft_ground: Option<SoftGround>) -> u32 {
-        if soft_ground.is_some() { FOOTFALL_SIDE } else { DUST_CELLS }
+    fn side(soft_ground: Option<SoftGround>, plan: &MemoryPlan) -> u32 {
+        if soft_ground.is_some() { plan.footfall_side } else { DUST_CELLS }
     }
 }

@@ -92,7 +92,7 @@ impl GpuResources {
             limits,
             lists: WorkLists::new(gpu, options.dynamic)?,
             targets: RenderTargets::new(gpu, options.size, &options.effects, lights, &limits.plan)?,
-            ground_maps: GroundMaps::new(gpu, options.soft_ground)?,
+            ground_maps: GroundMaps::new(gpu, options.soft_ground, &limits.plan)?,
             content,
             streams: Vec::new(),
             descriptor_sets: Default::default(),

@@ -18,6 +18,6 @@ fn trodden(point: vec3f) -> f32 {
         return 0.0;
     }
     let mud = soft_ground_at(mud_map, point);
-    let cell_metres = frame.soft_ground.size.x / f32(FOOTFALL_SIDE);
+    let cell_metres = frame.soft_ground.size.x / f32(textureDimensions(mud_map).x);
     return mud.x * saturate(3.0 + cell_metres - abs(mud.y));
 }
