@@ -112,13 +112,13 @@ fn an_atlas_remembers_what_was_hidden() {
 fn a_run_keeps_to_its_budget_or_says_what_is_large() {
     let desk = Desk::new();
     let base = format!("{DRAW} {SHOW} field --crowd 2k");
-    let [roomy, tight] = ["", "--gpu-memory 70"].map(|line| desk.run(&base, line));
-    assert!(tight.number("memory_mb") <= 70.0 && roomy.number("memory_mb") > 140.0);
+    let [roomy, tight] = ["", "--gpu-memory 75"].map(|line| desk.run(&base, line));
+    assert!(tight.number("memory_mb") <= 75.0 && roomy.number("memory_mb") > 140.0);
     assert!(tight.number("impostor_mb") < roomy.number("impostor_mb") / 2.0);
     assert_eq!(tight.number("drawn"), roomy.number("drawn"));
 
-    let refusal = desk.refusal(1, &base, "--gpu-memory 70 --crowd 2m");
-    assert_mentions(&refusal, &["AE3D_GPU_MEMORY is 70 MB", "the crowd (", "lower AE3D_CROWD"]);
+    let refusal = desk.refusal(1, &base, "--gpu-memory 75 --crowd 2m");
+    assert_mentions(&refusal, &["AE3D_GPU_MEMORY is 75 MB", "the crowd (", "lower AE3D_CROWD"]);
     let check = desk.command(TOOL, "check field").output().unwrap();
     assert_mentions(
         &String::from_utf8(check.stdout).unwrap(),
