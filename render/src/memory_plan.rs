@@ -13,7 +13,7 @@ use crate::resources::{FRAMES_IN_FLIGHT, GroundMaps, ListSizes, RenderTargets, S
 
 const MB: u64 = 1 << 20;
 /// What impostors may take of any budget: more would only lengthen the bake and fill the cache.
-const SPRITE_BYTES: u64 = 256 * MB;
+const SPRITE_BYTES: u64 = 288 * MB;
 const SPRITE_BYTES_PER_FIGURE: u64 = 16 * MB;
 const MAX_SPRITE_BYTES: u64 = 768 * MB;
 

@@ -24,7 +24,7 @@ struct SkyKeyframe {
 }
 
 const NIGHT: SkyKeyframe = SkyKeyframe {
-    light: vec3(0.20, 0.33, 0.56),
+    light: vec3(0.30, 0.43, 0.66),
     ambient: vec3(0.10, 0.15, 0.24),
     zenith: vec3(0.004, 0.009, 0.020),
     horizon: vec3(0.028, 0.052, 0.082),

@@ -21,6 +21,8 @@ pub(super) const PERSON_HEIGHT: f32 = 1.78;
 const WALK: &str = "walk";
 const IDLE: &str = "idle";
 const DEATH: &str = "death";
+/// The clip that a weapon's projectile, or a built-in figure's wardrobe, brings others in place of.
+const ATTACK: &str = "attack";
 /// A weapon's clip is fitted to its time between attacks, but plays no slower than this.
 const SLOWEST_ATTACK: f32 = 1.5;
 
@@ -165,7 +167,12 @@ impl CrowdModel<'_> {
 
     /// Those of a state's clips that it has.
     pub fn state_clips(&self, crowd: &CrowdNode, name: &str, state: &StateNode) -> Vec<Gait> {
-        let mut clips = self.find(clips_of_state(crowd, name, state));
+        let mut names = clips_of_state(crowd, name, state);
+        let is_chosen = replacement(crowd, name).or(replacement(crowd, ATTACK)).is_some();
+        if self.loaded.is_built_in && names == [ATTACK] && !is_chosen {
+            names.extend(Figure::further_attacks(&self.loaded.figure.name));
+        }
+        let mut clips = self.find(names);
         if let Some(weapon) =
             crowd.weapon.filter(|_| state.attack.as_ref().is_some_and(|it| it.reach.is_none()))
         {
@@ -227,7 +234,7 @@ fn clips_of_state<'a>(crowd: &'a CrowdNode, name: &str, state: &'a StateNode) ->
     for clip in state.clip.iter().flat_map(|clips| clips.iter()) {
         match replacement(crowd, clip) {
             Some(others) => clips.extend(others.iter().map(String::as_str)),
-            None => clips.push(if shoots && clip == "attack" { "shoot" } else { clip }),
+            None => clips.push(if shoots && clip == ATTACK { "shoot" } else { clip }),
         }
     }
     clips

@@ -1,9 +1,10 @@
 //! A scene ticked through `Simulation`, which needs no `render` feature.
 
+use std::collections::BTreeSet;
 use std::num::ParseIntError;
 
 use ae3d::assets::{Cache, Pool};
-use ae3d::crowd::Crowd;
+use ae3d::crowd::{Crowd, Figure};
 use ae3d::glam::Vec3;
 use ae3d::jobs::Resources;
 use ae3d::{Error, ErrorKind, Impacts, JobResult, Scene, SceneOptions, Simulation, Strike, Time};
@@ -53,6 +54,28 @@ fn a_crowd_hunts_the_scenes_camera_until_it_is_told_of_a_viewer() {
     };
     assert!(mean_z(None) > mean_z(Some(Vec3::new(0.0, 2.0, -25.0))) + 10.0);
     assert_eq!(yard(&pool).set_viewer(Some(Vec3::NAN)).unwrap_err().kind(), ErrorKind::Argument);
+}
+
+#[test]
+fn zombies_that_attack_together_do_so_in_four_ways_unless_their_crowd_chooses() {
+    let pool = Pool::new(1).unwrap();
+    let ways = |keys: &str| {
+        let scene = format!(
+            "version = 1\nground.size = [20, 20]\ngoals.prey = {{ at = [0, 0], radius = 6 }}\n\
+             [crowds.horde]\ncount = 60\ngoal = 'prey'\nbehaviour = 'zombie'\n{keys}"
+        );
+        let options = SceneOptions::default();
+        let mut simulation = build(&Scene::parse(&scene).unwrap(), &options, &pool).unwrap();
+        let mut clips = BTreeSet::new();
+        for _ in 0..300 {
+            simulation.tick(&pool).unwrap();
+            let crowd = simulation.crowd();
+            let is_striking = |it: &Figure| crowd.state_name(it) == "attack" && it.phase > 0.5;
+            clips.extend(crowd.figures().filter(is_striking).map(|figure| figure.clip));
+        }
+        clips.len()
+    };
+    assert_eq!(["", "clips.attack = 'attack'", "one_of = [['']]"].map(ways), [4, 1, 1]);
 }
 
 #[test]

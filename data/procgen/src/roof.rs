@@ -11,7 +11,8 @@ use crate::quads::{QuadMaterial, QuadMeshBuilder};
 use crate::textures::MaterialKind;
 
 const FELTS: [[u8; 3]; 3] = [[160, 162, 168], [196, 190, 180], [136, 132, 134]];
-const TIN: QuadMaterial = QuadMaterial::new(MaterialKind::Enamel, [176, 180, 182]);
+const TINS: [[u8; 3]; 4] = [[176, 180, 182], [122, 132, 126], [168, 156, 132], [104, 108, 116]];
+const STAVES: [[u8; 3]; 4] = [[126, 100, 78], [168, 158, 144], [92, 104, 96], [150, 92, 66]];
 
 pub(crate) fn roof(quads: &mut QuadMeshBuilder, top: f32, wall: QuadMaterial, random: Random) {
     let felt = QuadMaterial::new(MaterialKind::Asphalt, choose(&FELTS, random.word(0)));
@@ -30,34 +31,38 @@ pub(crate) fn roof(quads: &mut QuadMeshBuilder, top: f32, wall: QuadMaterial, ra
         let dice = random.fork(quarter);
         let at = vec2(2.5 + 2.5 * dice.fraction(0), 2.5 + 2.5 * dice.fraction(1));
         quads.transform = Affine3A::from_rotation_y(quarter as f32 * FRAC_PI_2)
-            * Affine3A::from_translation(Vec3::new(at.x, top, at.y));
+            * Affine3A::from_translation(Vec3::new(at.x, top, at.y))
+            * Affine3A::from_rotation_y((dice.word(4) % 4) as f32 * FRAC_PI_2);
         match if quarter == 0 { 0 } else { 1 + dice.word(2) % 5 } {
-            0 => stair_head(quads, wall),
-            1 => water_tank(quads),
+            0 => stair_head(quads, wall, 1.2 + 1.1 * dice.fraction(3)),
+            1 => water_tank(quads, dice.fork(3)),
             2 => chimney(quads, wall),
             3 => aerial(quads),
-            _ => coolers(quads, 1 + dice.word(3) % 3),
+            _ => coolers(quads, 1 + dice.word(3) % 3, choose(&TINS, dice.word(5))),
         }
     }
 }
 
-fn stair_head(quads: &mut QuadMeshBuilder, wall: QuadMaterial) {
-    quads.cuboid([-1.2, 0.0, -1.6], [1.2, 2.4, 1.6], wall);
-    quads.cuboid([-1.35, 2.4, -1.75], [1.35, 2.52, 1.75], STONE.up_to(1));
-    quads.wall(vec2(-0.45, 0.0), vec2(0.45, 2.0), 1.62, IRON.detail());
+fn stair_head(quads: &mut QuadMeshBuilder, wall: QuadMaterial, half_length: f32) {
+    let eaves = half_length + 0.15;
+    quads.cuboid([-1.2, 0.0, -half_length], [1.2, 2.4, half_length], wall);
+    quads.cuboid([-1.35, 2.4, -eaves], [1.35, 2.52, eaves], STONE.up_to(1));
+    quads.wall(vec2(-0.45, 0.0), vec2(0.45, 2.0), half_length + 0.02, IRON.detail());
 }
 
-fn water_tank(quads: &mut QuadMeshBuilder) {
-    for [x, z] in [[-0.8, -0.8], [0.8, -0.8], [-0.8, 0.8], [0.8, 0.8]] {
-        quads.bar([x * 1.2, 0.0, z * 1.2], [x, 1.8, z], 0.07, IRON.up_to(1));
+fn water_tank(quads: &mut QuadMeshBuilder, random: Random) {
+    let radius = 0.9 + 0.8 * random.fraction(0);
+    let floor = 0.6 + 1.8 * random.fraction(1);
+    let peak = floor + 1.8 + 1.8 * random.fraction(2);
+    for [x, z] in [[-0.6, -0.6], [0.6, -0.6], [-0.6, 0.6], [0.6, 0.6]] {
+        let [x, z] = [x * radius, z * radius];
+        quads.bar([x * 1.2, 0.0, z * 1.2], [x, floor, z], 0.07, IRON.up_to(1));
     }
-    let profile = [[0.0, 0.0], [0.0, 1.3], [0.75, 1.25], [0.75, 1.4], [1.0, 0.0]];
-    quads.lathe(
-        [Vec3::Y * 1.8, Vec3::Y * 5.0],
-        &profile,
-        10,
-        QuadMaterial::new(MaterialKind::Planks, [126, 100, 78]),
-    );
+    let eaves = 0.7 + 0.25 * random.fraction(3);
+    let profile =
+        [[0.0, 0.0], [0.0, radius], [eaves, 0.96 * radius], [eaves, 1.08 * radius], [1.0, 0.0]];
+    let staves = QuadMaterial::new(MaterialKind::Planks, choose(&STAVES, random.word(4)));
+    quads.lathe([Vec3::Y * floor, Vec3::Y * peak], &profile, 10, staves);
 }
 
 fn chimney(quads: &mut QuadMeshBuilder, wall: QuadMaterial) {
@@ -79,9 +84,10 @@ fn aerial(quads: &mut QuadMeshBuilder) {
     }
 }
 
-fn coolers(quads: &mut QuadMeshBuilder, count: u32) {
+fn coolers(quads: &mut QuadMeshBuilder, count: u32, colour: [u8; 3]) {
+    let tin = QuadMaterial::new(MaterialKind::Enamel, colour);
     for x in (0..count).map(|index| index as f32 * 1.5 - 2.0) {
-        quads.cuboid([x, 0.0, -0.55], [x + 1.1, 0.95, 0.55], TIN.up_to(1));
+        quads.cuboid([x, 0.0, -0.55], [x + 1.1, 0.95, 0.55], tin.up_to(1));
         let fan = [Vec3::new(x + 0.55, 0.95, 0.0), Vec3::new(x + 0.55, 1.05, 0.0)];
         quads.lathe(fan, &[[0.0, 0.42], [1.0, 0.42], [1.0, 0.0]], 8, IRON.detail());
     }

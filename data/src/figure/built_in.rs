@@ -31,8 +31,8 @@ impl Figure {
 
     /// Generates the built-in zombie.
     ///
-    /// Its clips are `walk`, `limp`, `shamble`, `stalk`, `run`, `idle`, `attack`, `stagger`, `get_up`, `death` and
-    /// `death_forwards`. With none asked for it gets the first two, or all four walks if it wears any of its
+    /// Its clips are `walk`, `limp`, `shamble`, `stalk`, `run`, `idle`, `attack`, `swipe`, `pound`, `clutch`, `stagger`,
+    /// `get_up`, `death` and `death_forwards`. With none asked for it gets the first two, or all four walks if it wears any of its
     /// [wardrobe](Self::wardrobe). It wears only the parts that `one_of` names. A tint colours its `shirt`, unless the
     /// options name its `skin` or its `trousers`.
     pub fn zombie(options: &FigureOptions, pool: &Pool) -> Result<Self, DataError> {
@@ -41,7 +41,7 @@ impl Figure {
 
     /// Generates the `zombie`, `spearman`, `swordsman`, `archer` or `giant`.
     ///
-    /// The soldiers have the zombie's clips but for its other walks and `stagger`. A tint colours their `livery`, unless the
+    /// The soldiers have the zombie's clips but for its other walks, its other attacks and `stagger`. A tint colours their `livery`, unless the
     /// options name their `skin` or their `gear`.
     pub fn built_in(name: &str, options: &FigureOptions, pool: &Pool) -> Result<Self, DataError> {
         let Some(design) = DESIGNS.iter().find(|design| design.name == name) else {
@@ -92,6 +92,12 @@ impl Figure {
     #[doc(hidden)]
     pub fn built_in_name(path: &Path) -> Option<&'static str> {
         DESIGNS.iter().map(|design| design.name).find(|name| path.as_os_str() == *name)
+    }
+
+    /// The clips that a built-in figure may play in place of `attack`.
+    #[doc(hidden)]
+    pub fn further_attacks(name: &str) -> &'static [&'static str] {
+        DESIGNS.iter().find(|design| design.name == name).map_or(&[], |it| it.further_attacks)
     }
 
     /// The radius of a built-in figure's body, over its height.
@@ -190,9 +196,13 @@ impl ClipBaker {
         let deaths =
             find_deaths(&names).into_iter().filter(|_| options.deaths).map(|index| names[index]);
         let is_varied = options.clips.is_empty() && !options.choices.is_empty();
-        let walks = design.further_walks.iter().copied().filter(|_| is_varied);
+        let attacks = options.extras.iter().any(|it| it.name == "attack");
+        let further = (design.further_walks.iter())
+            .chain(design.further_attacks.iter().filter(|_| attacks))
+            .copied()
+            .filter(|_| is_varied);
         let last: Vec<ClipRequest> =
-            idle.into_iter().chain(deaths).chain(walks).map(ClipRequest::named).collect();
+            idle.into_iter().chain(deaths).chain(further).map(ClipRequest::named).collect();
 
         for extra in options.extras.iter().chain(&last) {
             let found = find_like(&names, &extra.name);

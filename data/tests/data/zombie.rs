@@ -8,7 +8,8 @@ use ae3d_jobs::Pool;
 
 use crate::support::*;
 
-const CLIPS: [&str; 7] = ["walk", "limp", "run", "idle", "attack", "stagger", "get_up"];
+const CLIPS: [&str; 10] =
+    ["walk", "limp", "run", "idle", "attack", "stagger", "get_up", "swipe", "pound", "clutch"];
 
 fn every_clip() -> FigureOptions {
     CLIPS.into_iter().fold(FigureOptions::new(), FigureOptions::clip)
@@ -78,6 +79,17 @@ fn it_gets_up_from_the_ground_into_its_idle() {
 }
 
 #[test]
+fn no_two_of_its_attacks_are_ever_in_the_same_pose() {
+    let attacks = [4, 7, 8, 9];
+    for phase in (0..20).map(|step| step as f32 / 20.0) {
+        let poses = attacks.map(|clip| posed(&ZOMBIE, clip, phase));
+        for (index, pose) in poses.iter().enumerate() {
+            assert!(poses[..index].iter().all(|other| furthest(pose, other) > 0.2), "at {phase}");
+        }
+    }
+}
+
+#[test]
 fn its_skin_trousers_and_shirt_take_their_own_tints() {
     let share = |tint: u8| {
         full_mesh(&ZOMBIE).filter(|vertex| vertex.tint == tint).count() * 100
@@ -123,11 +135,17 @@ fn it_wears_the_parts_that_are_chosen_and_not_hidden_over_the_same_body() {
 }
 
 #[test]
-fn a_dressed_zombie_has_two_more_walks_after_all_its_other_clips() {
+fn a_dressed_zombie_has_more_walks_and_attacks_after_all_its_other_clips() {
     let options = FigureOptions::new().one_of(["bandage", ""]).idle();
-    let dressed = Figure::zombie(&options, &POOL).unwrap();
-    let names = Vec::from_iter(dressed.clips().iter().map(|clip| clip.name.as_str()));
-    assert_eq!(names, ["walk", "limp", "idle", "shamble", "stalk"]);
+    let names = |options: &FigureOptions| {
+        let dressed = Figure::zombie(options, &POOL).unwrap();
+        Vec::from_iter(dressed.clips().iter().map(|clip| clip.name.as_str())).join(" ")
+    };
+    assert_eq!(names(&options), "walk limp idle shamble stalk");
+    assert_eq!(
+        names(&options.clip_if_present("attack")),
+        "walk limp attack idle shamble stalk swipe pound clutch"
+    );
 }
 
 #[test]

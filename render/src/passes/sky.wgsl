@@ -19,19 +19,21 @@ fn scattered(cosine: f32, forwards: f32) -> f32 {
 fn march_clouds(direction: vec3f, dither: f32) -> vec4f {
     let eye = vec3(frame.view.eye.x, min(frame.view.eye.y, CLOUD_BASE - 100.0), frame.view.eye.z);
     let start = (CLOUD_BASE - eye.y) / direction.y;
-    let stride = min(CLOUD_DEPTH / direction.y, LONGEST_MARCH) / f32(frame.cloud_steps);
+    // A low ray would stop short of the layer's top and cut its clouds off flat, so for that the layer is thinner.
+    let depth = min(CLOUD_DEPTH, LONGEST_MARCH * direction.y);
+    let stride = depth / direction.y / f32(frame.cloud_steps);
     let sunwards = dot(direction, frame.towards_sun);
     let sun = frame.sun * (0.75 * scattered(sunwards, -0.15) + 0.12 * scattered(sunwards, 0.65)) * (0.3 + 0.7 * saturate(luminance(frame.sun)));
     var cloud = vec4(0.0, 0.0, 0.0, 1.0);
     for (var i = 0u; i < frame.cloud_steps && cloud.a > 0.02; i++) {
         let point = eye + direction * (start + (f32(i) + dither) * stride);
-        var density = cloud_shape(point);
+        var density = cloud_shape(point, depth);
         if density > 0.0 {
             density = saturate(density - (1.0 - cloud_texel(point, DETAIL_METRES).g) * 0.55 * (1.0 - density));
-            let above = 70.0 * cloud_shape(point + frame.towards_sun * 50.0) + 260.0 * cloud_shape(point + frame.towards_sun * 240.0);
+            let above = 70.0 * cloud_shape(point + frame.towards_sun * 50.0, depth) + 260.0 * cloud_shape(point + frame.towards_sun * 240.0, depth);
             // The second term is light that has been scattered many times, and so reaches further in.
             let reaching = 0.7 * exp(-EXTINCTION * above) + 0.3 * exp(-0.2 * EXTINCTION * above);
-            let light = sun * reaching + cloud_shade() * (0.55 + 0.6 * (point.y - CLOUD_BASE) / CLOUD_DEPTH);
+            let light = sun * reaching + cloud_shade() * (0.55 + 0.6 * (point.y - CLOUD_BASE) / depth);
             let stopped = cloud.a * (1.0 - exp(-EXTINCTION * density * stride));
             cloud += vec4(light, -1.0) * stopped;
         }
@@ -59,12 +61,14 @@ fn sky(direction: vec3f, dither: f32) -> vec3f {
     let blemishes = 0.45 + 0.55 * smoothstep(0.35, 0.6, fractal_noise((direction * basis_about(frame.towards_sun)).xy * 90.0, 3u));
     let disc = smoothstep(DISC - 2e-5, DISC, sunwards) * 6.0 * blemishes;
     let halo = pow(sunwards, 40.0) * 0.05 + pow(sunwards, 900.0) * 0.2;
-    let clear = clear_sky(direction) + frame.sun * (disc + halo) * step(0.0, direction.y) + frame.night * starlight(direction);
+    let air = clear_sky(direction) + frame.sun * halo * step(0.0, direction.y);
+    let beyond = frame.sun * disc * step(0.0, direction.y) + frame.night * starlight(direction);
     if direction.y <= 0.01 || frame.clouds == 0.0 {
-        return clear;
+        return air + beyond;
     }
+    // What is sharp and bright is veiled sooner than the air, or it would seem to be in front of a thin cloud.
     let cloud = march_clouds(direction, dither);
-    return clear * cloud.a + cloud.rgb;
+    return (air + beyond * cloud.a * cloud.a * cloud.a) * cloud.a + cloud.rgb;
 }
 
 @compute @workgroup_size(SHADE_TILE, SHADE_TILE)

@@ -15,9 +15,9 @@ fn cloud_texel(point: vec3f, metres: f32) -> vec4f {
     return textureSampleLevel(cloud_noise, texture_sampler, (point - WIND * frame.seconds) / metres, 0.0);
 }
 
-// From 0 to 1, without the finest billows.
-fn cloud_shape(point: vec3f) -> f32 {
-    let height = (point.y - CLOUD_BASE) / CLOUD_DEPTH;
+// From 0 to 1, without the finest billows, in a layer of some depth.
+fn cloud_shape(point: vec3f, depth: f32) -> f32 {
+    let height = (point.y - CLOUD_BASE) / depth;
     let cover = saturate((cloud_texel(point, WEATHER_METRES).b - 0.86 + 1.05 * frame.clouds) * 1.9 + smoothstep(0.7, 1.0, frame.clouds));
     let profile = smoothstep(0.0, 0.07, height) * saturate(1.25 - 1.25 * height);
     if cover * profile <= 0.0 {
@@ -30,7 +30,7 @@ fn cloud_shape(point: vec3f) -> f32 {
 fn cloud_along(position: vec3f, direction: vec3f) -> f32 {
     let point = position + frame.view.eye;
     let metres = max(CLOUD_BASE + 0.15 * CLOUD_DEPTH - point.y, 0.0) / max(direction.y, 0.05);
-    return smoothstep(0.05, 0.6, cloud_shape(point + direction * metres));
+    return smoothstep(0.05, 0.6, cloud_shape(point + direction * metres, CLOUD_DEPTH));
 }
 
 // The share of the sun that gets through to a point.

@@ -42,6 +42,8 @@ pub struct Design {
     /// The walks that it has besides when it is dressed from its wardrobe. They come after all its other clips, whose
     /// numbers saved games hold.
     pub further_walks: &'static [&'static str],
+    /// The same for its `attack`, if it has that. They come after the walks.
+    pub further_attacks: &'static [&'static str],
     /// What its three palettes colour. The last takes a crowd's tint.
     pub outfit: [Garment; 3],
     /// What it may wear besides.

@@ -43,9 +43,18 @@ const LINEN: Stuff = matt([222, 212, 186]);
 const WOOD: Stuff = matt([150, 112, 70]);
 const HAIR: Stuff = matt([52, 38, 28]);
 
-const GEAR: Garment =
-    Garment { name: "gear", colours: &[[255; 3], [255, 244, 230]], shades: [0.75, 1.05] };
-const MEN: &[[u8; 3]] = &[[232, 184, 152], [214, 160, 124], [186, 132, 96], [140, 96, 68]];
+/// Bright, dull, blued, blackened, rusty and bronzed. Leather and wool are dyed with the steel.
+const METALS: &[[u8; 3]] = &[
+    [255, 255, 255],
+    [232, 228, 220],
+    [196, 208, 232],
+    [150, 150, 156],
+    [232, 190, 160],
+    [255, 230, 176],
+];
+const GEAR: Garment = Garment { name: "gear", colours: METALS, shades: [0.75, 1.05] };
+const MEN: &[[u8; 3]] =
+    &[[232, 184, 152], [214, 160, 124], [186, 132, 96], [140, 96, 68], [104, 72, 54]];
 const GIANTS: &[[u8; 3]] = &[[150, 148, 128], [140, 150, 132], [164, 144, 122]];
 
 pub(crate) const fn design(name: &'static str, arms: Arms) -> Design {
@@ -58,10 +67,11 @@ pub(crate) const fn design(name: &'static str, arms: Arms) -> Design {
         radius: if is_giant { 0.85 } else { 0.3 },
         walks: &["walk"],
         further_walks: &[],
+        further_attacks: &[],
         outfit: [
             GEAR,
             skin,
-            Garment { name: "livery", colours: &[[176, 40, 36]], shades: [0.62, 1.1] },
+            Garment { name: "livery", colours: &[[176, 40, 36]], shades: [0.45, 1.1] },
         ],
         wardrobe: wardrobe::of(arms),
         arms: Some(arms),

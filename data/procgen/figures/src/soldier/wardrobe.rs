@@ -19,7 +19,7 @@ const NASAL: OptionalPart = part("helmet_nasal", nasal_helm);
 const GREAT: OptionalPart = part("helmet_great", great_helm);
 const PLUMED: OptionalPart = part("helmet_plumed", plumed_helm);
 const COIF: OptionalPart = part("helmet_coif", |mesh| hood(mesh, MAIL));
-const HOOD: OptionalPart = part("hat_hood", |mesh| hood(mesh, LIVERY));
+const HOOD: OptionalPart = part("hat_hood", |mesh| hood(mesh, matt([150, 138, 100])));
 const CAP: OptionalPart = part("hat_cap", cap);
 const LOCKS: OptionalPart = part("hair_fair", locks);
 
@@ -80,7 +80,7 @@ const ARCHER: [WardrobeChoice; 4] = [
 ];
 
 /// The ordinaries of heraldry, each as bars across a shield's unit disc: their two ends, and their half width.
-const fn devices<const IS_OVAL: bool>() -> [OptionalPart; 6] {
+const fn devices<const IS_OVAL: bool>() -> [OptionalPart; 12] {
     [
         part("shield_cross", |mesh| {
             paint::<IS_OVAL>(mesh, LINEN, &[[0.0, -1.0, 0.0, 1.0], [-1.0, 0.0, 1.0, 0.0]], 0.15);
@@ -100,6 +100,23 @@ const fn devices<const IS_OVAL: bool>() -> [OptionalPart; 6] {
                 &[[-0.9, 0.42, 0.9, 0.42], [-0.9, -0.42, 0.9, -0.42]],
                 0.14,
             );
+        }),
+        part("shield_fess", |mesh| paint::<IS_OVAL>(mesh, LINEN, &[[-1.0, 0.0, 1.0, 0.0]], 0.3)),
+        part("shield_chief", |mesh| paint::<IS_OVAL>(mesh, GOLD, &[[-0.8, 0.55, 0.8, 0.55]], 0.3)),
+        part("shield_pall", |mesh| {
+            let arms = [[0.0, -1.0, 0.0, 0.0], [0.0, 0.0, -0.7, 0.7], [0.0, 0.0, 0.7, 0.7]];
+            paint::<IS_OVAL>(mesh, SABLE, &arms, 0.15);
+        }),
+        part("shield_pallets", |mesh| {
+            let pallets = [[-0.42, -0.9, -0.42, 0.9], [0.42, -0.9, 0.42, 0.9]];
+            paint::<IS_OVAL>(mesh, LINEN, &pallets, 0.14);
+        }),
+        part("shield_quarters", |mesh| {
+            let quarters = [[-0.44, 0.0, -0.44, 0.9], [0.44, 0.0, 0.44, -0.9]];
+            paint::<IS_OVAL>(mesh, SABLE, &quarters, 0.44);
+        }),
+        part("shield_lozenge", |mesh| {
+            paint::<IS_OVAL>(mesh, GOLD, &[[-0.32, -0.32, 0.32, 0.32]], 0.45);
         }),
     ]
 }

@@ -2,6 +2,7 @@
 
 use glam::vec3;
 
+use super::attacks;
 use crate::controls::{ControlPose, LegControls, arm, keyed, leg};
 use crate::gait::{FootCycle, wave};
 use crate::{Animation, falls};
@@ -27,7 +28,10 @@ pub(crate) fn clips() -> Vec<Animation> {
         clip("stalk", 1.5, STALK_STRIDE, true, stalk),
         clip("run", 0.8, RUN_STRIDE, true, run),
         clip("idle", 3.6, 0.0, true, idle),
-        clip("attack", 1.3, 0.0, true, attack),
+        clip("attack", attacks::SECONDS, 0.0, true, attacks::lunge),
+        clip("swipe", attacks::SECONDS, 0.0, true, attacks::swipe),
+        clip("pound", attacks::SECONDS, 0.0, true, attacks::pound),
+        clip("clutch", attacks::SECONDS, 0.0, true, attacks::clutch),
         clip("stagger", 1.2, 0.0, false, stagger),
         clip("get_up", 3.0, 0.0, false, get_up),
         clip("death", falls::SECONDS, 0.0, false, |phase| falls::backwards(STANDING, phase)),
@@ -214,7 +218,7 @@ fn run(phase: f32) -> ControlPose {
 }
 
 /// Where the clips that stay put begin or end.
-const STANDING: ControlPose = ControlPose {
+pub(super) const STANDING: ControlPose = ControlPose {
     hips: vec3(0.0, 0.93, 0.0),
     hips_turn: vec3(4.0, -6.0, 2.0),
     back: vec3(17.0, 4.0, 3.0),
@@ -235,40 +239,6 @@ fn idle(phase: f32) -> ControlPose {
     pose.arms[0].reach.z += 0.035 * sway(1.0, 0.8);
     pose.arms[1].reach.z += 0.04 * sway(2.0, 0.15);
     pose
-}
-
-/// Rears, lunges with both hands, and drags them back to its mouth.
-fn attack(phase: f32) -> ControlPose {
-    let ready = ControlPose {
-        arms: [arm([0.03, -0.22, 0.38], 30.0, 25.0), arm([0.03, -0.16, 0.4], 30.0, 20.0)],
-        ..STANDING
-    };
-    let reared = ControlPose {
-        hips: vec3(-0.02, 0.92, -0.07),
-        back: vec3(-4.0, -18.0, -3.0),
-        gaze: vec3(-14.0, 0.0, -4.0),
-        jaw: 14.0,
-        arms: [arm([0.16, 0.06, 0.36], 20.0, -15.0), arm([0.2, 0.27, 0.2], 10.0, -20.0)],
-        ..STANDING
-    };
-    let lunging = ControlPose {
-        hips: vec3(0.03, 0.87, 0.13),
-        hips_turn: vec3(14.0, 6.0, 0.0),
-        back: vec3(22.0, 12.0, 4.0),
-        gaze: vec3(-8.0, 0.0, 10.0),
-        jaw: 17.0,
-        arms: [arm([-0.02, 0.0, 0.52], 20.0, 5.0), arm([-0.1, -0.05, 0.53], 25.0, 15.0)],
-        legs: [STANDING.legs[0], LegControls { roll: 28.0, ..STANDING.legs[1] }],
-    };
-    let biting = ControlPose {
-        hips: vec3(0.02, 0.88, 0.09),
-        back: vec3(27.0, 0.0, 0.0),
-        gaze: vec3(16.0, 8.0, 18.0),
-        jaw: -8.0,
-        arms: [arm([-0.09, -0.15, 0.3], 0.0, 40.0), arm([-0.1, -0.19, 0.3], 0.0, 45.0)],
-        ..lunging
-    };
-    keyed(&[(0.0, ready), (0.3, reared), (0.48, lunging), (0.68, biting), (1.0, ready)], phase)
 }
 
 /// Struck from the front: it reels, catches itself with a step back, and recovers.

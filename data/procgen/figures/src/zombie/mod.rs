@@ -1,6 +1,7 @@
 //! The zombie, which is sculpted as a signed distance field and then painted.
 
 mod anatomy;
+mod attacks;
 mod clips;
 mod clothes;
 mod mesh;
@@ -19,10 +20,11 @@ pub(crate) const DESIGN: Design = Design {
     radius: 0.2,
     walks: &["walk", "limp"],
     further_walks: &["shamble", "stalk"],
+    further_attacks: &["swipe", "pound", "clutch"],
     outfit: [
         Garment { name: "skin", colours: &SKINS, shades: [0.63, 1.15] },
         Garment { name: "trousers", colours: &TROUSERS, shades: [0.7, 1.1] },
-        Garment { name: "shirt", colours: &SHIRTS, shades: [0.7, 1.1] },
+        Garment { name: "shirt", colours: &SHIRTS, shades: [0.8, 1.1] },
     ],
     wardrobe: &wardrobe::WARDROBE,
     arms: None,
@@ -39,16 +41,32 @@ const SKINS: [[u8; 3]; 8] = [
     [214, 170, 150],
     [168, 128, 116],
 ];
-/// The same for its trousers.
-const TROUSERS: [[u8; 3]; 4] = [[105, 124, 158], [97, 97, 101], [173, 158, 129], [134, 139, 129]];
-/// The same for its shirt.
-const SHIRTS: [[u8; 3]; 8] = [
-    [223, 219, 206],
-    [173, 105, 93],
-    [118, 137, 166],
-    [132, 144, 111],
-    [191, 170, 124],
-    [111, 111, 115],
-    [173, 184, 191],
-    [162, 137, 118],
+/// The same for its trousers, and for a coat.
+const TROUSERS: [[u8; 3]; 7] = [
+    [105, 132, 178],
+    [150, 176, 208],
+    [84, 84, 90],
+    [208, 186, 142],
+    [140, 148, 122],
+    [158, 108, 76],
+    [206, 204, 198],
+];
+/// The same for its shirt. From afar a crowd is told from gravel by its whites and its strong colours.
+const SHIRTS: [[u8; 3]; 16] = [
+    [255, 253, 246],
+    [244, 246, 255],
+    [246, 232, 200],
+    [192, 76, 64],
+    [140, 70, 78],
+    [224, 142, 82],
+    [228, 202, 116],
+    [98, 142, 106],
+    [96, 158, 166],
+    [160, 194, 228],
+    [84, 118, 184],
+    [54, 66, 112],
+    [222, 166, 174],
+    [192, 196, 202],
+    [72, 72, 76],
+    [172, 140, 108],
 ];

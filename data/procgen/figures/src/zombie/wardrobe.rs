@@ -28,7 +28,8 @@ const HEADS: [OptionalPart; 8] = [
 
 const OUTFITS: [OptionalPart; 8] = [
     part("outfit_coat", |mesh| {
-        coat(mesh, &[[0.52, 0.235, 0.2, -0.01], [0.72, 0.22, 0.175, -0.012]])
+        coat(mesh, &[[0.52, 0.235, 0.2, -0.01], [0.72, 0.22, 0.175, -0.012]]);
+        shirt_front(mesh, LIKE_SHIRT);
     }),
     part("outfit_jacket", |mesh| coat(mesh, &[])),
     part("outfit_dress", dress),
@@ -43,8 +44,8 @@ const FACES: [OptionalPart; 6] = [
     part("face_mask", |mesh| muffle(mesh, matt([170, 214, 235]), |point| point.z > 0.035)),
     part("face_scarf", |mesh| muffle(mesh, LIKE_SHIRT, whole)),
     part("face_glasses", dark_glasses),
-    part("face_beard", |mesh| beard(mesh, [84, 58, 38], 0.04)),
-    part("face_whiskers", |mesh| beard(mesh, [206, 200, 188], 0.11)),
+    part("face_beard", |mesh| beard(mesh, [62, 42, 28], 0.03)),
+    part("face_whiskers", |mesh| beard(mesh, [112, 108, 110], 0.07)),
     part("face_flayed", flayed_face),
 ];
 
@@ -140,7 +141,7 @@ fn cap(mesh: &mut SkinnedMesh) {
 fn hard_hat(mesh: &mut SkinnedMesh) {
     let rim = [[0.016, 0.06, 0.08, 0.0], [0.012, 0.108, 0.14, 0.012], [0.026, 0.09, 0.11, 0.0]];
     let dome = [[0.075, 0.082, 0.1, 0.0], [0.11, 0.055, 0.07, 0.0], [0.128, 0.0, 0.0, 0.0]];
-    cloth(mesh, on_head(0.15), matt([255, 208, 50]), &[rim, dome].concat(), whole);
+    cloth(mesh, on_head(0.15), matt([236, 196, 60]), &[rim, dome].concat(), whole);
 }
 
 fn woolly_hat(mesh: &mut SkinnedMesh) {
@@ -186,17 +187,25 @@ fn dark_glasses(mesh: &mut SkinnedMesh) {
     on_face(0.0, 0.0, 0.0, HEAD).sides(16).add(mesh, BLACK, &frame);
 }
 
-/// It runs along the jaw, and hangs in a ragged point.
+/// It runs along the jaw, and hangs in strands.
 fn beard(mesh: &mut SkinnedMesh, colour: [u8; 3], metres: f32) {
     let rings = [
-        [-0.13 - metres, 0.004, 0.004, 0.066],
-        [-0.13 - metres / 2.0, 0.03, 0.024, 0.058],
+        [-0.13 - metres, 0.022, 0.008, 0.062],
+        [-0.13 - metres / 2.0, 0.044, 0.03, 0.054],
         [-0.125, 0.05, 0.052, 0.038],
         [-0.095, 0.06, 0.066, 0.026],
         [-0.03, 0.072, 0.05, 0.005],
     ];
     let is_hairy = |point: Vec3| point.y < SKULL.y - 0.095 || point.x.abs() > 0.04;
-    cloth(mesh, on_face(0.0, 0.0, 0.0, JAW).sides(16), matt(colour), &rings, is_hairy);
+    let streaked = |point: Vec3, dye, _| dye * (0.8 + 0.6 * noise(point * vec3(110.0, 9.0, 110.0)));
+    add_cloth(
+        mesh,
+        on_face(0.0, 0.0, 0.0, JAW).sides(20),
+        matt(colour),
+        &rings,
+        streaked,
+        is_hairy,
+    );
 }
 
 /// Raw flesh from the temple to the jaw, on one side.
@@ -238,6 +247,12 @@ fn coat(mesh: &mut SkinnedMesh, tails: &[Ring]) {
     sleeves(mesh, LIKE_TROUSERS, 0.48);
 }
 
+/// What shows where a garment hangs open, in place of the wound.
+fn shirt_front(mesh: &mut SkinnedMesh, stuff: Stuff) {
+    let rings = TRUNK.map(|[along, across, deep, off]| [along, across - 0.008, deep - 0.008, off]);
+    cloth(mesh, on_trunk(), stuff, &rings[1..], |point| point.x.abs() < 0.7 * point.z);
+}
+
 fn dress(mesh: &mut SkinnedMesh) {
     let skirt = [[0.5, 0.265, 0.225, 0.0], [0.7, 0.235, 0.185, -0.008]];
     let bust =
@@ -277,6 +292,7 @@ fn striped_vest(mesh: &mut SkinnedMesh) {
     cloth(mesh, on_trunk(), LIKE_SHIRT, &TRUNK[1..8], is_closed);
     let stripe = [[1.13, 0.174, 0.136, -0.003], [1.18, 0.172, 0.136, -0.003]];
     cloth(mesh, on_trunk(), matt([255; 3]), &stripe, is_closed);
+    shirt_front(mesh, LIKE_TROUSERS);
 }
 
 fn apron(mesh: &mut SkinnedMesh) {
