@@ -88,7 +88,7 @@ impl Deployment {
 fn draw_up(field: &Battlefield, side: f32, mut army: Vec<&mut Posting>) {
     let share = |it: &Posting| it.areas.len() as f32 / it.regiments as f32;
     let is_waiting = |it: &Posting| it.areas.len() < it.regiments;
-    let plot = |line, column| Rect::new(field.plot_centre(side, line, column).into(), [1.0; 2]);
+    let plot = |line, column| Rect::new(field.station(side, line, column).into(), [1.0; 2]);
     let plots =
         |line| field.columns_outwards().map(move |column| (column, field.plot(side, line, column)));
 

@@ -73,7 +73,7 @@ impl Fireballs {
             let age = (seconds / SECONDS).min(1.0);
             Some(Flame {
                 centre: centre + Vec3::Y * radius * (0.18 * spread + 0.7 * age * age.sqrt()),
-                radius: radius * spread * (0.55 + 0.3 * age),
+                radius: radius * spread * (0.68 + 0.4 * age),
                 age,
                 seed: number as u8,
             })

@@ -3,6 +3,7 @@
 //! The armies face each other across x = 0. A *line* is a row of regiments along Z, and line 0 is the front.
 
 use ae3d_core::Aabb;
+use ae3d_core::random::Random;
 use ae3d_data::{HeightGrid, HeightImage, Model, Prop};
 use glam::{Affine3A, UVec2, Vec2, Vec3};
 
@@ -13,6 +14,8 @@ use crate::textures::MaterialKind;
 
 /// The ground that a regiment has, with the lanes about it: along X, and along Z.
 const PLOT_METRES: Vec2 = Vec2::new(14.0, 40.0);
+/// The most by which a regiment is off its mark, which leaves the lanes open.
+const STRAY_METRES: Vec2 = Vec2::new(1.5, 2.0);
 /// From the middle of the field to the plots of each front line.
 const GAP_METRES: f32 = 7.0;
 /// The front is this many times as long as an army is deep.
@@ -77,11 +80,26 @@ impl Battlefield {
     }
 
     /// The middle of a plot. `side` is -1 for the west, and 1 for the east.
-    pub fn plot_centre(&self, side: f32, line: u32, column: i32) -> Vec2 {
+    fn plot_centre(&self, side: f32, line: u32, column: i32) -> Vec2 {
         Vec2::new(
             side * (GAP_METRES + (line as f32 + 0.5) * PLOT_METRES.x),
             column as f32 * PLOT_METRES.y,
         )
+    }
+
+    /// Where a regiment stands. Lines are staggered and each regiment is a little off its mark, or an army would be a grid.
+    pub fn station(&self, side: f32, line: u32, column: i32) -> Vec2 {
+        let centre = self.plot_centre(side, line, column);
+        if self.plot(side, line, column) != Plot::Open {
+            return centre;
+        }
+
+        let of_line = Random::new(u64::from(side > 0.0)).fork(line);
+        let is_aligned = line == 0 || (side > 0.0 && self.has_forts && FORT_LINES.contains(&line));
+        let most_stagger = if is_aligned { 0.0 } else { 0.1 * (self.columns - 1).min(5) as f32 };
+        let stagger = Vec2::Y * PLOT_METRES * most_stagger * (2.0 * of_line.fraction(0) - 1.0);
+        let own = of_line.fork(column as u32);
+        centre + stagger + STRAY_METRES * Vec2::from([0, 1].map(|it| 2.0 * own.fraction(it) - 1.0))
     }
 
     /// The middle and the size of the lane before a line.

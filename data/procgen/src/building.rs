@@ -295,11 +295,12 @@ impl FacadeBuilder<'_> {
     }
 
     fn fire_escape(&mut self, middle: f32) {
+        const RUSTY: QuadMaterial = QuadMaterial::new(MaterialKind::Enamel, [128, 116, 104]);
         let iron = IRON.detail();
         let [left, right] = [middle - 1.6, middle + 1.6];
         for storey in 1..self.style.storeys {
             let y = self.style.floor_height(storey) + 0.5;
-            self.quads.ledge(vec2(left, y), vec2(right, y + 0.07), 1.0, IRON.up_to(1));
+            self.quads.ledge(vec2(left, y), vec2(right, y + 0.07), 1.0, RUSTY.up_to(1));
             for rail in [0.5, 1.0] {
                 self.quads.cuboid([left, y + rail, 0.96], [right, y + rail + 0.04, 1.0], iron);
             }

@@ -1,11 +1,13 @@
 //! Lofts that hang in folds, are stained, and may have parts cut away.
 
+use std::collections::BTreeMap;
+
 use ae3d_core::colour;
 use glam::{Vec3, Vec4, vec3};
 
-use crate::SkinnedMesh;
 use crate::loft::{Hold, Loft, Ring, Stuff};
 use crate::noise::noise;
+use crate::{SkinnedMesh, Vertex};
 
 /// Its rings are at most this far apart, so that its vertices can hold stains and tears.
 const WEAVE_METRES: f32 = 0.028;
@@ -43,12 +45,47 @@ pub(crate) fn add_cloth(
         vertex.normal = (vertex.normal - across * 2.0 * slope).normalize();
     }
 
-    for corners in mesh.triangles[material].split_off(first_index).chunks(3) {
-        let sum: Vec3 = corners.iter().map(|&at| mesh.vertices[at as usize].position).sum();
-        if covers(sum / 3.0) {
-            mesh.triangles[material].extend(corners);
+    let triangles = mesh.triangles[material].split_off(first_index);
+    let kept = trim(&mut mesh.vertices, &triangles, covers);
+    mesh.triangles[material].extend(kept);
+}
+
+/// Those triangles that have a covered corner. Their other corners are drawn in to the hem, which would else be a saw's edge.
+fn trim(vertices: &mut [Vertex], triangles: &[u32], covers: impl Fn(Vec3) -> bool) -> Vec<u32> {
+    let mut kept = Vec::new();
+    let mut hem_points = BTreeMap::<u32, Vec<Vec3>>::new();
+    for corners in triangles.chunks(3) {
+        let position = |corner: u32| vertices[corner as usize].position;
+        let (inside, outside): (Vec<u32>, Vec<u32>) =
+            corners.iter().partition(|&&corner| covers(position(corner)));
+        for &from in &inside {
+            for &to in &outside {
+                let point = hem_between(position(from), position(to), &covers);
+                hem_points.entry(to).or_default().push(point);
+            }
+        }
+        if !inside.is_empty() {
+            kept.extend(corners);
         }
     }
+
+    for (corner, points) in hem_points {
+        vertices[corner as usize].position = points.iter().sum::<Vec3>() / points.len() as f32;
+    }
+    kept
+}
+
+/// Where the way from a covered point to a bare one leaves the cloth, by bisection.
+fn hem_between(mut covered: Vec3, mut bare: Vec3, covers: impl Fn(Vec3) -> bool) -> Vec3 {
+    for _ in 0..4 {
+        let middle = covered.midpoint(bare);
+        if covers(middle) {
+            covered = middle;
+        } else {
+            bare = middle;
+        }
+    }
+    bare
 }
 
 /// Covers every point.

@@ -71,7 +71,7 @@ pub(crate) const fn design(name: &'static str, arms: Arms) -> Design {
         outfit: [
             GEAR,
             skin,
-            Garment { name: "livery", colours: &[[176, 40, 36]], shades: [0.45, 1.1] },
+            Garment { name: "livery", colours: &[[176, 40, 36]], shades: [0.55, 1.1] },
         ],
         wardrobe: wardrobe::of(arms),
         arms: Some(arms),

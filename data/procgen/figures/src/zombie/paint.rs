@@ -148,12 +148,12 @@ fn bleeding(point: Vec3) -> f32 {
 /// Plain cloth after weeks of wear.
 fn worn(point: Vec3, cloth: ClothSample) -> Vec3 {
     // Rain keeps the shoulders cleaner, and they are most of what is seen of a crowd.
-    let washed = 0.5 * ramp(1.2, 1.45, point.y);
-    let grime = ramp(-0.25, 0.7, mottle(point * vec3(1.0, 0.6, 1.0) + 11.0, 0.075) - washed)
+    let washed = 0.15 * ramp(1.2, 1.45, point.y);
+    let grime = ramp(-0.4, 0.7, mottle(point * vec3(1.0, 0.6, 1.0) + 11.0, 0.075) - washed)
         .max(ramp(0.022, 0.0, cloth.inside) * 0.7);
     let spatter = ramp(0.5, 0.68, mottle(point + 17.0, 0.06));
     let albedo = LINEN.lerp(DIRT, 0.7 * grime).lerp(CLOT * 2.0, 0.8 * spatter);
-    albedo * (0.8 + 0.2 * cloth.fold)
+    albedo * (0.8 + 0.2 * cloth.fold + 0.18 * noise(point * 70.0))
 }
 
 /// Cloth of some colour, as dirty and bloody as the rest. `fold` is as [`ClothSample::fold`].

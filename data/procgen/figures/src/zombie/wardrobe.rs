@@ -141,7 +141,7 @@ fn cap(mesh: &mut SkinnedMesh) {
 fn hard_hat(mesh: &mut SkinnedMesh) {
     let rim = [[0.016, 0.06, 0.08, 0.0], [0.012, 0.108, 0.14, 0.012], [0.026, 0.09, 0.11, 0.0]];
     let dome = [[0.075, 0.082, 0.1, 0.0], [0.11, 0.055, 0.07, 0.0], [0.128, 0.0, 0.0, 0.0]];
-    cloth(mesh, on_head(0.15), matt([236, 196, 60]), &[rim, dome].concat(), whole);
+    cloth(mesh, on_head(0.15), LIKE_SHIRT, &[rim, dome].concat(), whole);
 }
 
 fn woolly_hat(mesh: &mut SkinnedMesh) {
@@ -166,10 +166,11 @@ fn bandage(mesh: &mut SkinnedMesh) {
 /// Cloth from the chin to the nose, with room for the jaw to drop.
 fn muffle(mesh: &mut SkinnedMesh, stuff: Stuff, covers: fn(Vec3) -> bool) {
     let rings = [
-        [-0.16, 0.045, 0.06, 0.015],
-        [-0.125, 0.064, 0.088, 0.012],
-        [-0.07, 0.074, 0.1, 0.006],
-        [-0.022, 0.08, 0.106, 0.002],
+        [-0.175, 0.012, 0.016, 0.05],
+        [-0.135, 0.05, 0.07, 0.018],
+        [-0.075, 0.066, 0.097, 0.007],
+        [-0.035, 0.074, 0.104, 0.003],
+        [-0.016, 0.07, 0.092, 0.0],
     ];
     cloth(mesh, Loft::upright(SKULL, HEAD).sides(20), stuff, &rings, covers);
 }
