@@ -4,6 +4,7 @@ use ae3d_core::instance::hash;
 use glam::{UVec2, Vec2};
 
 /// A lattice point's value.
+#[inline]
 pub(crate) fn speckle(point: UVec2, seed: u32) -> f32 {
     (hash(point.x ^ point.y << 10 ^ seed << 20) >> 8) as f32 / (1 << 23) as f32 - 1.0
 }
@@ -17,10 +18,11 @@ pub(crate) fn noise(at: Vec2, cells: [u32; 2]) -> f32 {
     let blend = (at - low.as_vec2()).map(|t| t * t * (3.0 - 2.0 * t));
     let [low, high] = [low % cells, (low + 1) % cells];
     let row = |y| {
-        let [left, right] = [low.x, high.x].map(|x| speckle(UVec2::new(x, y), seed));
+        let left = speckle(UVec2::new(low.x, y), seed);
+        let right = speckle(UVec2::new(high.x, y), seed);
         left + (right - left) * blend.x
     };
-    let [near, far] = [low.y, high.y].map(row);
+    let [near, far] = [row(low.y), row(high.y)];
     near + (far - near) * blend.y
 }
 

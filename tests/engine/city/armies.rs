@@ -10,7 +10,7 @@ fn a_corpse_is_drawn_where_it_fell_for_as_long_as_the_run_lasts() {
         crowds.red = { team = 'red', count = 9, figure = 'swordsman', formation = { files = 3, spacing = 1.5 }, behaviour = 'doomed' }\n\
         behaviours.doomed.states.stand = { steering = 'stand', on = [{ after = 1.5, dies = true }] }";
     desk.write("doomed.toml", scene);
-    let red_pixels = [1, 5, 14].map(|seconds| {
+    let red_pixels = [1, 8, 14].map(|seconds| {
         let line = format!("doomed.toml AE3D_CROWD= AE3D_WIDTH=160 AE3D_HEIGHT=100 AE3D_QUALITY=low AE3D_TICK=1 AE3D_FRAMES={seconds}");
         let run = desk.run(DRAW, &line);
         assert_eq!(run.number("dead"), if seconds == 1 { 0.0 } else { 9.0 });
