@@ -258,3 +258,31 @@ fn add_battlements(
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn regiments_stand_off_the_grid_and_clear_of_each_other_and_the_forts() {
+        const REGIMENT_METRES: Vec2 = Vec2::new(8.8, 35.2);
+        let field = Battlefield::holding(400, 18.0, true);
+        let mut stations = Vec::new();
+        for side in [-1.0, 1.0] {
+            for line in 0..field.lines {
+                let open =
+                    field.columns_outwards().filter(|&it| field.plot(side, line, it) == Plot::Open);
+                stations.extend(open.map(|column| field.station(side, line, column)));
+            }
+        }
+
+        for (index, &station) in stations.iter().enumerate() {
+            let is_clear = |other: Vec2, reach: Vec2| (station - other).abs().cmpge(reach).any();
+            assert!(stations[..index].iter().all(|&other| is_clear(other, REGIMENT_METRES)));
+            assert!(field.fort_centres().all(|it| is_clear(it, FORT_HALF + REGIMENT_METRES / 2.0)));
+            assert!((station.abs() + REGIMENT_METRES).cmplt(field.size() / 2.0).all());
+        }
+        let is_off_its_column = |it: &&Vec2| (6.0..34.0).contains(&it.y.rem_euclid(PLOT_METRES.y));
+        assert!(stations.iter().filter(is_off_its_column).count() > stations.len() / 3);
+    }
+}

@@ -8,7 +8,7 @@ const SMOKE_ALBEDO = vec3(0.07, 0.066, 0.062);
 
 // Roughly the colours of a body that is heated, from dull orange at 0.3 to yellow at 1. Pure red would be shown as pink.
 fn glow(heat: f32) -> vec3f {
-    return pow(vec3(heat), vec3(3.0, 3.9, 7.0)) * vec3(11.0, 3.8, 0.8);
+    return pow(vec3(heat), vec3(3.0, 3.9, 7.0)) * vec3(15.0, 6.0, 1.3);
 }
 
 // The density and the heat at a point of the unit ball, and the share of the sun that reaches it.

@@ -22,14 +22,14 @@ const PUDDLE_METRES = 3.5;
 
 // The texel of a splat's pixel: a covered one picked at random, so that a crowd of splats has the mean colour and
 // lighting of its meshes. From low down a dense crowd shows only its heads, so there it is from the pixel's own height.
-fn splat_texel(sprite: Sprite, pixel: vec2i) -> Texel {
+fn splat_texel(sprite: Sprite, pixel: vec2i, pick: u32) -> Texel {
     let view = chosen_view(sprite, vec3(0.5));
     let box = view_box(sprite, view);
     var seed = pixel_seed(sprite, pixel);
     let is_seen_from_low = abs(sprite.elevation) < mix(LOW_VIEW_RADIANS.x, LOW_VIEW_RADIANS.y, unpack2x16unorm(seed).x);
     var texel: Texel;
     for (var attempt = 0u; attempt < TEXEL_TRIES && !texel.is_covered; attempt++) {
-        seed = hash(seed);
+        seed = hash(seed + pick);
         var share = unpack2x16unorm(seed);
         if is_seen_from_low && attempt < TEXEL_TRIES * 2u / 3u {
             let down = (f32(pixel.y - sprite.box.y) + share.y) / f32(sprite.box.w - sprite.box.y);
@@ -41,12 +41,17 @@ fn splat_texel(sprite: Sprite, pixel: vec2i) -> Texel {
     return texel;
 }
 
+fn albedo_of(figure: Figure, texel: Texel) -> vec3f {
+    let paint = unpack4x8unorm(sprite_words[texel.word + texel.plane_words]);
+    return from_srgb(paint.rgb) * palette_colour(figure, palette_of(sprite_words[texel.word]));
+}
+
 fn impostor_hit(slot: u32, pixel: vec2i) -> Hit {
     let figure = figure_at(slot);
     let sprite = sprite_of(figure);
     var texel: Texel;
     if is_splat(sprite) {
-        texel = splat_texel(sprite, pixel);
+        texel = splat_texel(sprite, pixel, 0u);
     } else {
         texel = texel_at(sprite, pixel);
     }
@@ -59,7 +64,12 @@ fn impostor_hit(slot: u32, pixel: vec2i) -> Hit {
         emission = from_srgb(glow) * kinds[figure.kind].glow * frame.emission;
     }
     let normal = sprite_axes(figure, placed(figure, kinds[figure.kind].pivot)).figure * normal_of(shape);
-    let albedo = from_srgb(paint.rgb) * palette_colour(figure, palette_of(shape));
+    var albedo = albedo_of(figure, texel);
+    let from_above = smoothstep(LOW_VIEW_RADIANS.x, LOW_VIEW_RADIANS.y, abs(sprite.elevation));
+    if is_splat(sprite) && from_above > 0.0 {
+        // Its pixel stands for the whole figure. One texel for all that would make a far crowd grainier and darker than it is.
+        albedo = mix(albedo, albedo_of(figure, splat_texel(sprite, pixel, 1u)), 0.5 * from_above);
+    }
     let metalness = round(paint.a * 255.0);
     let surface = Surface(vec3(0.0), normal, roughness_of(shape), albedo, metalness / f32(UNLIT - 1u), IMPOSTOR_STRAY_METRES);
     return Hit(surface, emission, 1.0, 1.0, metalness == f32(UNLIT), GROUND_NONE, figure.position - last_figure_at(slot).position, false);

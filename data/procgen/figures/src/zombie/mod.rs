@@ -23,8 +23,8 @@ pub(crate) const DESIGN: Design = Design {
     further_attacks: &["swipe", "pound", "clutch"],
     outfit: [
         Garment { name: "skin", colours: &SKINS, shades: [0.63, 1.15] },
-        Garment { name: "trousers", colours: &TROUSERS, shades: [0.7, 1.1] },
-        Garment { name: "shirt", colours: &SHIRTS, shades: [0.8, 1.1] },
+        Garment { name: "trousers", colours: &TROUSERS, shades: [0.85, 1.35] },
+        Garment { name: "shirt", colours: &SHIRTS, shades: [1.05, 1.5] },
     ],
     wardrobe: &wardrobe::WARDROBE,
     arms: None,

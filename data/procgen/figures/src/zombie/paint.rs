@@ -22,7 +22,7 @@ const BONE: Vec3 = vec3(0.78, 0.68, 0.45);
 const CATARACT: Vec3 = vec3(0.95, 0.88, 0.55);
 const HAIR: Vec3 = vec3(0.018, 0.014, 0.011);
 const LEATHER: Vec3 = vec3(0.03, 0.018, 0.012);
-const LINEN: Vec3 = vec3(0.8, 0.78, 0.73);
+const LINEN: Vec3 = vec3(0.66, 0.64, 0.59);
 const DIRT: Vec3 = vec3(0.12, 0.088, 0.05);
 
 /// The values of [`Vertex::tint`], as shares of its range.
@@ -147,13 +147,11 @@ fn bleeding(point: Vec3) -> f32 {
 
 /// Plain cloth after weeks of wear.
 fn worn(point: Vec3, cloth: ClothSample) -> Vec3 {
-    // Rain keeps the shoulders cleaner, and they are most of what is seen of a crowd.
-    let washed = 0.15 * ramp(1.2, 1.45, point.y);
-    let grime = ramp(-0.4, 0.7, mottle(point * vec3(1.0, 0.6, 1.0) + 11.0, 0.075) - washed)
+    let grime = ramp(-0.45, 0.6, mottle(point * vec3(1.0, 0.6, 1.0) + 11.0, 0.075))
         .max(ramp(0.022, 0.0, cloth.inside) * 0.7);
     let spatter = ramp(0.5, 0.68, mottle(point + 17.0, 0.06));
-    let albedo = LINEN.lerp(DIRT, 0.7 * grime).lerp(CLOT * 2.0, 0.8 * spatter);
-    albedo * (0.8 + 0.2 * cloth.fold + 0.18 * noise(point * 70.0))
+    let albedo = LINEN.lerp(DIRT, 0.8 * grime).lerp(CLOT * 2.0, 0.8 * spatter);
+    albedo * (0.8 + 0.2 * cloth.fold)
 }
 
 /// Cloth of some colour, as dirty and bloody as the rest. `fold` is as [`ClothSample::fold`].
