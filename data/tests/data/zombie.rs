@@ -158,5 +158,5 @@ fn a_soldier_who_does_not_choose_still_has_a_helmet_and_one_in_128_has_a_banner(
     let lists = Figure::wardrobe("spearman").into_iter();
     let dressed = spearman(lists.fold(FigureOptions::new(), FigureOptions::one_of));
     let choices = Vec::from_iter(dressed.variety.choices.iter().map(|it| (it.parts, it.blanks)));
-    assert_eq!(choices, [(5, 0), (4, 2), (6, 1), (6, 0), (1, 127), (1, 23)]);
+    assert_eq!(choices, [(5, 0), (4, 2), (6, 1), (12, 0), (1, 127), (1, 23)]);
 }

@@ -102,7 +102,7 @@ fn on_head(tip: f32) -> Loft {
 }
 
 fn on_trunk() -> Loft {
-    Loft::upright(Vec3::ZERO, Hold::Body).sides(36)
+    Loft::upright(Vec3::ZERO, Hold::Body).sides(30)
 }
 
 fn raised(rings: &[Ring], by: f32) -> Vec<Ring> {
