@@ -16,7 +16,7 @@ pub use options::{ClipRequest, FigureOptions};
 pub(crate) use pose_bank::{InPlaceClip, RagdollRig};
 pub use pose_bank::{Pose, joint_matrix, mix};
 pub(crate) use sampled_clip::FRAMES_PER_SECOND;
-pub use variety::{Palette, PartChoice, Variety};
+pub use variety::{Glow, Palette, PartChoice, Variety, Wear};
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};

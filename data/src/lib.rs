@@ -44,7 +44,7 @@ pub use error::{DataError, Fault};
 pub use figure::{BakedClip, ClipRequest, Figure, FigureOptions};
 #[doc(hidden)]
 pub use figure::{
-    Bone, JointMatrix, Palette, PartChoice, Pose, PoseBank, Variety, joint_matrix, mix,
+    Bone, Glow, JointMatrix, Palette, PartChoice, Pose, PoseBank, Variety, Wear, joint_matrix, mix,
 };
 #[doc(hidden)]
 pub use footprint::{Rings, footprint};

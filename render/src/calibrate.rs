@@ -113,7 +113,7 @@ impl<'a> CalibrationScene<'a> {
             capture: None,
             figures: 0,
             seconds: 0.0,
-            fires: Default::default(),
+            blasts: Default::default(),
         };
         let props = if pass == Pass::ComputeRaster { RasterSplit::ANY_SIZE } else { 0.0 };
         let split = RasterSplit { figures: 0.0, props };

@@ -2,10 +2,10 @@
 
 use glam::{Vec2, Vec3};
 
-use crate::frame_inputs::{Capture, Fire, FrameInputs, Sea, SoftGround};
+use crate::frame_inputs::{Blast, Capture, FrameInputs, Sea, SoftGround};
 use crate::layout::{
-    ClusterDraw, FireRecord, FrameConstants, MAX_FIRES, Output, SeaRecord, SoftGroundRecord,
-    ViewConstants,
+    BlastRecord, ClusterDraw, FrameConstants, MAX_BLASTS, Output, SCORCH_SECONDS, SeaRecord,
+    SoftGroundRecord, ViewConstants,
 };
 use crate::resources::GpuResources;
 
@@ -87,11 +87,11 @@ impl FrameConstants {
 
         let is_hazy = lighting.haze_per_metre > 0.0
             && tables.lights.iter().any(|light| light.intensity != [0.0; 3]);
-        let (fires, fire_count) = fire_records(inputs);
+        let (blasts, blast_count) = blast_records(inputs);
 
         Self {
-            fires,
-            fire_count,
+            blasts,
+            blast_count,
             view,
             last_view: history.view.unwrap_or(view),
             towards_sun: lighting.towards_sun.into(),
@@ -183,18 +183,19 @@ fn output(capture: Option<Capture>) -> Output {
     }
 }
 
-/// The fires, relative to the eye and farthest first, and their number.
-fn fire_records(inputs: &FrameInputs) -> ([FireRecord; MAX_FIRES as usize], u32) {
-    let mut records = [FireRecord::default(); MAX_FIRES as usize];
+/// The blasts that still show, relative to the eye and farthest first, and their number.
+fn blast_records(inputs: &FrameInputs) -> ([BlastRecord; MAX_BLASTS as usize], u32) {
+    let mut records = [BlastRecord::default(); MAX_BLASTS as usize];
     let mut count = 0;
-    for &Fire { centre, radius, age, seed } in inputs.fires.iter().flatten() {
+    let showing = inputs.blasts.iter().flatten().filter(|blast| blast.seconds < SCORCH_SECONDS);
+    for &Blast { centre, radius, seconds, seed } in showing {
         let centre = (centre - inputs.camera.eye).into();
         records[count] =
-            FireRecord { centre, radius, age, seed: seed.into(), ..Default::default() };
+            BlastRecord { centre, radius, seconds, seed: seed.into(), ..Default::default() };
         count += 1;
     }
 
-    let distance = |record: &FireRecord| Vec3::from(record.centre).length();
+    let distance = |record: &BlastRecord| Vec3::from(record.centre).length();
     records[..count].sort_unstable_by(|a, b| distance(b).total_cmp(&distance(a)));
     (records, count as u32)
 }

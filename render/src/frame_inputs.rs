@@ -2,7 +2,7 @@
 
 use glam::{UVec2, Vec2, Vec3};
 
-use crate::layout::{MAX_FIRES, ViewConstants};
+use crate::layout::{MAX_BLASTS, ViewConstants};
 
 /// A perspective camera with no roll and no far plane.
 #[derive(Clone, Copy, Debug)]
@@ -114,13 +114,13 @@ pub enum Capture {
     Routes,
 }
 
-/// A ball of fire.
+/// An explosion: a ball of fire that rises as smoke, and the scorch that it leaves.
 #[derive(Clone, Copy, Debug)]
-pub struct Fire {
+pub struct Blast {
     pub centre: Vec3,
     pub radius: f32,
-    /// From 0 when it is hottest to 1 when its smoke has cleared.
-    pub age: f32,
+    /// The time since it went off, which is more than 0.
+    pub seconds: f32,
     pub seed: u8,
 }
 
@@ -135,5 +135,5 @@ pub struct FrameInputs {
     pub figures: usize,
     /// The simulated time since the frame before.
     pub seconds: f32,
-    pub fires: [Option<Fire>; MAX_FIRES as usize],
+    pub blasts: [Option<Blast>; MAX_BLASTS as usize],
 }

@@ -34,7 +34,7 @@ pub use content::{
 };
 pub use effects::{Effects, Quality};
 pub use frame_inputs::{
-    Camera, Capture, Fire, FrameInputs, Lighting, Sea, SoftGround, TierDistances,
+    Blast, Camera, Capture, FrameInputs, Lighting, Sea, SoftGround, TierDistances,
 };
 pub use layout::CASTER_MARGIN_METRES;
 pub use loading_screen::LoadingScreen;

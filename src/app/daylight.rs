@@ -58,7 +58,7 @@ const LOW_SUN: SkyKeyframe = SkyKeyframe {
 };
 const DAY: SkyKeyframe = SkyKeyframe {
     light: vec3(1.35, 1.22, 1.02),
-    ambient: vec3(0.39, 0.44, 0.53),
+    ambient: vec3(0.5, 0.52, 0.57),
     zenith: vec3(0.06, 0.18, 0.48),
     horizon: vec3(0.36, 0.47, 0.6),
     glow: vec3(0.28, 0.26, 0.2),

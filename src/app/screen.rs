@@ -326,7 +326,7 @@ impl Screen {
             capture: device.picture.capture,
             figures,
             seconds: timing.advance.seconds,
-            fires: fireballs.flames(timing.lag()).map(|flame| flame.map(send::fire)),
+            blasts: fireballs.latest().map(|it| it.map(|it| send::blast(it, timing.lag()))),
         });
         Ok(())
     }

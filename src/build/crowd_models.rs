@@ -21,7 +21,7 @@ pub(super) const PERSON_HEIGHT: f32 = 1.78;
 const WALK: &str = "walk";
 const IDLE: &str = "idle";
 const DEATH: &str = "death";
-/// The clip that a weapon's projectile, or a built-in figure's wardrobe, brings others in place of.
+/// The clip in place of which a weapon with a projectile plays `shoot`.
 const ATTACK: &str = "attack";
 /// A weapon's clip is fitted to its time between attacks, but plays no slower than this.
 const SLOWEST_ATTACK: f32 = 1.5;
@@ -84,6 +84,13 @@ impl<'a> CrowdModels<'a> {
         if let Some(part) = unmatched.find(|part| figures().all(|it| it.unmatched.contains(part))) {
             let problem = format_args!(
                 "there is no part \"{part}\" in {names}; `ae3d inspect` lists their parts"
+            );
+            return Err(scene.file.error(problem));
+        }
+
+        if crowd.light.is_some() && figures().all(|figure| figure.glow().is_none()) {
+            let problem = format_args!(
+                "a crowd's `light` shines from an emissive material, and there is none in {names}"
             );
             return Err(scene.file.error(problem));
         }
@@ -168,9 +175,12 @@ impl CrowdModel<'_> {
     /// Those of a state's clips that it has.
     pub fn state_clips(&self, crowd: &CrowdNode, name: &str, state: &StateNode) -> Vec<Gait> {
         let mut names = clips_of_state(crowd, name, state);
-        let is_chosen = replacement(crowd, name).or(replacement(crowd, ATTACK)).is_some();
-        if self.loaded.is_built_in && names == [ATTACK] && !is_chosen {
-            names.extend(Figure::further_attacks(&self.loaded.figure.name));
+        if let [clip] = names[..]
+            && self.loaded.is_built_in
+            && replacement(crowd, name).or(replacement(crowd, clip)).is_none()
+            && clip != WALK
+        {
+            names.extend(Figure::variations(&self.loaded.figure.name, clip));
         }
         let mut clips = self.find(names);
         if let Some(weapon) =

@@ -84,7 +84,7 @@ impl Deployment {
     }
 }
 
-/// Each line goes to the crowd that has the least share of its regiments placed, so the kinds alternate in depth.
+/// Each brigade goes to the crowd that has the least share of its regiments placed, so the kinds are mixed.
 fn draw_up(field: &Battlefield, side: f32, mut army: Vec<&mut Posting>) {
     let share = |it: &Posting| it.areas.len() as f32 / it.regiments as f32;
     let is_waiting = |it: &Posting| it.areas.len() < it.regiments;
@@ -102,15 +102,15 @@ fn draw_up(field: &Battlefield, side: f32, mut army: Vec<&mut Posting>) {
     }
 
     let mut lines = 1;
-    for line in 0..field.lines {
+    for brigade in field.brigades(side) {
         let mut owner: Option<usize> = None;
-        for (column, _) in plots(line).filter(|it| it.1 == Plot::Open) {
+        for (line, column) in brigade {
             let waiting = (0..army.len()).filter(|&index| is_waiting(army[index]));
             let neediest = waiting.min_by(|&a, &b| share(army[a]).total_cmp(&share(army[b])));
             owner = owner.filter(|&index| is_waiting(army[index])).or(neediest);
             if let Some(index) = owner {
                 army[index].areas.push(plot(line, column));
-                lines = line + 1;
+                lines = lines.max(line + 1);
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use ae3d_data::{ClipRequest, Figure, FigureOptions};
+use ae3d_data::{ClipRequest, Figure, FigureOptions, Wear};
 use ae3d_impostor::{Atlas, SpritePlan};
 use indexmap::IndexSet;
 
@@ -13,8 +13,9 @@ use super::crowd_models::{
 use super::scene::Scene;
 use super::{BuildContext, FigureKind, Impostors};
 use crate::Error;
+use crate::scene::Light;
 use crate::scene::army::WeaponNode;
-use crate::scene::nodes::CrowdNode;
+use crate::scene::nodes::{CarriedLightNode, CrowdNode};
 use crate::sim::{RagdollKind, RagdollTemplate, body_radius};
 
 /// A record of the instance stream names its kind in a byte.
@@ -46,12 +47,14 @@ pub(super) struct LoadedFigure {
     pub is_built_in: bool,
 }
 
-/// A figure at one height and with one list of tints.
+/// A figure at one height and with one look.
 #[derive(PartialEq)]
 struct Kind {
     figure: usize,
     height: f32,
     tints: Vec<[u8; 3]>,
+    wear: Wear,
+    light: Option<Light>,
 }
 
 /// The figures of some crowds.
@@ -133,10 +136,20 @@ impl CrowdFigures {
 
     /// The index of a kind, which is added if it is new.
     fn kind(&mut self, figure: usize, height: Option<f32>, crowd: &CrowdNode) -> u8 {
-        let height = height.unwrap_or(self.figures[figure].figure.height);
+        let loaded = &self.figures[figure];
+        let height = height.unwrap_or(loaded.figure.height);
         // A single tint travels with each record, so that crowds which differ only in that are of one kind.
         let tints = if crowd.tint.single().is_some() { Vec::new() } else { crowd.tint.to_vec() };
-        let kind = Kind { figure, height, tints };
+        let own = Figure::built_in_wear(&loaded.figure.name).filter(|_| loaded.is_built_in);
+        let wear = Wear {
+            grime: crowd.grime.unwrap_or(own.unwrap_or_default().grime),
+            blood: crowd.blood.unwrap_or(own.unwrap_or_default().blood),
+        };
+        let light = (crowd.light.or_else(|| loaded.is_built_in.then(CarriedLightNode::default)))
+            .filter(|light| light.intensity > 0.0)
+            .map(|light| Light::new(light.colour, light.intensity, light.range));
+
+        let kind = Kind { figure, height, tints, wear, light };
         let index = self.kinds.iter().position(|known| *known == kind).unwrap_or(self.kinds.len());
         if index == self.kinds.len() {
             self.kinds.push(kind);
@@ -167,13 +180,14 @@ impl CrowdFigures {
 
     /// Each kind as it is drawn, and as a ragdoll.
     pub fn into_kinds(self) -> impl Iterator<Item = (FigureKind, Option<RagdollKind>)> {
-        let of_crowds = self.kinds.into_iter().map(move |Kind { figure, height, tints }| {
-            let LoadedFigure { figure, sprites, ragdoll, .. } = &self.figures[figure];
-            let scale = height / figure.height;
-            let plain = FigureKind::plain(figure.clone(), Impostors::Planned(sprites.clone()));
-            let ragdoll = ragdoll.clone().map(|template| RagdollKind { template, scale });
-            (FigureKind { scale, tints, is_grounded: true, ..plain }, ragdoll)
-        });
+        let of_crowds =
+            self.kinds.into_iter().map(move |Kind { figure, height, tints, wear, light }| {
+                let LoadedFigure { figure, sprites, ragdoll, .. } = &self.figures[figure];
+                let scale = height / figure.height;
+                let plain = FigureKind::plain(figure.clone(), Impostors::Planned(sprites.clone()));
+                let ragdoll = ragdoll.clone().map(|template| RagdollKind { template, scale });
+                (FigureKind { scale, tints, wear, light, is_grounded: true, ..plain }, ragdoll)
+            });
         of_crowds.chain(self.arrow_kind.map(|kind| (kind, None)))
     }
 }
@@ -183,7 +197,7 @@ fn check_kinds(scene: &Scene, count: usize) -> Result<(), Error> {
         return Ok(());
     }
     Err(scene.file.error(format_args!(
-        "its crowds have over {MAX_KINDS} kinds of figure, counting each model once for each height and list of tints"
+        "its crowds have over {MAX_KINDS} kinds of figure, counting each model once for each height and look"
     )))
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ae3d_core::Transform;
-use ae3d_data::{Figure, Scenery};
+use ae3d_data::{Figure, Scenery, Wear};
 use ae3d_impostor::{SpritePlan, Sprites};
 
 use super::viewpoint::Viewpoint;
@@ -40,6 +40,9 @@ pub(crate) struct FigureKind {
     pub scale: f32,
     /// The colours, of which each figure takes one by its id. With none, it keeps the model's own.
     pub tints: Vec<[u8; 3]>,
+    pub wear: Wear,
+    /// What shines from where its figure glows.
+    pub light: Option<Light>,
     pub casts_shadow: bool,
     /// Whether it is a crowd's, and so stands on the ground.
     pub is_grounded: bool,
@@ -63,6 +66,8 @@ impl FigureKind {
             impostors,
             scale: 1.0,
             tints: Vec::new(),
+            wear: Wear::default(),
+            light: None,
             casts_shadow: true,
             is_grounded: false,
         }

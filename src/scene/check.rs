@@ -194,6 +194,10 @@ pub(super) fn crowd(crowd: &CrowdNode, at: &Key) -> Checked {
     at.within("speed_spread", crowd.speed_spread, 0.0..=1.0)?;
     at.within("max_slope", crowd.max_slope, 0.0..=85.0)?;
     at.within("max_step", crowd.max_step, 0.0..=100.0)?;
+    at.within("grime", crowd.grime, 0.0..=1.0)?;
+    at.within("blood", crowd.blood, 0.0..=1.0)?;
+    at.join("light").within("intensity", crowd.light.map(|it| it.intensity), 0.0..=1e6)?;
+    at.join("light").within("range", crowd.light.map(|it| it.range), 0.1..=50.0)?;
     let most = |key: &str, count: usize, most: usize, what: &str| {
         at.join(key)
             .require(count <= most, &format!("holds {count} {what}, and the most is {most}"))

@@ -375,6 +375,24 @@ pub(crate) struct CrowdNode {
     /// Lists of parts, of each of which a figure shows one.
     #[serde(default)]
     pub one_of: Vec<Vec<String>>,
+    pub grime: Option<f32>,
+    pub blood: Option<f32>,
+    pub light: Option<CarriedLightNode>,
+}
+
+/// A crowd's `light`, which shines by night from what glows on each figure. By default it is a torch's.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct CarriedLightNode {
+    pub colour: [u8; 3],
+    pub intensity: f32,
+    pub range: f32,
+}
+
+impl Default for CarriedLightNode {
+    fn default() -> Self {
+        Self { colour: [255, 170, 96], intensity: 1.6, range: 7.0 }
+    }
 }
 
 /// A `[cameras.NAME]` table. It has either `eye` and `target`, or `overview`, or `path`.

@@ -1,13 +1,14 @@
 //! The stage and the camera, in the renderer's terms.
 
 use ae3d_jobs::Pool;
-use ae3d_render::{DynamicProp, FigureKind, Fire, FrameChanges, ShadowCasting};
+use ae3d_render::{Blast, DynamicProp, FigureKind, FrameChanges, ShadowCasting};
 
 use super::Stage;
 use super::camera::{Camera, NEAR_METRES};
-use super::fireball::Flame;
+use super::fireball::Fireball;
 use super::frame::MovedProp;
 use crate::build;
+use crate::sim::Explosion;
 
 pub(crate) fn kind(kind: &build::FigureKind) -> FigureKind {
     let shadow = match (kind.casts_shadow, kind.is_grounded) {
@@ -15,7 +16,14 @@ pub(crate) fn kind(kind: &build::FigureKind) -> FigureKind {
         (true, false) => ShadowCasting::Airborne,
         (true, true) => ShadowCasting::Grounded,
     };
-    FigureKind { figure: kind.figure.clone(), scale: kind.scale, tints: kind.tints.clone(), shadow }
+    FigureKind {
+        figure: kind.figure.clone(),
+        scale: kind.scale,
+        tints: kind.tints.clone(),
+        wear: kind.wear,
+        light: kind.light.map(|light| light.0),
+        shadow,
+    }
 }
 
 /// Sends what has changed on a stage. What does not fit waits for the renderer to make room.
@@ -52,6 +60,9 @@ pub(crate) fn camera(camera: &Camera) -> ae3d_render::Camera {
     }
 }
 
-pub(crate) fn fire(Flame { centre, radius, age, seed }: Flame) -> Fire {
-    Fire { centre, radius, age, seed }
+/// An explosion as it was so long before the last tick ended.
+pub(crate) fn blast(fireball: &Fireball, seconds_ago: f32) -> Blast {
+    let Explosion { centre, radius, .. } = fireball.explosion;
+    let seconds = (fireball.seconds - seconds_ago).max(1e-3);
+    Blast { centre, radius, seconds, seed: fireball.number as u8 }
 }

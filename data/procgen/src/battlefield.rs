@@ -2,15 +2,13 @@
 //!
 //! The armies face each other across x = 0. A *line* is a row of regiments along Z, and line 0 is the front.
 
-use ae3d_core::Aabb;
 use ae3d_core::random::Random;
-use ae3d_data::{HeightGrid, HeightImage, Model, Prop};
+use ae3d_data::{HeightGrid, HeightImage, Light, Prop};
 use glam::{Affine3A, UVec2, Vec2, Vec3};
 
 use crate::Town;
+use crate::fort::{self, FORT_HALF};
 use crate::noise::{noise, ramp};
-use crate::quads::{QuadMaterial, QuadMeshBuilder};
-use crate::textures::MaterialKind;
 
 /// The ground that a regiment has, with the lanes about it: along X, and along Z.
 const PLOT_METRES: Vec2 = Vec2::new(14.0, 40.0);
@@ -21,6 +19,10 @@ const GAP_METRES: f32 = 7.0;
 /// The front is this many times as long as an army is deep.
 const BREADTH: f32 = 3.6;
 const MARGIN_METRES: f32 = 90.0;
+/// The further lines that may stand in that margin.
+const RESERVE_LINES: u32 = 5;
+/// The most regiments that stand side by side as one brigade.
+const BRIGADE_COLUMNS: u32 = 3;
 const CELL_METRES: f32 = 4.0;
 const MAX_CELLS: f32 = 1024.0;
 /// The hills repeat after this far.
@@ -28,10 +30,6 @@ const HILLS_METRES: f32 = 4096.0;
 /// There is a fort in every so many columns, over these lines of the eastern army.
 const FORT_EVERY: i32 = 16;
 const FORT_LINES: std::ops::Range<u32> = 1..4;
-/// Its half size, the height of its walls, and the depth of the platform along its front.
-const FORT_HALF: Vec2 = Vec2::new(20.0, 19.5);
-const WALL_METRES: f32 = 5.0;
-const PLATFORM_METRES: f32 = 12.0;
 
 /// The plan of a battlefield.
 #[derive(Clone, Copy, Debug)]
@@ -71,6 +69,31 @@ impl Battlefield {
     pub fn size(&self) -> Vec2 {
         let armies = PLOT_METRES * Vec2::new(2.0 * self.lines as f32, self.columns as f32);
         armies + 2.0 * MARGIN_METRES + Vec2::X * (2.0 * GAP_METRES)
+    }
+
+    /// The places of an army's regiments, by line and column, in the order in which they are filled: in brigades, of
+    /// which the front line is one. So that the rear and the flanks are ragged, some that are far from the front's middle
+    /// come last.
+    pub fn brigades(&self, side: f32) -> Vec<Vec<(u32, i32)>> {
+        let random = Random::new(u64::from(side > 0.0));
+        let is_open = |&(line, column): &(u32, i32)| self.plot(side, line, column) == Plot::Open;
+        let half = self.columns as i32 / 2;
+        let mut brigades = vec![(0.0, Vec::from_iter(self.columns_outwards().map(|it| (0, it))))];
+        for line in 1..self.lines + RESERVE_LINES {
+            let mut first = -half;
+            while first <= half {
+                let dice = random.fork(line).fork(first as u32);
+                let last = half.min(first + (dice.word(0) % BRIGADE_COLUMNS) as i32);
+                let across = (first + last) as f32 / self.columns as f32;
+                let wave = noise(Vec2::new(0.5 + across / 2.0, 0.5 + side / 4.0), [7, 5]);
+                let delay = 0.3 * across.powi(4) + 0.1 * wave + 0.14 * dice.fraction(1);
+                let plots = (first..=last).map(|column| (line, column)).filter(is_open);
+                brigades.push((line as f32 * (1.0 + delay), plots.collect()));
+                first = last + 1;
+            }
+        }
+        brigades.sort_by(|a, b| a.0.total_cmp(&b.0));
+        brigades.into_iter().map(|(_, plots)| plots).collect()
     }
 
     /// The columns, from the middle outwards.
@@ -168,94 +191,24 @@ fn smooth(along: f32) -> f32 {
 impl Town {
     /// Stands a battlefield's forts on its terrain, and gives their props, whose every floor is to be walked.
     pub fn add_forts(&mut self, field: &Battlefield, terrain: &HeightGrid) -> Vec<Prop> {
-        let model = self.add_model(fort());
+        let model = self.add_model(fort::walls());
+        let trim = fort::trim();
+        let trim_model = self.add_model(trim.model);
         let place =
             |at: Vec2| Affine3A::from_translation(Vec3::new(at.x, terrain.height_at(at), at.y));
         let forts: Vec<Prop> = field
             .fort_centres()
             .map(|at| Prop { model, transform: place(at), colour: [255; 3] })
             .collect();
-        self.scenery.props.extend(&forts);
+        for &fort in &forts {
+            self.scenery.props.extend([fort, Prop { model: trim_model, ..fort }]);
+            let placed = trim.lights.iter().filter(|_| self.furnishing.lamps).map(|&light| Light {
+                position: fort.transform.transform_point3(light.position),
+                ..light
+            });
+            self.scenery.lights.extend(placed);
+        }
         forts
-    }
-}
-
-/// A walled yard about the origin, with a platform along its western side, stairs up to that, a gate in each flank,
-/// a tower at each corner, and a keep.
-fn fort() -> Model {
-    const STONE: QuadMaterial = QuadMaterial::new(MaterialKind::Ashlar, [180, 166, 142]);
-    const THICKNESS: f32 = 1.2;
-    const TREADS: u32 = 24;
-    let mut quads = QuadMeshBuilder::default();
-    let Vec2 { x: deep, y: wide } = FORT_HALF;
-    let inner = PLATFORM_METRES - deep;
-    let mut block = |x: [f32; 2], y: [f32; 2], z: [f32; 2]| {
-        let Aabb { min, max } = Aabb::around([0, 1].map(|end| Vec3::new(x[end], y[end], z[end])));
-        quads.cuboid(min.into(), max.into(), STONE);
-        if y[1] > y[0] + 2.0 && y[1] >= WALL_METRES {
-            add_battlements(&mut quads, Aabb { min, max }, x == [-deep, inner], STONE);
-        }
-    };
-
-    block([-deep, inner], [-1.0, WALL_METRES], [-wide, wide]);
-    block([deep - THICKNESS, deep], [-1.0, WALL_METRES], [-wide, wide]);
-    block([6.0, 15.0], [-1.0, 14.0], [-4.5, 4.5]);
-    for side in [-1.0, 1.0] {
-        let flank = [side * (wide - THICKNESS), side * wide];
-        block([inner, 2.0], [-1.0, WALL_METRES], flank);
-        block([6.0, deep], [-1.0, WALL_METRES], flank);
-        block([2.0, 6.0], [3.6, WALL_METRES], flank);
-        for end in [-1.0, 1.0] {
-            block(
-                [end * (deep - 2.0), end * (deep + 1.5)],
-                [-1.0, 9.0],
-                [side * (wide - 1.0), side * (wide + 2.0)],
-            );
-        }
-        for tread in 0..TREADS {
-            let [near, far] = [tread, tread + 1].map(|it| inner + 0.32 * it as f32);
-            let top = WALL_METRES * (TREADS - tread) as f32 / (TREADS + 1) as f32;
-            block([near, far], [-1.0, top], [side * 8.0, side * 11.0]);
-        }
-    }
-    quads.finish(&[])
-}
-
-/// Merlons along the top edges of a block. A platform has a parapet under them, and nothing on its inner side.
-fn add_battlements(
-    quads: &mut QuadMeshBuilder,
-    Aabb { min, max }: Aabb,
-    is_platform: bool,
-    stone: QuadMaterial,
-) {
-    const THICKNESS: f32 = 0.45;
-    const PITCH: f32 = 1.7;
-    let is_thin = (max - min).x.min((max - min).z) < 2.0;
-    for (axis, is_far) in [(0, false), (0, true), (2, false), (2, true)] {
-        let along = 2 - axis;
-        let length = (max - min)[along];
-        if (is_platform && (axis, is_far) == (0, true))
-            || length < 2.0
-            || (is_thin && is_far != (max[axis] > 0.0))
-        {
-            continue;
-        }
-        let (mut low, mut high) = (min.with_y(max.y), max + Vec3::Y * 0.7);
-        if is_far {
-            low[axis] = max[axis] - THICKNESS
-        } else {
-            high[axis] = min[axis] + THICKNESS
-        }
-        quads.cuboid(low.into(), high.into(), stone);
-
-        let count = (length / PITCH).round().max(2.0);
-        let step = length / (2.0 * count - 1.0);
-        (low.y, high.y) = (high.y, high.y + 0.65);
-        for merlon in 0..count as u32 {
-            low[along] = min[along] + 2.0 * merlon as f32 * step;
-            high[along] = low[along] + step;
-            quads.cuboid(low.into(), high.into(), stone);
-        }
     }
 }
 
@@ -269,11 +222,9 @@ mod tests {
         let field = Battlefield::holding(400, 18.0, true);
         let mut stations = Vec::new();
         for side in [-1.0, 1.0] {
-            for line in 0..field.lines {
-                let open =
-                    field.columns_outwards().filter(|&it| field.plot(side, line, it) == Plot::Open);
-                stations.extend(open.map(|column| field.station(side, line, column)));
-            }
+            let plots = field.brigades(side).concat();
+            assert!(plots.len() >= 400);
+            stations.extend(plots.iter().map(|&(line, column)| field.station(side, line, column)));
         }
 
         for (index, &station) in stations.iter().enumerate() {

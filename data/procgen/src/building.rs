@@ -3,6 +3,7 @@
 //! Its first coarse level has flat windows, and its second only those that are lit.
 
 use std::f32::consts::FRAC_PI_2;
+use std::ops::Range;
 
 use ae3d_core::colour::to_linear;
 use ae3d_core::random::Random;
@@ -10,8 +11,9 @@ use ae3d_data::{Cone, Light};
 use glam::{Affine3A, Vec2, Vec3, vec2};
 
 use crate::quads::{QuadMaterial, QuadMeshBuilder};
+use crate::roof::RoofShape;
 use crate::textures::MaterialKind;
-use crate::{ModelWithLights, WHITE, choose, roof, windows};
+use crate::{ModelWithLights, WHITE, choose, lettering, roof, windows};
 
 pub(crate) const LOT_METRES: f32 = 16.0;
 pub(crate) const STOREY_METRES: f32 = 3.0;
@@ -22,7 +24,7 @@ const LEVEL_ERRORS: [f32; 2] = [0.08, 0.45];
 /// The share of windows that are lit, in a city that has seen better nights.
 const LIT_SHARE: f32 = 0.17;
 
-const WALLS: [QuadMaterial; 8] = [
+const WALLS: [QuadMaterial; 13] = [
     QuadMaterial::new(MaterialKind::Brick, [168, 112, 92]),
     QuadMaterial::new(MaterialKind::Brick, [138, 98, 86]),
     QuadMaterial::new(MaterialKind::Brick, [184, 152, 116]),
@@ -31,6 +33,11 @@ const WALLS: [QuadMaterial; 8] = [
     QuadMaterial::new(MaterialKind::Ashlar, [152, 154, 158]),
     QuadMaterial::new(MaterialKind::Plaster, [196, 172, 132]),
     QuadMaterial::new(MaterialKind::Plaster, [140, 156, 150]),
+    QuadMaterial::new(MaterialKind::Plaster, [214, 208, 196]),
+    QuadMaterial::new(MaterialKind::Brick, [104, 80, 68]),
+    QuadMaterial::new(MaterialKind::Plaster, [184, 140, 124]),
+    QuadMaterial::new(MaterialKind::Ashlar, [150, 122, 100]),
+    QuadMaterial::new(MaterialKind::Plaster, [134, 144, 160]),
 ];
 pub(crate) const STONE: QuadMaterial = QuadMaterial::new(MaterialKind::Plaster, [190, 186, 176]);
 pub(crate) const IRON: QuadMaterial = QuadMaterial::new(MaterialKind::Iron, [62, 62, 66]);
@@ -45,13 +52,55 @@ const ROOM_LIGHTS: [[u8; 3]; 6] = [
 const NEONS: [[u8; 3]; 4] = [[255, 44, 36], [40, 214, 200], [255, 60, 130], [96, 230, 96]];
 const SHOP_PAINTS: [[u8; 3]; 4] = [[52, 84, 70], [110, 46, 42], [50, 62, 96], [60, 58, 56]];
 
+const TRADES: [&str; 16] = [
+    "BAKERY", "BOOKS", "LAUNDRY", "DELI", "SHOES", "TAILOR", "PAWN", "MARKET", "FLOWERS", "BARBER",
+    "TOOLS", "RECORDS", "CHEMIST", "DINER", "GROCER", "OPTICS",
+];
+const NEON_WORDS: [&str; 6] = ["CAFE", "OPEN", "HELP", "SALE", "BAR", "HOTEL"];
+/// Each building of a kit takes the next of these, and of the walls. Their counts have no common factor.
+const DESIGNS: [(Ornament, RoofShape); 16] = [
+    (Ornament::Lintels, RoofShape::Flat),
+    (Ornament::Shutters, RoofShape::Hipped),
+    (Ornament::Ribbons, RoofShape::Flat),
+    (Ornament::Balconies, RoofShape::Mansard),
+    (Ornament::Lintels, RoofShape::Gabled { ridges: 1 }),
+    (Ornament::Pilasters, RoofShape::Penthouse),
+    (Ornament::Courses, RoofShape::Gabled { ridges: 2 }),
+    (Ornament::Balconies, RoofShape::Flat),
+    (Ornament::Courses, RoofShape::Hipped),
+    (Ornament::Ribbons, RoofShape::Penthouse),
+    (Ornament::Pilasters, RoofShape::Mansard),
+    (Ornament::Shutters, RoofShape::Gabled { ridges: 1 }),
+    (Ornament::Courses, RoofShape::Flat),
+    (Ornament::Pilasters, RoofShape::Gabled { ridges: 3 }),
+    (Ornament::Lintels, RoofShape::Penthouse),
+    (Ornament::Lintels, RoofShape::Hipped),
+];
+/// The one building of a kit that has a dome.
+const LANDMARK: u32 = 29;
+
+/// What a facade has besides its windows.
+#[derive(Clone, Copy, PartialEq)]
+enum Ornament {
+    Lintels,
+    Shutters,
+    Balconies,
+    Pilasters,
+    /// A band of stone under each storey's windows.
+    Courses,
+    /// The windows themselves run from end to end.
+    Ribbons,
+}
+
 /// The style that a building's four facades share.
 struct FacadeStyle {
     storeys: u32,
     bays: u32,
     window: Vec2,
     wall: QuadMaterial,
-    lintels: bool,
+    ornament: Ornament,
+    /// The colour of its woodwork.
+    paint: [u8; 3],
 }
 
 impl FacadeStyle {
@@ -68,18 +117,29 @@ impl FacadeStyle {
     }
 }
 
-/// With `storeys` floors, the ground floor included.
-pub(crate) fn building(storeys: u32, random: Random) -> ModelWithLights {
+/// One of a kit, by its number. It has `storeys` floors, the ground floor included.
+pub(crate) fn building(number: u32, storeys: u32, random: Random) -> ModelWithLights {
+    let (ornament, roof_shape) = match number {
+        LANDMARK => (Ornament::Pilasters, RoofShape::Domed),
+        _ => choose(&DESIGNS, number),
+    };
+    let bays = 4 + random.word(0) % 3;
+    let width = match ornament {
+        Ornament::Ribbons => (LOT_METRES - 0.8) / bays as f32 - 0.3,
+        Ornament::Shutters => 1.05,
+        _ => 1.1 + 0.5 * random.fraction(1),
+    };
     let style = FacadeStyle {
         storeys,
-        bays: 4 + random.word(0) % 3,
-        window: vec2(1.1 + 0.35 * random.fraction(1), 1.5 + 0.3 * random.fraction(2)),
-        wall: choose(&WALLS, random.word(3)),
-        lintels: random.fraction(4) < 0.6,
+        bays,
+        window: vec2(width, 1.45 + 0.45 * random.fraction(2)),
+        wall: choose(&WALLS, number),
+        ornament,
+        paint: choose(&SHOP_PAINTS, random.word(3)),
     };
     let mut quads = QuadMeshBuilder::default();
     let mut lights = Vec::new();
-    roof::roof(&mut quads, style.top(), style.wall, random.fork(4));
+    roof::roof(&mut quads, roof_shape, style.top(), style.wall, random.fork(4));
     for side in 0..4 {
         quads.transform = Affine3A::from_rotation_y(side as f32 * FRAC_PI_2)
             * Affine3A::from_translation(Vec3::Z * HALF);
@@ -149,25 +209,64 @@ impl FacadeBuilder<'_> {
                 let light =
                     (dice.fraction(0) < LIT_SHARE).then(|| choose(&ROOM_LIGHTS, dice.word(1)));
                 self.pane(min, max, windows::house(dice.word(2)), light);
-                self.quads.ledge(
-                    min - vec2(0.1, 0.12),
-                    vec2(max.x + 0.1, min.y + 0.01),
-                    0.1,
-                    STONE.detail(),
-                );
-                if style.lintels {
-                    self.quads.ledge(
-                        vec2(min.x - 0.14, max.y - 0.01),
-                        max + vec2(0.14, 0.22),
+                self.dress_window(min, max, dice);
+            }
+        }
+    }
+
+    fn dress_window(&mut self, min: Vec2, max: Vec2, dice: Random) {
+        let stone = STONE.detail();
+        self.quads.ledge(min - vec2(0.1, 0.12), vec2(max.x + 0.1, min.y + 0.01), 0.1, stone);
+        let wood = QuadMaterial::new(MaterialKind::Planks, self.style.paint);
+        match self.style.ornament {
+            Ornament::Lintels => {
+                let corner = vec2(min.x - 0.14, max.y - 0.01);
+                self.quads.ledge(corner, max + vec2(0.14, 0.22), 0.05, stone);
+            }
+            Ornament::Shutters => {
+                let is_shut = dice.fraction(4) < 0.2;
+                let lefts =
+                    if is_shut { [min.x, max.x - 0.52] } else { [min.x - 0.54, max.x + 0.02] };
+                for left in lefts {
+                    self.quads.wall(
+                        vec2(left, min.y),
+                        vec2(left + 0.52, max.y),
                         0.05,
-                        STONE.detail(),
+                        wood.up_to(1),
                     );
                 }
-                if dice.fraction(3) < 0.06 {
-                    let cooler = QuadMaterial::new(MaterialKind::Enamel, [190, 190, 184]).detail();
-                    self.quads.ledge(min + vec2(0.2, -0.7), min + vec2(0.95, -0.2), 0.36, cooler);
-                }
             }
+            Ornament::Balconies if dice.fraction(4) < 0.45 => {
+                let [low, high] = [min - vec2(0.4, 0.85), vec2(max.x + 0.4, min.y + 0.1)];
+                self.quads.ledge(low, high.with_y(low.y + 0.15), 0.85, stone);
+                self.quads.ledge(
+                    low + vec2(0.05, 0.15),
+                    high - vec2(0.05, 0.0),
+                    0.8,
+                    wood.up_to(1),
+                );
+            }
+            _ => {}
+        }
+
+        let mishap = dice.fraction(3);
+        if mishap < 0.04 {
+            let cooler = QuadMaterial::new(MaterialKind::Enamel, [190, 190, 184]).detail();
+            self.quads.ledge(min + vec2(0.2, -0.7), min + vec2(0.95, -0.2), 0.36, cooler);
+        } else if mishap < 0.04 + 0.9 / min.y {
+            self.board_up(min, max, dice.fork(0));
+        }
+    }
+
+    /// Planks that were nailed across in a hurry.
+    fn board_up(&mut self, min: Vec2, max: Vec2, dice: Random) {
+        let boards = QuadMaterial::new(MaterialKind::Planks, [170, 142, 104]).up_to(1);
+        for plank in 0..4_u32 {
+            let height = |end: u32| (plank as f32 + dice.fraction(2 * plank + end)) / 4.5;
+            let [left, right] = [(min.x - 0.1, 0), (max.x + 0.1, 1)].map(|(x, end)| {
+                Vec3::new(x, min.y + (max.y - min.y) * height(end), 0.06 + 0.004 * plank as f32)
+            });
+            self.quads.quad([left, right, right + Vec3::Y * 0.2, left + Vec3::Y * 0.2], boards);
         }
     }
 
@@ -195,61 +294,40 @@ impl FacadeBuilder<'_> {
     }
 
     fn shop(&mut self, min: Vec2, max: Vec2, dice: Random) {
+        const NEON_STATES: Range<f32> = 0.7..0.84;
         let middle = (min.x + max.x) / 2.0;
         let colour = choose(&SHOP_PAINTS, dice.word(0));
         let fascia = QuadMaterial::new(MaterialKind::Enamel, colour).up_to(1);
         self.quads.ledge(vec2(min.x - 0.2, max.y + 0.08), max + vec2(0.2, 0.72), 0.12, fascia);
         let state = dice.fraction(1);
+        let sign = vec2(middle, max.y + 0.22);
+        if !NEON_STATES.contains(&state) {
+            let letters = QuadMaterial::new(MaterialKind::Matt, [214, 200, 160]).detail();
+            lettering::write(self.quads, choose(&TRADES, dice.word(4)), sign, 0.36, 0.13, letters);
+        }
         if state < 0.3 {
             let boards = QuadMaterial::new(MaterialKind::Planks, [128, 112, 92]);
             self.quads.wall(min, max, -RECESS_METRES, boards.detail());
             self.quads.wall(min, max, 0.02, boards.coarse().up_to(1));
             return;
         }
-        let light = (state > 0.84).then(|| choose(&ROOM_LIGHTS, dice.word(2)));
+        let light = (state >= NEON_STATES.end).then(|| choose(&ROOM_LIGHTS, dice.word(2)));
         let riser = vec2(max.x, min.y + 0.55);
         self.quads.wall(min, riser, -RECESS_METRES, fascia.detail());
         self.pane(vec2(min.x, riser.y), max, windows::shop(dice.word(3)), light);
         if let Some(colour) = light {
             self.shine(Vec3::new(middle, 2.1, 0.3), colour, 3.0);
-        } else if state > 0.7 {
-            self.neon_sign(vec2(middle, max.y + 0.22), dice.fork(0));
+        } else if NEON_STATES.contains(&state) {
+            self.neon_sign(sign, dice.fork(0));
         } else if state > 0.55 {
             self.awning(min.x, max, QuadMaterial::new(MaterialKind::Matt, colour).up_to(1));
         }
     }
 
-    /// Each letter is some of a figure eight's seven strokes: CAFE, OPEN, HELP or SALE.
     fn neon_sign(&mut self, foot: Vec2, dice: Random) {
-        const STROKES: [[f32; 4]; 7] = [
-            [0.0, 0.0, 1.0, 0.0],
-            [0.0, 1.0, 1.0, 1.0],
-            [0.0, 2.0, 1.0, 2.0],
-            [0.0, 0.0, 0.0, 1.0],
-            [0.0, 1.0, 0.0, 2.0],
-            [1.0, 0.0, 1.0, 1.0],
-            [1.0, 1.0, 1.0, 2.0],
-        ];
-        const WORDS: [&[u8]; 4] = [
-            &[0x1d, 0x7e, 0x1e, 0x1f],
-            &[0x7d, 0x5e, 0x1f, 0x7c],
-            &[0x7a, 0x1f, 0x19, 0x5e],
-            &[0x37, 0x7e, 0x19, 0x1f],
-        ];
         let colour = choose(&NEONS, dice.word(0));
-        for (letter, place) in choose(&WORDS, dice.word(1)).iter().zip(-2..) {
-            let point = |x: f32, y: f32| foot + vec2(place as f32 * 0.42 + x * 0.24, y * 0.18);
-            for (_, [x0, y0, x1, y1]) in
-                (0..).zip(STROKES).filter(|(bit, _)| letter >> bit & 1 == 1)
-            {
-                self.quads.wall(
-                    point(x0, y0) - 0.02,
-                    point(x1, y1) + 0.02,
-                    0.14,
-                    QuadMaterial::new(MaterialKind::Neon, colour).up_to(1),
-                );
-            }
-        }
+        let tubes = QuadMaterial::new(MaterialKind::Neon, colour).up_to(1);
+        lettering::write(self.quads, choose(&NEON_WORDS, dice.word(1)), foot, 0.36, 0.14, tubes);
         self.shine((foot + Vec2::Y * 0.1).extend(0.9), colour, 4.0);
     }
 
@@ -286,6 +364,18 @@ impl FacadeBuilder<'_> {
         moulding(GROUND_FLOOR_METRES - 0.12, GROUND_FLOOR_METRES + 0.14, 0.16, STONE.up_to(1));
         moulding(top - 0.45, top - 0.2, 0.16, STONE.detail());
         moulding(top - 0.2, top + 0.05, 0.4, STONE.up_to(1));
+        if matches!(self.style.ornament, Ornament::Courses | Ornament::Ribbons) {
+            for floor in (1..self.style.storeys).map(|storey| self.style.floor_height(storey)) {
+                moulding(floor + 0.35, floor + 0.72, 0.07, STONE.up_to(1));
+            }
+        }
+        if self.style.ornament == Ornament::Pilasters {
+            let half_bay = (self.style.bay_middle(1) - self.style.bay_middle(0)) / 2.0;
+            for x in (0..=self.style.bays).map(|bay| self.style.bay_middle(bay) - half_bay) {
+                let corners = [vec2(x - 0.26, GROUND_FLOOR_METRES), vec2(x + 0.26, top - 0.3)];
+                self.quads.ledge(corners[0], corners[1], 0.13, STONE.up_to(1));
+            }
+        }
         self.quads.bar([HALF - 0.3, 0.0, 0.08], [HALF - 0.3, top - 0.4, 0.08], 0.06, IRON.detail());
         if self.random.fraction(2) < 0.3 {
             self.fire_escape(

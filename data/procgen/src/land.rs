@@ -4,15 +4,15 @@ use std::f32::consts::TAU;
 use std::sync::Arc;
 
 use ae3d_core::colour::to_srgb;
-use ae3d_data::{GroundSurface, Material, Mesh, Model, Part, Vertex};
+use ae3d_data::{GroundSurface, Material, Mesh, Model, Part, Prop, Vertex};
 use ae3d_jobs::Pool;
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 use image::RgbaImage;
 
 use crate::noise::{noise, ramp};
 use crate::textures::{GROUND_SHADE, MaterialKind};
 use crate::woods::{COPSE_METRES, copse};
-use crate::{Town, WHITE, choose};
+use crate::{Town, choose};
 
 /// Level ground reaches the first past the walked ground's corners, and the hills then take up the second.
 const PLAIN_METRES: f32 = 500.0;
@@ -27,6 +27,8 @@ const SUNK_METRES: f32 = 6.0;
 /// The places that are tried for a copse, and the room that is left between one and the walked ground.
 const COPSE_ATTEMPTS: u32 = 1000;
 const VERGE_METRES: f32 = 100.0;
+/// The most by which a copse is enlarged.
+const WIDEST: f32 = 1.5;
 /// What multiplies the ground's colour where trees stand.
 const WOODS: Vec3 = Vec3::new(0.36, 0.5, 0.38);
 
@@ -96,16 +98,25 @@ impl Town {
     /// They gather where noise is high, on the plain outside the rectangle.
     fn add_copses(&mut self, centre: Vec2, size: Vec2, hills: &Hills, pool: &Pool) {
         let random = self.dice(size);
-        let models = [0, 1].map(|shape| self.add_model(copse(self.random.fork(shape), pool)));
+        let models = [0, 1, 2, 3].map(|shape| self.add_model(copse(self.random.fork(shape), pool)));
         let reach = hills.inner_metres + 500.0;
         for attempt in 0..COPSE_ATTEMPTS {
             let dice = random.fork(attempt);
             let at = (Vec2::new(dice.fraction(0), dice.fraction(1)) * 2.0 - 1.0) * reach;
-            let is_clear = (at.abs() - size / 2.0).max_element() > COPSE_METRES + VERGE_METRES;
-            let is_wooded = noise(at / PERIOD_METRES, [173, 181]) > dice.fraction(2) - 0.2;
+            let is_clear =
+                (at.abs() - size / 2.0).max_element() > WIDEST * COPSE_METRES + VERGE_METRES;
+            let is_wooded =
+                noise(at / PERIOD_METRES, [113, 109]) > 0.55 * dice.fraction(2).sqrt() - 0.2;
             if is_clear && is_wooded && hills.height_at(at) < 1.0 {
                 let model = choose(&models, dice.word(3));
-                self.place(model, centre + at, 0.0, dice.fraction(4) * TAU, WHITE);
+                let size = 0.5 + 0.5 * dice.fraction(5);
+                let transform = Affine3A::from_scale_rotation_translation(
+                    Vec3::splat(size * WIDEST),
+                    Quat::from_rotation_y(dice.fraction(4) * TAU),
+                    (centre + at).extend(0.0).xzy(),
+                );
+                let colour = [6, 7, 8].map(|channel| 255 - (dice.word(channel) % 44) as u8);
+                self.scenery.props.push(Prop { model, transform, colour });
             }
         }
     }
@@ -149,8 +160,6 @@ impl Hills {
 
 #[cfg(test)]
 mod tests {
-    use glam::Vec3Swizzles;
-
     use super::*;
     use crate::Furnishing;
 

@@ -8,13 +8,16 @@
 mod battlefield;
 mod building;
 mod car;
+mod fort;
 mod furniture;
 mod grid;
 mod land;
+mod lettering;
 mod noise;
 mod props;
 mod quads;
 mod roof;
+mod roof_clutter;
 mod streets;
 mod surfaces;
 mod terrain;

@@ -2,11 +2,11 @@
 //!
 //! A simplifier would see a window as part of a flat wall and drop it, lit or not.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{FRAC_PI_2, TAU};
 
 use ae3d_core::Aabb;
 use ae3d_data::{Cluster, Lod, Model, Vertex};
-use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 
 use crate::textures::MaterialKind;
 
@@ -104,6 +104,21 @@ impl QuadMeshBuilder {
         self.sleeve(min.xy(), max.xy(), [min.z, max.z], paint);
         self.wall(min.xy(), max.xy(), max.z, paint);
         self.wall(Vec2::new(max.x, min.y), Vec2::new(min.x, max.y), min.z, paint);
+    }
+
+    /// The four slopes between two level rectangles about the Y axis, given by their half sizes and their heights.
+    pub fn hipped(&mut self, [low, high]: [Vec2; 2], [foot, top]: [f32; 2], paint: QuadMaterial) {
+        let whole = self.transform;
+        for side in 0..4 {
+            let [low, high] = [low, high].map(|half| if side % 2 == 0 { half } else { half.yx() });
+            // Each is made facing +Z, so that the courses of its texture are level.
+            self.transform = whole * Affine3A::from_rotation_y(side as f32 * FRAC_PI_2);
+            let corner = |half: Vec2, y, sign: f32| Vec3::new(sign * half.x, y, half.y);
+            let [a, b] = [-1.0, 1.0].map(|sign| corner(low, foot, sign));
+            let [d, c] = [-1.0, 1.0].map(|sign| corner(high, top, sign));
+            self.quad([a, b, c, d], paint);
+        }
+        self.transform = whole;
     }
 
     /// A smooth skin over closed rings of equally many points, which run anticlockwise as seen from

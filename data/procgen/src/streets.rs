@@ -3,6 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 use std::ops::RangeInclusive;
 
+use ae3d_core::random::Random;
 use ae3d_data::{Cone, Light, Prop};
 use ae3d_jobs::Pool;
 use glam::{Affine3A, Quat, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
@@ -18,7 +19,9 @@ use crate::{
 const KERB_HEIGHT: f32 = 0.14;
 /// The share of a street's width that each of its pavements takes.
 const PAVEMENT_SHARE: f32 = 0.2;
-const BUILDING_MODELS: usize = 20;
+const BUILDING_MODELS: usize = 32;
+/// The most by which a party wall is off the grid of lots.
+const PARTY_WALL_METRES: f32 = 2.4;
 /// The first car has a lamp burning.
 const CAR_COLOURS: [[u8; 3]; 5] =
     [[190, 186, 170], [140, 44, 38], [58, 84, 120], [196, 160, 60], [70, 92, 74]];
@@ -87,13 +90,7 @@ impl Town {
             let centre = (Vec2::new(column as f32, row as f32) + 0.5) * period;
             self.add_pavement(kit, centre);
             self.obstacles.push(standing(centre, Vec2::splat(BLOCK_METRES), STOREY_METRES));
-            for lot in 0..9 {
-                let at =
-                    centre + (Vec2::new((lot % 3) as f32, (lot / 3) as f32) - 1.0) * LOT_METRES;
-                self.add_building(kit, at, lot % 2, |light| {
-                    (light - centre).abs().max_element() > BLOCK_METRES / 2.0
-                });
-            }
+            self.add_block(kit, centre);
             self.place(kit.markings, centre - Vec2::Y * period / 2.0, 0.0, 0.0, WHITE);
             self.place(kit.markings, centre - Vec2::X * period / 2.0, 0.0, FRAC_PI_2, WHITE);
             for outwards in [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y] {
@@ -138,7 +135,7 @@ impl Town {
             self.obstacles.push(standing(row, Vec2::new(length, LOT_METRES), STOREY_METRES));
             for lot in 0..lots as u32 {
                 let along = Vec2::X * ((lot as f32 + 0.5) * LOT_METRES - length / 2.0);
-                self.add_building(kit, row + along, lot % 2, |light| {
+                self.add_building(kit, row + along, Vec2::splat(LOT_METRES), lot % 2, |light| {
                     (light - wall).dot(outwards) > 0.0
                 });
                 if lot % 2 == 0 {
@@ -167,7 +164,7 @@ impl Town {
         let storeys =
             |index: u32| least + index * (most.saturating_sub(least) + 1) / BUILDING_MODELS as u32;
         let buildings = pool.map(BUILDING_MODELS, |index| {
-            building(storeys(index as u32), random.fork(index as u32))
+            building(index as u32, storeys(index as u32), random.fork(index as u32))
         });
         let cars = (0..)
             .zip(CAR_COLOURS)
@@ -225,23 +222,50 @@ impl Town {
         self.pavements.push(standing(centre, kit.pavement_size, KERB_HEIGHT));
     }
 
+    /// Three rows of three buildings, each stretched to a lot of its own size.
+    fn add_block(&mut self, kit: &StreetKit, centre: Vec2) {
+        let half = BLOCK_METRES / 2.0;
+        let edges = |dice: Random| {
+            let [first, second] =
+                [0, 1].map(|wall| PARTY_WALL_METRES * (2.0 * dice.fraction(wall) - 1.0));
+            [-half, first - LOT_METRES / 2.0, second + LOT_METRES / 2.0, half]
+        };
+        let dice = self.dice(centre);
+        let oriented = |it: Vec2| if dice.fraction(2) < 0.5 { it } else { it.yx() };
+        for (across, row) in edges(dice).windows(2).zip(0..) {
+            for (along, lot) in edges(dice.fork(row)).windows(2).zip(0..) {
+                let [min, max] = [0, 1].map(|end| oriented(Vec2::new(along[end], across[end])));
+                self.add_building(
+                    kit,
+                    centre + min.midpoint(max),
+                    max - min,
+                    2 * (row % 2) + lot % 2,
+                    |light| (light - centre).abs().max_element() > half,
+                );
+            }
+        }
+    }
+
     /// Neighbours differ in `parity`, and so by a hair in width: no two walls share a plane.
     fn add_building(
         &mut self,
         kit: &StreetKit,
         centre: Vec2,
+        size: Vec2,
         parity: u32,
         is_street: impl Fn(Vec2) -> bool,
     ) {
         let dice = self.dice(centre);
-        let width = 1.001 + 0.004 * parity as f32;
-        let stretch = Affine3A::from_scale(Vec3::new(width, 0.97 + 0.08 * dice.fraction(0), width));
-        let transform = standing_at(centre, 0.0, (dice.word(1) % 4) as f32 * FRAC_PI_2) * stretch;
+        let wide = size / LOT_METRES * (1.001 + 0.002 * parity as f32);
+        let stretch =
+            Affine3A::from_scale(Vec3::new(wide.x, 0.97 + 0.08 * dice.fraction(0), wide.y));
+        let turn = Affine3A::from_rotation_y((dice.word(1) % 4) as f32 * FRAC_PI_2);
+        let transform = standing_at(centre, 0.0, 0.0) * stretch * turn;
         let shade = 255 - (dice.word(2) % 40) as u8;
         let prefab = &kit.buildings[dice.word(3) as usize % BUILDING_MODELS];
         self.put(prefab, transform, [shade; 3], is_street);
         let height = self.scenery.models[prefab.model as usize].bounds.max.y;
-        self.add_solid(centre, 0.0, Vec3::new(LOT_METRES, height, LOT_METRES));
+        self.add_solid(centre, 0.0, Vec3::new(size.x, height, size.y));
     }
 
     fn add_lamp(&mut self, kit: &StreetKit, at: Vec2, towards_road: Vec2) {

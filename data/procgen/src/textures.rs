@@ -74,9 +74,9 @@ impl MaterialKind {
             [const { OnceLock::new() }; _];
         MADE[self as usize].get_or_init(|| match self {
             Self::Asphalt => self.relief(asphalt),
-            Self::Flagstone => self.relief(|at| masonry(at, [6, 8], 0.6, 0.45)),
-            Self::Brick => self.relief(|at| masonry(at, [12, 36], 1.0, 0.8)),
-            Self::Ashlar => self.relief(|at| masonry(at, [4, 10], 0.7, 0.6)),
+            Self::Flagstone => self.relief(|at| masonry(at, [6, 8], 0.6, 0.45, 0.13)),
+            Self::Brick => self.relief(|at| masonry(at, [12, 36], 1.0, 0.8, 0.17)),
+            Self::Ashlar => self.relief(|at| masonry(at, [4, 10], 0.7, 0.6, 0.06)),
             Self::Plaster => self.relief(plaster),
             Self::Planks => self.relief(planks),
             Self::Enamel => {
@@ -184,8 +184,9 @@ fn asphalt(at: Vec2) -> Texel {
     }
 }
 
-/// Courses of blocks in a running bond. `joint` is in texels either side, and `mortar` is a shade.
-fn masonry(at: Vec2, blocks: [u32; 2], joint: f32, mortar: f32) -> Texel {
+/// Courses of blocks in a running bond. `joint` is in texels either side, `mortar` is a shade, and blocks' own
+/// shades differ by `spread`.
+fn masonry(at: Vec2, blocks: [u32; 2], joint: f32, mortar: f32, spread: f32) -> Texel {
     let blocks = UVec2::from(blocks);
     let mut place = at * blocks.as_vec2();
     place.x += (place.y as u32 % 2) as f32 * 0.5;
@@ -193,7 +194,7 @@ fn masonry(at: Vec2, blocks: [u32; 2], joint: f32, mortar: f32) -> Texel {
     let from_edge = ((0.5 - inside.abs()) / blocks.as_vec2() * SIDE as f32).min_element();
     let face = ramp(from_edge, joint - 0.5, joint + 0.7);
     let [own, warmth, tilt] = [2, 3, 4].map(|seed| speckle(place.as_uvec2() % blocks, seed));
-    let block = (0.72 + 0.17 * own) * (Vec3::ONE + Vec3::new(0.05, 0.0, -0.06) * warmth);
+    let block = (0.72 + spread * own) * (Vec3::ONE + Vec3::new(0.05, 0.0, -0.06) * warmth);
     let weathered = 1.0 + 0.24 * stains(at) + 0.1 * streaks(at) + 0.1 * grain(at);
     Texel {
         shade: Vec3::splat(mortar * 0.6).lerp(block, face) * weathered,

@@ -12,7 +12,7 @@ use super::{FRAMES_PER_SECOND, InPlaceClip, RagdollRig, find_clip, find_like};
 use crate::parts::is_named;
 use crate::{
     Bone, ClipRequest, DataError, Figure, FigureOptions, Material, Mesh, Palette, Part, Variety,
-    Vertex,
+    Vertex, Wear,
 };
 
 /// The frames in which an arrow turns from straight down to straight up.
@@ -21,7 +21,7 @@ const PITCHES: u32 = 37;
 impl Figure {
     /// The lists for [`FigureOptions::one_of`] with which a crowd of some built-in figure dresses, unless it has its own.
     pub fn wardrobe(name: &str) -> Vec<Vec<&'static str>> {
-        let choices = DESIGNS.iter().filter(|it| it.name == name).flat_map(|it| it.wardrobe);
+        let choices = design_named(name).into_iter().flat_map(|it| it.wardrobe);
         let list = |choice: &WardrobeChoice| {
             let names = choice.parts.iter().map(|part| part.name);
             names.chain(std::iter::repeat_n("", choice.blanks)).collect()
@@ -44,7 +44,7 @@ impl Figure {
     /// The soldiers have the zombie's clips but for its other walks, its other attacks and `stagger`. A tint colours their `livery`, unless the
     /// options name their `skin` or their `gear`.
     pub fn built_in(name: &str, options: &FigureOptions, pool: &Pool) -> Result<Self, DataError> {
-        let Some(design) = DESIGNS.iter().find(|design| design.name == name) else {
+        let Some(design) = design_named(name) else {
             let allowed = "zombie, spearman, swordsman, archer or giant";
             return Err(DataError::BadOption { option: "figure", value: name.into(), allowed });
         };
@@ -94,19 +94,23 @@ impl Figure {
         DESIGNS.iter().map(|design| design.name).find(|name| path.as_os_str() == *name)
     }
 
-    /// The clips that a built-in figure may play in place of `attack`.
+    /// The clips that a built-in figure may play in place of one.
     #[doc(hidden)]
-    pub fn further_attacks(name: &str) -> &'static [&'static str] {
-        DESIGNS.iter().find(|design| design.name == name).map_or(&[], |it| it.further_attacks)
+    pub fn variations(name: &str, clip: &str) -> &'static [&'static str] {
+        let variations = design_named(name).map_or(&[][..], |design| design.variations);
+        variations.iter().find(|it| it.of == clip).map_or(&[], |it| it.clips)
+    }
+
+    /// The marks on a built-in figure, unless its crowd has its own.
+    #[doc(hidden)]
+    pub fn built_in_wear(name: &str) -> Option<Wear> {
+        design_named(name).map(|design| Wear { grime: 1.0, blood: design.blood })
     }
 
     /// The radius of a built-in figure's body, over its height.
     #[doc(hidden)]
     pub fn built_in_girth(name: &str) -> Option<f32> {
-        DESIGNS
-            .iter()
-            .find(|design| design.name == name)
-            .map(|design| design.radius / design.height)
+        design_named(name).map(|design| design.radius / design.height)
     }
 
     /// An arrow, whose one clip pitches it about its tip from straight down to straight up.
@@ -138,6 +142,10 @@ impl Figure {
             pool,
         )
     }
+}
+
+fn design_named(name: &str) -> Option<&'static Design> {
+    DESIGNS.iter().find(|design| design.name == name)
 }
 
 /// A design's body, and those of its optional parts that the options choose among and do not hide.
@@ -196,11 +204,10 @@ impl ClipBaker {
         let deaths =
             find_deaths(&names).into_iter().filter(|_| options.deaths).map(|index| names[index]);
         let is_varied = options.clips.is_empty() && !options.choices.is_empty();
-        let attacks = options.extras.iter().any(|it| it.name == "attack");
-        let further = (design.further_walks.iter())
-            .chain(design.further_attacks.iter().filter(|_| attacks))
-            .copied()
-            .filter(|_| is_varied);
+        let is_asked =
+            |clip: &str| requests.iter().chain(&options.extras).any(|it| it.name == clip);
+        let varied = design.variations.iter().filter(|it| is_varied && is_asked(it.of));
+        let further = varied.flat_map(|it| it.clips).copied();
         let last: Vec<ClipRequest> =
             idle.into_iter().chain(deaths).chain(further).map(ClipRequest::named).collect();
 

@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
+use ae3d_core::Aabb;
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::parts::is_named;
-use crate::{DataError, Mesh};
+use crate::{DataError, Figure, Mesh, Model, Vertex};
 
 /// The choices of parts and the palettes of a figure. A figure's id picks one entry of each.
 ///
@@ -14,7 +16,7 @@ use crate::{DataError, Mesh};
 pub struct Variety {
     /// Their layers follow one another, from 1.
     pub choices: Vec<PartChoice>,
-    /// For the vertices whose [tint](crate::Vertex::tint) is 0, 128 and 255.
+    /// For the vertices whose [tint](Vertex::tint) is 0, 128 and 255.
     pub palettes: [Palette; 3],
 }
 
@@ -51,6 +53,44 @@ impl Default for Palette {
     }
 }
 
+/// The marks that a figure's id scatters over it. Each is from 0 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Wear {
+    /// Dirt, grain, and creases in what is tinted.
+    pub grime: f32,
+    /// Splashes and runs of blood.
+    pub blood: f32,
+}
+
+/// The place on a figure from which a light that it carries shines.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Glow {
+    /// The layer that has it.
+    pub layer: u32,
+    /// The joint that moves it.
+    pub joint: u32,
+    /// Its middle, at rest.
+    pub centre: Vec3,
+}
+
+impl Figure {
+    /// Where it gives off light: of its emissive materials, those in its last layer that has any.
+    pub fn glow(&self) -> Option<Glow> {
+        let Model { levels, materials, vertices, .. } = &self.model;
+        let glowing = (levels.first()?.clusters.iter())
+            .filter(|cluster| materials[cluster.material as usize].emission != [0.0; 3]);
+        let layer = glowing.clone().map(|cluster| cluster.layer).max()?;
+        let own = (glowing.filter(|cluster| cluster.layer == layer))
+            .flat_map(|cluster| &cluster.vertices)
+            .map(|&index| &vertices[index as usize]);
+
+        let centre = Aabb::around(own.clone().map(|vertex| vertex.position)).centre();
+        let distance = |vertex: &Vertex| vertex.position.distance(centre);
+        let nearest = own.min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+        Some(Glow { layer: layer.into(), joint: nearest.joints[0].into(), centre })
+    }
+}
+
 impl Variety {
     /// The most choices of a figure.
     pub const MAX_CHOICES: usize = 8;
@@ -60,6 +100,12 @@ impl Variety {
     /// The number of layers.
     pub fn layer_count(&self) -> u32 {
         1 + self.choices.iter().map(|choice| choice.parts).sum::<u32>()
+    }
+
+    /// The share of figures that show a layer.
+    pub fn share_showing(&self, layer: u32) -> f32 {
+        let choice = self.choices.iter().rfind(|choice| choice.first_layer <= layer);
+        choice.map_or(1.0, |choice| 1.0 / (choice.parts + choice.blanks) as f32)
     }
 
     /// A bit for each layer of the figure that takes the first part of every choice.
@@ -124,7 +170,7 @@ fn mark_tinted(mesh: &mut Mesh, patterns: &[String]) {
         }
         for index in &mut part.indices {
             *index = *copies.entry(*index).or_insert_with(|| {
-                vertices.push(crate::Vertex { tint: 255, ..vertices[*index as usize] });
+                vertices.push(Vertex { tint: 255, ..vertices[*index as usize] });
                 vertices.len() as u32 - 1
             });
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use ae3d_data::{Figure, JointMatrix, Palette};
+use ae3d_data::{Figure, Glow, JointMatrix, Light, Palette, Wear};
 use ae3d_gpu::AccelerationStructure;
 use ae3d_impostor::Sprites;
 use image::RgbaImage;
@@ -11,6 +11,7 @@ use image::RgbaImage;
 use super::Content;
 use super::bounds::clip_bounds;
 use super::geometry::{FlatModel, PlacedModel};
+use super::props::light_record;
 use super::textures::fitted;
 use crate::layout::{
     BoundsRecord, ClipRecord, KINDS, KindRecord, ModelRecord, NO_BLAS, PaletteRecord, VarietyRecord,
@@ -31,6 +32,9 @@ pub struct FigureKind {
     pub scale: f32,
     /// The colours of the palettes that take a tint. With none, they keep their own.
     pub tints: Vec<[u8; 3]>,
+    pub wear: Wear,
+    /// What shines by night from [where its figure glows](Figure::glow). It casts no shadows.
+    pub light: Option<Light>,
     pub shadow: ShadowCasting,
 }
 
@@ -46,6 +50,7 @@ pub enum ShadowCasting {
 /// A figure in the form that the device takes. Making one is slow, and needs no device.
 pub struct PreparedFigure {
     figure: Arc<Figure>,
+    glow: Option<Glow>,
     flat: FlatModel,
     textures: Vec<Arc<RgbaImage>>,
     matrices: Vec<JointMatrix>,
@@ -73,7 +78,14 @@ impl PreparedFigure {
             fitted(image, plan.max_texture_side, nearest)
         };
         let textures = figure.model.textures.iter().zip(0..).map(fit).collect();
-        Self { matrices: figure.poses.matrices.clone(), figure, flat, textures, bounds }
+        Self {
+            matrices: figure.poses.matrices.clone(),
+            glow: figure.glow(),
+            figure,
+            flat,
+            textures,
+            bounds,
+        }
     }
 
     /// What a figure takes in the tables, less its sprites.
@@ -91,6 +103,7 @@ fn posed_radius(figure: &Figure) -> f32 {
 /// A figure that is in the tables.
 pub(super) struct PlacedFigure {
     pub(super) figure: Arc<Figure>,
+    glow: Option<Glow>,
     model: PlacedModel,
     clips: Range<u32>,
     matrices: Range<u32>,
@@ -129,7 +142,7 @@ impl Content {
     }
 
     pub fn add_figure(&mut self, prepared: PreparedFigure) {
-        let PreparedFigure { figure, flat, textures, matrices, bounds } = prepared;
+        let PreparedFigure { figure, glow, flat, textures, matrices, bounds } = prepared;
         self.host_tables.counts.add_figure(&figure.model);
         let clips = figure.clips().iter().map(|clip| ClipRecord {
             first_frame: clip.first_frame,
@@ -145,6 +158,7 @@ impl Content {
             blases: Vec::new(),
             blas_addresses: self.admit_to_rays(&figure),
             arrived: Arrived::default(),
+            glow,
             figure,
         };
         self.figures.push(placed);
@@ -224,7 +238,7 @@ impl Content {
                 && placed.arrived.textures
             {
                 records = placed.records(kind);
-                self.tables.varieties.set(index, vec![variety_record(kind)]);
+                self.tables.varieties.set(index, vec![variety_record(kind, placed.glow)]);
                 self.host_tables.choices[index as usize].clone_from(&kind.figure.variety.choices);
                 if let Some(rays) = self.rays.as_mut().filter(|_| placed.arrived.blases) {
                     rays.allow_for(kind);
@@ -264,6 +278,7 @@ impl PlacedFigure {
             first_blas: blases.map_or(NO_BLAS, |range| range.start),
             shadowless: (kind.shadow == ShadowCasting::None).into(),
             airborne: (kind.shadow == ShadowCasting::Airborne).into(),
+            light_layer: kind.light.and(self.glow).map_or(0, |glow| 1 << glow.layer),
             ..sprites.map_or(KindRecord::default(), |(_, record)| *record)
         };
 
@@ -276,9 +291,15 @@ impl PlacedFigure {
     }
 }
 
-fn variety_record(kind: &FigureKind) -> VarietyRecord {
+fn variety_record(kind: &FigureKind, glow: Option<Glow>) -> VarietyRecord {
     let variety = &kind.figure.variety;
-    let mut record = VarietyRecord::default();
+    let Wear { grime, blood } = kind.wear;
+    let mut record = VarietyRecord { grime, blood, ..Default::default() };
+    if let Some((light, glow)) = kind.light.zip(glow) {
+        record.light = light_record(&Light { position: glow.centre, shadows: false, ..light });
+        record.light_joint = glow.joint;
+        record.light_share = variety.share_showing(glow.layer);
+    }
     for (word, choice) in record.choices.as_flattened_mut().iter_mut().zip(&variety.choices) {
         *word = choice.first_layer | choice.parts << 8 | choice.blanks << 16;
     }

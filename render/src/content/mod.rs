@@ -223,7 +223,7 @@ impl Content {
         host.lights.resize(host.lights.len() + dynamic.lights as usize, LightRecord::default());
         let lights = host.lights.len() as u32;
         self.tables.lights.set(0, host.lights.clone());
-        self.tables.lights.reserve(lights + lights.min(MAX_VISIBLE_LIGHTS));
+        self.tables.lights.reserve(lights + MAX_VISIBLE_LIGHTS);
 
         self.tables.matrices.free(self.palettes.clone());
         self.palettes = self.tables.matrices.allocate(dynamic.palette_rows as usize);

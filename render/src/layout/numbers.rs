@@ -79,7 +79,10 @@ constants! {
     const ROOF_SIDE: u32 = 512;
     /// The cells of mud that a texel of dust spans.
     const DUST_CELLS: u32 = 4;
-    const MAX_FIRES: u32 = 6;
+    const MAX_BLASTS: u32 = 16;
+    /// The times after which a blast's smoke has cleared, and its scorch has faded.
+    const SMOKE_SECONDS: f32 = 7.0;
+    const SCORCH_SECONDS: f32 = 25.0;
     const BLOOM_LEVELS: u32 = 6;
     /// The words that come before the texels of each of the overlay's images.
     const OVERLAY_IMAGE_WORDS: u32 = 3;

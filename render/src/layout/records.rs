@@ -38,11 +38,11 @@ structures! {
         _pad1: u32,
     }
 
-    /// A ball of fire, relative to the eye.
-    struct FireRecord {
+    /// [`Blast`](crate::Blast), relative to the eye.
+    struct BlastRecord {
         centre: [f32; 3],
         radius: f32,
-        age: f32,
+        seconds: f32,
         seed: f32,
         _pad0: u32,
         _pad1: u32,
@@ -139,7 +139,7 @@ structures! {
         dynamic_props: u32,
         /// The row of the matrices at which the palettes begin. It is never 0.
         first_palette: u32,
-        fire_count: u32,
+        blast_count: u32,
         air_per_metre: f32,
         sea: SeaRecord,
         /// What moves the clouds, the rain and the waves.
@@ -156,7 +156,7 @@ structures! {
         roofs: Cascade,
         soft_ground: SoftGroundRecord,
         /// The farthest first.
-        fires: [FireRecord; MAX_FIRES as usize],
+        blasts: [BlastRecord; MAX_BLASTS as usize],
         cascades: [Cascade; CASCADES as usize],
         cubes: [ShadowCube; SHADOW_LAMPS as usize],
     }
@@ -201,8 +201,24 @@ structures! {
         first_blas: u32,
         shadowless: u32,
         airborne: u32,
+        /// The bit of the layer that carries a light, or 0.
+        light_layer: u32,
         _pad0: u32,
-        _pad1: u32,
+    }
+
+    /// ones follow, relative to the eye.
+    struct LightRecord {
+        position: [f32; 3],
+        range: f32,
+        intensity: [f32; 3],
+        nocturnal: u32,
+        /// The cosine from `direction`, less `cone_edge`, times `cone_gain`, is 1 inside its beam.
+        direction: [f32; 3],
+        cone_edge: f32,
+        cone_gain: f32,
+        shadows: u32,
+        cube: u32,
+        _pad0: u32,
     }
 
     /// [`ae3d_data::Palette`], for the shaders.
@@ -218,6 +234,13 @@ structures! {
         /// The bytes of each are its first layer, its parts and its blanks.
         choices: [[u32; 4]; 2],
         palettes: [PaletteRecord; 3],
+        grime: f32,
+        blood: f32,
+        /// The joint that moves its light, and the share of its figures that carry one.
+        light_joint: u32,
+        light_share: f32,
+        /// That light, at rest.
+        light: LightRecord,
     }
 
     /// An axis-aligned box.
@@ -345,21 +368,6 @@ structures! {
     }
 
     /// A point or spot light. In their table the scene's lights come first, and the frame's visible
-    /// ones follow, relative to the eye.
-    struct LightRecord {
-        position: [f32; 3],
-        range: f32,
-        intensity: [f32; 3],
-        nocturnal: u32,
-        /// The cosine from `direction`, less `cone_edge`, times `cone_gain`, is 1 inside its beam.
-        direction: [f32; 3],
-        cone_edge: f32,
-        cone_gain: f32,
-        shadows: u32,
-        cube: u32,
-        _pad0: u32,
-    }
-
     /// A draw for the homogeneous rasteriser: one stripe of the rows that a cluster covers.
     struct ClusterDraw {
         owner: u32,

@@ -1,6 +1,6 @@
 // Fills the G-buffer: rebuilds each pixel's surface from its id in the visibility buffer, once, for
 // all the passes that follow.
-//use hit sprite visibility_read ground roof_sampling
+//use hit sprite visibility_read ground roof_sampling scorch
 
 // What the `tiers` capture paints each tier.
 const SCENERY = vec3(0.2);
@@ -57,7 +57,6 @@ fn impostor_hit(slot: u32, pixel: vec2i) -> Hit {
     }
 
     let shape = sprite_words[texel.word];
-    let paint = unpack4x8unorm(sprite_words[texel.word + texel.plane_words]);
     var emission = vec3(0.0);
     if kinds[figure.kind].glow > 0.0 {
         let glow = unpack4x8unorm(sprite_words[texel.word + 2u * texel.plane_words]).rgb;
@@ -70,7 +69,7 @@ fn impostor_hit(slot: u32, pixel: vec2i) -> Hit {
         // Its pixel stands for the whole figure. One texel for all that would make a far crowd grainier and darker than it is.
         albedo = mix(albedo, albedo_of(figure, splat_texel(sprite, pixel, 1u)), 0.5 * from_above);
     }
-    let metalness = round(paint.a * 255.0);
+    let metalness = f32(sprite_words[texel.word + texel.plane_words] >> 24u);
     let surface = Surface(vec3(0.0), normal, roughness_of(shape), albedo, metalness / f32(UNLIT - 1u), IMPOSTOR_STRAY_METRES);
     return Hit(surface, emission, 1.0, 1.0, metalness == f32(UNLIT), GROUND_NONE, figure.position - last_figure_at(slot).position, false);
 }
@@ -102,7 +101,7 @@ fn wetted(dry: Surface, is_turf: bool) -> Surface {
         let ground = fractal_noise((dry.position + frame.view.eye).xz / PUDDLE_METRES, 4u) + 0.25 * sqrt(luminance(dry.albedo));
         // From afar, sharp shores would look like camouflage.
         let shore = 0.03 + 0.5 * smoothstep(25.0, 110.0, length(dry.position));
-        puddle = min(4.0 * wetness, 1.0) * (1.0 - smoothstep(-shore, shore, ground - 0.55 * wetness));
+        puddle = min(4.0 * wetness, 1.0) * smoothstep(0.9, 0.97, dry.normal.y) * (1.0 - smoothstep(-shore, shore, ground - 0.55 * wetness));
         soaked *= mix(1.0, 0.88, smoothstep(0.55, 0.75, ground));
     }
     wet.albedo *= 1.0 - (0.55 * soaked + 0.35 * puddle) * dry.roughness * (1.0 - dry.metallic);
@@ -182,6 +181,11 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     }
     if frame.wetness > 0.0 && nearest.y != 0u && !hit.unlit {
         surface = wetted(surface, hit.ground == GROUND_GRASS);
+    }
+    if nearest.y != 0u && surface.stray_metres == 0.0 && !hit.unlit {
+        let scorch = scorch_at(surface.position);
+        surface = sooty(surface, scorch.x);
+        hit.emission += EMBERS * scorch.y;
     }
     textureStore(normal_image, pixel, vec4(surface.normal, surface.roughness));
     textureStore(albedo_image, pixel, vec4(sqrt(surface.albedo), surface.metallic));

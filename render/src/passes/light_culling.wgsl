@@ -1,7 +1,28 @@
 // Tiled light culling: culls the lights, and lists in each tile those that touch it.
-//use light_tiles occlusion_culling counters
+//use light_tiles occlusion_culling counters mesh variety
+
+// Carried lights thin out with distance, so that a tile can list all that it meets along a packed crowd. For each
+// figure there are at most so many metres of their range near the eye, and a quarter of that so far from it.
+const CARRIED_RANGE_METRES = 1.0;
+const THINNING_METRES = 60.0;
+// Those that are left make up for the rest, by up to this much, until they fade out between these distances.
+const CARRIED_GAIN = 4.0;
+const CARRIED_FADE_METRES = vec2(400.0, 700.0);
 
 var<workgroup> listed: atomic<u32>;
+
+fn keep_if_seen(lamp: LightRecord) {
+    let unmoved = mat3x4(vec4(1.0, 0.0, 0.0, 0.0), vec4(0.0, 1.0, 0.0, 0.0), vec4(0.0, 0.0, 1.0, 0.0));
+    if all(lamp.intensity == vec3(0.0)) || !in_frustum(lamp.position, lamp.range) || box_is_hidden(Box(lamp.position, vec3(lamp.range)), unmoved) {
+        return;
+    }
+    let place = count(COUNTER_LIGHTS, 1u);
+    if place < MAX_VISIBLE_LIGHTS {
+        lights[frame.lights + place] = lamp;
+    } else {
+        count(COUNTER_LOST_LIGHTS, 1u);
+    }
+}
 
 @compute @workgroup_size(GROUP_THREADS)
 fn cull(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -12,19 +33,39 @@ fn cull(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
     var lamp = lights[index];
     lamp.position -= frame.view.eye;
     lamp.intensity *= select(1.0, frame.lamps, lamp.nocturnal != 0u);
-    let unmoved = mat3x4(vec4(1.0, 0.0, 0.0, 0.0), vec4(0.0, 1.0, 0.0, 0.0), vec4(0.0, 0.0, 1.0, 0.0));
-    if all(lamp.intensity == vec3(0.0)) || !in_frustum(lamp.position, lamp.range) || box_is_hidden(Box(lamp.position, vec3(lamp.range)), unmoved) {
-        return;
-    }
     for (var cube = 0u; cube < SHADOW_LAMPS; cube++) {
         lamp.cube = select(lamp.cube, cube, frame.cubes[cube].light == index);
     }
-    let place = count(COUNTER_LIGHTS, 1u);
-    if place < MAX_VISIBLE_LIGHTS {
-        lights[frame.lights + place] = lamp;
-    } else {
-        count(COUNTER_LOST_LIGHTS, 1u);
+    keep_if_seen(lamp);
+}
+
+// A thread for each figure.
+@compute @workgroup_size(GROUP_THREADS)
+fn cull_carried(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let slot = group_number(group, groups) * GROUP_THREADS + thread;
+    if slot >= frame.figures {
+        return;
     }
+    let figure = figure_at(slot);
+    let metres = length(figure.position);
+    if metres > CARRIED_FADE_METRES.y || (layers_of(figure) & kinds[figure.kind].light_layer) == 0u {
+        return;
+    }
+
+    // Each has a rank, and fades out as the share that is kept falls to that.
+    let variety = &varieties[figure.kind % KINDS];
+    let spread = 1.0 + metres / THINNING_METRES;
+    let kept = CARRIED_RANGE_METRES / (variety.light.range * variety.light_share * spread * spread);
+    let rank = f32(hash(figure.seed * 7u) >> 8u) / 16777216.0;
+    let shown = saturate(3.0 - 3.0 * rank / kept) * (1.0 - smoothstep(CARRIED_FADE_METRES.x, CARRIED_FADE_METRES.y, metres));
+    if shown == 0.0 {
+        return;
+    }
+
+    var lamp = variety.light;
+    lamp.position = placed(figure, vec4(lamp.position, 1.0) * joint_matrix(pose_of(figure), variety.light_joint));
+    lamp.intensity *= frame.lamps * shown * clamp(1.0 / kept, 1.0, CARRIED_GAIN);
+    keep_if_seen(lamp);
 }
 
 // A workgroup for each tile.

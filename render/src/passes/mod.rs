@@ -40,7 +40,7 @@ mod upload;
 use ae3d_gpu::{Buffer, Commands, ComputePipeline, Gpu, GpuTimer, PipelineRegistry, Result};
 
 use crate::cpu_sort::CpuSort;
-use crate::layout::{FrameConstants, GROUP_THREADS, Indirect, Output, SHADE_TILE};
+use crate::layout::{FrameConstants, GROUP_THREADS, Indirect, Output, SHADE_TILE, SMOKE_SECONDS};
 use crate::resources::GpuResources;
 use crate::upload_buffer::UploadBuffer;
 
@@ -172,7 +172,10 @@ impl FrameContext<'_> {
             Pass::Roofs => constants.stale_roofs != 0,
             Pass::Footfalls => constants.soft_ground.seconds > 0.0,
             Pass::Dust => is_lit && constants.soft_ground.dust > 0.0,
-            Pass::Fire => is_lit && constants.fire_count != 0,
+            Pass::Fire => {
+                let blasts = &constants.blasts[..constants.blast_count as usize];
+                is_lit && blasts.iter().any(|blast| blast.seconds < SMOKE_SECONDS)
+            }
             Pass::Sea => is_lit && constants.has_sea != 0,
             Pass::Rain => is_lit && constants.rain > 0.0,
             _ => is_lit,

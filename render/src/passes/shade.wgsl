@@ -2,7 +2,7 @@
 //use lighting light_visibility
 
 // Even the depth of a crowd gets this much of the sky, by way of its neighbours.
-const LEAST_SKY = 0.12;
+const LEAST_SKY = 0.18;
 
 fn blurred_visibility(surface: Surface, pixel: vec2i) -> LightVisibility {
     if frame.occlusion_samples == 0u && frame.rays == 0u {

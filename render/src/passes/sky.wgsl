@@ -75,6 +75,6 @@ fn sky(direction: vec3f, dither: f32) -> vec3f {
 fn main(@builtin(global_invocation_id) thread: vec3u) {
     let pixel = vec2i(thread.xy);
     if !is_outside(thread) && depth_at(pixel) == SKY_METRES {
-        set_light(pixel, sky(normalize(position_at(pixel)), random_at(pixel).x) + haze_at(pixel));
+        set_light(pixel, sky(normalize(position_at(pixel)), white_noise(pixel)) + haze_at(pixel));
     }
 }

@@ -9,6 +9,10 @@ const LUSH = vec3(0.4, 0.62, 0.3);
 const DRY = vec3(1.12, 0.95, 0.6);
 // Soil starts to give way to rock at the first cosine of the slope, and has at the second.
 const ROCK_COSINES = vec2(0.88, 0.76);
+const CRAG_METRES = 300.0;
+const SWARD_METRES = 0.16;
+const BLADE_SPACING_METRES = 0.036;
+const GRASS_SHELLS = 18u;
 
 // Three octaves of noise about 0, of which the widest is so many metres. Each fades out as it nears a pixel's size.
 fn blotches(at: vec2f, widest_metres: f32, footprint_metres: f32) -> f32 {
@@ -22,6 +26,32 @@ fn blotches(at: vec2f, widest_metres: f32, footprint_metres: f32) -> f32 {
         metres /= 2.7;
     }
     return sum;
+}
+
+// A blade of grass that a ray meets on its way down to the ground: the share of the sward's height at which it does, and
+// two numbers from 0 to 1 that are the blade's own. The share is 0 if it meets none. Blades are cones on a jittered
+// grid, found in shells from the top down.
+fn blade_over(at: vec2f, position: vec3f, metres: f32, bend: f32) -> vec3f {
+    let back = position.xz / min(position.y, -0.2 * length(position.xz)) * metres;
+    let dither = lattice(vec2i(at * 400.0) + i32(frame.noise));
+    for (var shell = 0u; shell < GRASS_SHELLS; shell++) {
+        let up = 1.0 - (f32(shell) + dither) / f32(GRASS_SHELLS);
+        // Two grids, which are turned and bent different ways, take the shells in turn.
+        let way = select(vec2(0.8, 0.6), vec2(-0.39, 0.92), shell % 2u == 0u);
+        let over = at + back * up + way * bend * up * up;
+        let point = vec2(dot(over, way), dot(over, vec2(-way.y, way.x))) / BLADE_SPACING_METRES;
+        let cell = bitcast<vec2u>(vec2i(floor(point)));
+        let blade = unpack4x8unorm(hash(cell.x + cell.y * 0x10193u));
+        if distance(fract(point), 0.3 + 0.4 * blade.xy) < 0.42 * (blade.z - up) / max(blade.z, 0.01) {
+            return vec3(up, blade.wx);
+        }
+    }
+    return vec3(0.0);
+}
+
+// Knolls and gullies, from 0 to 1.
+fn crags(at: vec2f) -> f32 {
+    return fractal_noise(at / CRAG_METRES, 4u);
 }
 
 fn patterned(plain: Surface, ground: u32) -> Surface {
@@ -39,9 +69,9 @@ fn patterned(plain: Surface, ground: u32) -> Surface {
     let tufts = blotches(at, 1.1, footprint);
     let grain = blotches(at, 0.09, footprint);
     surface.albedo *= 1.0 + 0.3 * fields + 0.22 * patches;
+    let grass = plain.albedo * mix(LUSH, DRY, smoothstep(-0.7, 0.7, fields + 0.55 * patches + 0.3 * tufts));
+    let bare = smoothstep(0.5, 0.85, 0.35 * fields + 0.8 * patches + 0.4 * tufts + 0.25 * grain);
     if ground == GROUND_GRASS {
-        let grass = plain.albedo * mix(LUSH, DRY, smoothstep(-0.7, 0.7, fields + 0.55 * patches + 0.3 * tufts));
-        let bare = smoothstep(0.5, 0.85, 0.35 * fields + 0.8 * patches + 0.4 * tufts + 0.25 * grain);
         surface.albedo = mix(grass, SOIL, 0.85 * bare);
     }
     // Feet first wear patches bare, and then churn the softest of those.
@@ -54,11 +84,28 @@ fn patterned(plain: Surface, ground: u32) -> Surface {
     let rocky = 1.0 - smoothstep(ROCK_COSINES.y, ROCK_COSINES.x, plain.normal.y + 0.06 * (fields + patches) + 0.03 * tufts);
     surface.albedo = mix(surface.albedo, ROCK * (1.0 + 0.5 * patches), rocky) * max(1.0 + 0.28 * tufts + 0.6 * grain, 0.2);
 
+    // Near the eye, blades stand over the ground and shade it. They keep its mean colour.
+    let sward = saturate(1.6 - 1.3 * footprint / BLADE_SPACING_METRES) * (1.0 - rocky) * (1.0 - 0.8 * bare) * (1.0 - smoothstep(0.2, 0.8, wear));
+    if ground == GROUND_GRASS && sward > 0.0 {
+        let blade = blade_over(at, plain.position, SWARD_METRES * saturate(0.7 + tufts + 0.5 * grain), 0.04 + 0.05 * tufts);
+        let leaf = grass * mix(vec3(0.85, 1.0, 0.8), vec3(1.45, 1.2, 1.1), blade.y * blade.y) * (0.6 + 2.0 * blade.x) * (0.7 + 0.6 * blade.z);
+        surface.albedo = mix(surface.albedo, select(0.55 * surface.albedo, leaf, blade.x > 0.0), sward);
+    }
+
     // The eye loses colour by moonlight, and green most of all.
     surface.albedo = mix(surface.albedo, vec3(0.6 * luminance(surface.albedo)), 0.65 * frame.night);
 
     // Sums that are at hand stand in for the slopes of the bumps.
     let lean = vec2(0.16 * tufts + 0.25 * grain, 0.14 * tufts - 0.3 * grain) + vec2(0.08 * fields, 0.07 * patches) * (1.0 + 4.0 * rocky);
     surface.normal = normalize(plain.normal + vec3(lean.x, 0.0, lean.y));
+
+    // Far slopes have too few vertices for their gullies.
+    let rugged = smoothstep(900.0, 2200.0, length(plain.position)) * saturate(5.0 * length(plain.normal.xz));
+    if rugged > 0.0 {
+        let height = crags(at);
+        let fall = (height - vec2(crags(at + vec2(20.0, 0.0)), crags(at + vec2(0.0, 20.0)))) * 4.0 * rugged;
+        surface.normal = normalize(surface.normal + vec3(fall.x, 0.0, fall.y));
+        surface.albedo *= mix(1.0, 0.4 + 1.2 * height, rugged);
+    }
     return surface;
 }

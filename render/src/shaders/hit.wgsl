@@ -1,5 +1,5 @@
 // From a triangle and a pixel to the surface that is seen there.
-//use mesh texture variety targets
+//use mesh texture wear
 
 struct Hit {
     surface: Surface,
@@ -197,6 +197,7 @@ fn mesh_hit(id: u32, pixel: vec2f) -> Hit {
     let emission = material.emission * glow * paint.rgb * frame.emission * select(1.0, frame.lamps, material.nocturnal != 0u);
     var hit = Hit(Surface(corners * weights, normal, roughness, colour.rgb, finish.y, 0.0), emission, colour.a, openness, material.unlit != 0u, material.ground, vec3(0.0), false);
     let stray_metres = 0.002 + pixel_metres(hit.surface.position);
+    let rest = mat3x3(own_position(indices.x), own_position(indices.y), own_position(indices.z));
     if entry.x >= TOP_BIT {
         let prop = entry.x - TOP_BIT;
         let moves = prop < frame.dynamic_props;
@@ -204,13 +205,16 @@ fn mesh_hit(id: u32, pixel: vec2f) -> Hit {
         hit.surface.albedo *= tint;
         hit.surface.stray_metres = select(0.0, stray_metres, moves || material.alpha_cutoff > 0.0);
         if moves {
-            let own = mat3x3(vertices[indices.x].position, vertices[indices.y].position, vertices[indices.z].position) * weights;
-            hit.moved = vec4(own, 1.0) * (owner.transform - from_eye(props[prop].last_rows));
+            hit.moved = vec4(rest * weights, 1.0) * (owner.transform - from_eye(props[prop].last_rows));
             hit.emission *= tint;
         }
         return hit;
     }
-    hit.surface.albedo *= palette_colours(figure_at(entry.x)) * (mat3x3(a.palette_weights, b.palette_weights, c.palette_weights) * weights);
+    let figure = figure_at(entry.x);
+    let palettes = mat3x3(a.palette_weights, b.palette_weights, c.palette_weights) * weights;
+    let footprint = mat3x3(weights, steps.dx, steps.dy);
+    hit.surface.albedo *= palette_colours(figure) * palettes;
+    hit.surface = worn(hit.surface, figure, rest * footprint * kinds[figure.kind].scale, corners * footprint, palettes.z);
     hit.surface.stray_metres = stray_metres;
     hit.moved_roughly = owner.pose.weights.z + owner.pose.weights.w > 0.0;
     let last = figure_owner(last_figure_at(entry.x));

@@ -30,3 +30,8 @@ fn solid_noise(at: vec3f) -> f32 {
     let plane = at.xz + floor(at.y) * vec2(37.0, 17.0);
     return mix(value_noise(plane), value_noise(plane + vec2(37.0, 17.0)), smoothstep(0.0, 1.0, fract(at.y)));
 }
+
+// A dither with no pattern, for what has too hard an edge or changes too fast for TAA to average an ordered one.
+fn white_noise(pixel: vec2i) -> f32 {
+    return fract(lattice(pixel) + 0.618034 * f32(frame.noise));
+}

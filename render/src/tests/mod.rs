@@ -71,8 +71,14 @@ impl TestKind {
         let figure = Arc::new(figure);
         let sprites =
             SpriteBake::new(Arc::new(SpritePlan::new(figure.clone(), None)), 0).finish(&POOL);
-        let kind =
-            FigureKind { figure, scale: 1.0, tints: Vec::new(), shadow: ShadowCasting::Grounded };
+        let kind = FigureKind {
+            figure,
+            scale: 1.0,
+            tints: Vec::new(),
+            wear: Default::default(),
+            light: None,
+            shadow: ShadowCasting::Grounded,
+        };
         Self { kind, sprites: Some(Arc::new(sprites)) }
     }
 
@@ -169,7 +175,7 @@ impl Harness {
             capture: None,
             figures: 0,
             seconds: 0.0,
-            fires: Default::default(),
+            blasts: Default::default(),
         };
         Self { renderer, inputs }
     }

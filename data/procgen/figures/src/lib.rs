@@ -39,17 +39,26 @@ pub struct Design {
     pub radius: f32,
     /// The clips that it has when none is asked for.
     pub walks: &'static [&'static str],
-    /// The walks that it has besides when it is dressed from its wardrobe. They come after all its other clips, whose
-    /// numbers saved games hold.
-    pub further_walks: &'static [&'static str],
-    /// The same for its `attack`, if it has that. They come after the walks.
-    pub further_attacks: &'static [&'static str],
+    /// The clips that it has besides when it is dressed from its wardrobe. They come after all its others, whose
+    /// numbers saved games hold, so a new one goes last.
+    pub variations: &'static [Variations],
+    /// How bloody it is, from 0 to 1.
+    pub blood: f32,
     /// What its three palettes colour. The last takes a crowd's tint.
     pub outfit: [Garment; 3],
     /// What it may wear besides.
     pub wardrobe: &'static [WardrobeChoice],
     /// The zombie has none.
     arms: Option<Arms>,
+}
+
+/// Clips that some figures play in place of another.
+#[derive(Clone, Copy)]
+pub struct Variations {
+    /// The other.
+    pub of: &'static str,
+    /// The clips.
+    pub clips: &'static [&'static str],
 }
 
 /// A part of a figure whose colour differs from one to the next.

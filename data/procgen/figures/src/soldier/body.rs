@@ -172,8 +172,8 @@ fn arm(mesh: &mut SkinnedMesh, side: Side, arms: Arms) {
     ];
     match arms {
         Arms::Sword => loft.add(mesh, STEEL, &pad),
-        Arms::Spear | Arms::Bow => loft.add(mesh, LIVERY, &pad),
-        Arms::Club => {}
+        Arms::Spear => loft.add(mesh, LEATHER, &thickened(pad, 0.92)),
+        Arms::Bow | Arms::Club => {}
     }
 }
 

@@ -66,8 +66,8 @@ pub(crate) const fn design(name: &'static str, arms: Arms) -> Design {
         height: if is_giant { 4.6 } else { HEIGHT },
         radius: if is_giant { 0.85 } else { 0.3 },
         walks: &["walk"],
-        further_walks: &[],
-        further_attacks: &[],
+        variations: &[],
+        blood: 0.15,
         outfit: [
             GEAR,
             skin,

@@ -203,8 +203,18 @@ fn plumed_helm(mesh: &mut SkinnedMesh) {
 
 /// It comes down over the shoulders.
 fn hood(mesh: &mut SkinnedMesh, stuff: Stuff) {
-    let head = Loft::upright(SKULL + vec3(0.0, 0.005, -0.032), HEAD).sides(16);
-    head.add_egg(mesh, stuff, [0.098, 0.128, 0.108]);
+    // It is lofted from the back of the head to the face, round which it has a rolled edge.
+    let cowl = [
+        [-0.14, 0.0, 0.0, 0.015],
+        [-0.115, 0.06, 0.075, 0.01],
+        [-0.06, 0.094, 0.125, 0.0],
+        [0.0, 0.099, 0.135, -0.004],
+        [0.055, 0.09, 0.118, -0.014],
+        [0.085, 0.078, 0.098, -0.024],
+        [0.088, 0.068, 0.084, -0.026],
+        [0.04, 0.06, 0.07, -0.026],
+    ];
+    Loft::new(SKULL, Vec3::Z, Vec3::Y, HEAD).sides(16).add(mesh, stuff, &cowl);
     let cape = [
         [1.38, 0.2, 0.15, -0.008],
         [1.46, 0.19, 0.122, -0.016],
@@ -285,19 +295,18 @@ fn baldric(mesh: &mut SkinnedMesh) {
     loft.sides(20).add(mesh, GOLD, &strap);
 }
 
-/// A cresset on a pole that is strapped to the back. It shows where an army is by night, but lights nothing.
+/// A cresset on a pole that is strapped to the back.
 fn torch(mesh: &mut SkinnedMesh) {
-    const FIRE: Stuff = Stuff { finish: Finish::Flame, ..matt([255, 140, 40]) };
+    const FIRE: Stuff = Stuff { finish: Finish::Flame, ..matt([230, 104, 22]) };
     let pole = Loft::upright(vec3(-0.07, 0.0, -0.19), CHEST).sides(6);
     pole.add(mesh, WOOD, &[[0.95, 0.016, 0.016, 0.0], [2.2, 0.016, 0.016, 0.0]]);
     pole.add(mesh, SABLE, &[[2.18, 0.016, 0.016, 0.0], [2.3, 0.07, 0.07, 0.0]]);
-    let flame = [
-        [2.29, 0.06, 0.06, 0.0],
-        [2.38, 0.085, 0.085, -0.01],
-        [2.49, 0.045, 0.05, -0.045],
-        [2.63, 0.0, 0.0, -0.06],
-    ];
-    pole.add(mesh, FIRE, &flame);
+    for (x, z, height) in [(0.0, -0.02, 0.36), (0.04, 0.02, 0.2), (-0.04, 0.015, 0.26)] {
+        let tongue =
+            [[0.0, 0.035, 0.0], [0.25, 0.045, 0.005], [0.6, 0.02, -0.025], [1.0, 0.0, -0.03]]
+                .map(|[up, radius, lean]| [2.29 + up * height, radius, radius, lean]);
+        Loft::upright(vec3(x - 0.07, 0.0, z - 0.19), CHEST).sides(5).add(mesh, FIRE, &tongue);
+    }
 }
 
 /// A swallow-tailed flag on a pole that is strapped to the back, so that both hands are free. Its fly is partly held

@@ -12,15 +12,18 @@ mod wardrobe;
 
 pub(crate) use self::clips::{clips, get_up};
 pub(crate) use self::mesh::mesh;
-use crate::{Design, Garment, HEIGHT};
+use crate::{Design, Garment, HEIGHT, Variations};
 
 pub(crate) const DESIGN: Design = Design {
     name: "zombie",
     height: HEIGHT,
     radius: 0.2,
     walks: &["walk", "limp"],
-    further_walks: &["shamble", "stalk"],
-    further_attacks: &["swipe", "pound", "clutch"],
+    variations: &[
+        Variations { of: "walk", clips: &["shamble", "stalk"] },
+        Variations { of: "attack", clips: &["swipe", "pound", "clutch"] },
+    ],
+    blood: 0.8,
     outfit: [
         Garment { name: "skin", colours: &SKINS, shades: [0.63, 1.15] },
         Garment { name: "trousers", colours: &TROUSERS, shades: [0.85, 1.35] },

@@ -154,10 +154,9 @@ fn worn(point: Vec3, cloth: ClothSample) -> Vec3 {
     albedo * (0.8 + 0.2 * cloth.fold)
 }
 
-/// Cloth of some colour, as dirty and bloody as the rest. `fold` is as [`ClothSample::fold`].
+/// Cloth of some colour, as dirty as the rest. `fold` is as [`ClothSample::fold`].
 pub(super) fn soiled(point: Vec3, dye: Vec3, fold: f32) -> Vec3 {
-    let cloth = worn(point, ClothSample { inside: 1.0, slack: 0.0, fold });
-    (dye * cloth).lerp(BLOOD, 0.9 * bleeding(point))
+    dye * worn(point, ClothSample { inside: 1.0, slack: 0.0, fold })
 }
 
 fn shirt(point: Vec3, cloth: Vec3) -> Vec3 {

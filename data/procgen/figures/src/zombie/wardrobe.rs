@@ -85,7 +85,7 @@ fn cloth(
     rings: &[Ring],
     covers: impl Fn(Vec3) -> bool,
 ) {
-    // The stains are moved by an amount that follows from the cut, so that each garment has bled in a place of its own.
+    // The stains are moved by an amount that follows from the cut, so that each garment has its own.
     let aside = 0.3 * noise(Vec3::splat(91.0 * rings[0][0] + rings.len() as f32));
     let stained = |point: Vec3, dye, fold| soiled(point + vec3(aside, aside.abs(), 0.0), dye, fold);
     add_cloth(mesh, loft, stuff, rings, stained, covers);
@@ -156,11 +156,24 @@ fn felt_hat(mesh: &mut SkinnedMesh) {
     cloth(mesh, on_head(0.12), matt([112, 92, 72]), &[brim, top].concat(), whole);
 }
 
-/// It is wound over one eye.
+/// It is wound round the crown, and over one eye.
 fn bandage(mesh: &mut SkinnedMesh) {
-    let loft = Loft::new(SKULL + vec3(0.0, 0.03, -0.006), vec3(0.5, 1.0, 0.0), Vec3::Z, HEAD);
-    let turns = [[-0.03, 0.078, 0.101, 0.0], [0.0, 0.083, 0.105, 0.0], [0.032, 0.075, 0.095, 0.0]];
-    cloth(mesh, loft.sides(20), matt([255, 250, 238]), &turns, whole);
+    let gauze = matt([236, 226, 204]);
+    cloth(
+        mesh,
+        on_head(0.35),
+        gauze,
+        &[&[[-0.012, 0.074, 0.094, 0.0]], &CROWN[1..]].concat(),
+        whole,
+    );
+    let loft = Loft::new(SKULL + vec3(0.0, 0.022, -0.004), vec3(0.5, 1.0, 0.0), Vec3::Z, HEAD);
+    let turns = [
+        [-0.026, 0.066, 0.086, 0.0],
+        [-0.012, 0.078, 0.099, 0.0],
+        [0.02, 0.076, 0.097, 0.0],
+        [0.034, 0.06, 0.08, 0.0],
+    ];
+    cloth(mesh, loft.sides(20), gauze, &turns, whole);
 }
 
 /// Cloth from the chin to the nose, with room for the jaw to drop.
@@ -197,7 +210,10 @@ fn beard(mesh: &mut SkinnedMesh, colour: [u8; 3], metres: f32) {
         [-0.095, 0.06, 0.066, 0.026],
         [-0.03, 0.072, 0.05, 0.005],
     ];
-    let is_hairy = |point: Vec3| point.y < SKULL.y - 0.095 || point.x.abs() > 0.04;
+    let is_hairy = |point: Vec3| {
+        let tips = SKULL.y - 0.13 - metres * (0.55 + 0.6 * noise(point * vec3(120.0, 0.0, 120.0)));
+        point.y > tips && (point.y < SKULL.y - 0.095 || point.x.abs() > 0.04)
+    };
     let streaked = |point: Vec3, dye, _| dye * (0.8 + 0.6 * noise(point * vec3(110.0, 9.0, 110.0)));
     add_cloth(
         mesh,
