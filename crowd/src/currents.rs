@@ -16,11 +16,11 @@ use crate::table_image::{Revision, TableWriter};
 /// About the share of the ground that they cover.
 pub const CURRENTS_COVER: f32 = 0.5;
 /// Every figure keeps to levels within the first of these, and few stray past the second.
-const BANK_LEVELS: [f32; 2] = [0.1, 1.5];
+const BANK_LEVELS: [f32; 2] = [0.2, 1.4];
 /// This share are stragglers, whose banks are up to so much further out. Where they begin, the ground is this full.
-const STRAGGLERS: f32 = 0.16;
+const STRAGGLERS: f32 = 0.13;
 const STRAGGLING_LEVELS: f32 = 2.6;
-const STRAGGLING_FULLNESS: f32 = 0.17;
+const STRAGGLING_FULLNESS: f32 = 0.11;
 /// The tangent by which a figure turns back, for each level that it is past its own bank; and the most.
 const RETURNING: f32 = 1.5;
 const MAX_RETURNING: f32 = 1.2;

@@ -391,7 +391,7 @@ pub(crate) struct CarriedLightNode {
 
 impl Default for CarriedLightNode {
     fn default() -> Self {
-        Self { colour: [255, 170, 96], intensity: 1.6, range: 7.0 }
+        Self { colour: [255, 170, 96], intensity: 2.5, range: 7.0 }
     }
 }
 

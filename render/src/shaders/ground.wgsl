@@ -10,9 +10,10 @@ const DRY = vec3(1.12, 0.95, 0.6);
 // Soil starts to give way to rock at the first cosine of the slope, and has at the second.
 const ROCK_COSINES = vec2(0.88, 0.76);
 const CRAG_METRES = 300.0;
-const SWARD_METRES = 0.16;
-const BLADE_SPACING_METRES = 0.036;
-const GRASS_SHELLS = 18u;
+const SWARD_METRES = 0.12;
+const BLADE_SPACING_METRES = 0.032;
+// The cells that a ray is followed through. From lower down than that allows, the sward is flattened.
+const MOST_BLADES = 14.0;
 
 // Three octaves of noise about 0, of which the widest is so many metres. Each fades out as it nears a pixel's size.
 fn blotches(at: vec2f, widest_metres: f32, footprint_metres: f32) -> f32 {
@@ -28,22 +29,23 @@ fn blotches(at: vec2f, widest_metres: f32, footprint_metres: f32) -> f32 {
     return sum;
 }
 
-// A blade of grass that a ray meets on its way down to the ground: the share of the sward's height at which it does, and
-// two numbers from 0 to 1 that are the blade's own. The share is 0 if it meets none. Blades are cones on a jittered
-// grid, found in shells from the top down.
-fn blade_over(at: vec2f, position: vec3f, metres: f32, bend: f32) -> vec3f {
-    let back = position.xz / min(position.y, -0.2 * length(position.xz)) * metres;
-    let dither = lattice(vec2i(at * 400.0) + i32(frame.noise));
-    for (var shell = 0u; shell < GRASS_SHELLS; shell++) {
-        let up = 1.0 - (f32(shell) + dither) / f32(GRASS_SHELLS);
-        // Two grids, which are turned and bent different ways, take the shells in turn.
-        let way = select(vec2(0.8, 0.6), vec2(-0.39, 0.92), shell % 2u == 0u);
-        let over = at + back * up + way * bend * up * up;
-        let point = vec2(dot(over, way), dot(over, vec2(-way.y, way.x))) / BLADE_SPACING_METRES;
-        let cell = bitcast<vec2u>(vec2i(floor(point)));
-        let blade = unpack4x8unorm(hash(cell.x + cell.y * 0x10193u));
-        if distance(fract(point), 0.3 + 0.4 * blade.xy) < 0.42 * (blade.z - up) / max(blade.z, 0.01) {
-            return vec3(up, blade.wx);
+// The blade of grass that a ray meets first on its way down to the ground: the share of the sward's height at which it
+// does, and two numbers from 0 to 1 that are the blade's own. The share is 0 if it meets none. Each cell of a grid has
+// one blade, which tapers, leans, and faces the eye.
+fn blade_over(at: vec2f, position: vec3f, metres: f32) -> vec3f {
+    let back = -normalize(position.xz + 1e-6);
+    let cells = clamp(metres * length(position.xz) / max(-position.y, 1e-3) / BLADE_SPACING_METRES, 1.5, MOST_BLADES);
+    let point = at / BLADE_SPACING_METRES;
+    for (var along = ceil(cells); along >= 0.0; along -= 0.7) {
+        let cell = floor(point + back * along);
+        let word = hash(u32(i32(cell.x)) + u32(i32(cell.y)) * 0x10193u);
+        let blade = unpack4x8unorm(word);
+        let root = cell + 0.15 + 0.7 * blade.xy - point;
+        let up = dot(root, back) / cells;
+        let share = up / (0.35 + 0.65 * blade.z);
+        let aside = root.x * back.y - root.y * back.x + (blade.w - 0.5) * (share * share - 0.4) * 1.1;
+        if share > 0.0 && abs(aside) < 0.17 * (1.0 - share * share) {
+            return vec3(up, unpack4x8unorm(hash(word)).xy);
         }
     }
     return vec3(0.0);
@@ -87,9 +89,9 @@ fn patterned(plain: Surface, ground: u32) -> Surface {
     // Near the eye, blades stand over the ground and shade it. They keep its mean colour.
     let sward = saturate(1.6 - 1.3 * footprint / BLADE_SPACING_METRES) * (1.0 - rocky) * (1.0 - 0.8 * bare) * (1.0 - smoothstep(0.2, 0.8, wear));
     if ground == GROUND_GRASS && sward > 0.0 {
-        let blade = blade_over(at, plain.position, SWARD_METRES * saturate(0.7 + tufts + 0.5 * grain), 0.04 + 0.05 * tufts);
-        let leaf = grass * mix(vec3(0.85, 1.0, 0.8), vec3(1.45, 1.2, 1.1), blade.y * blade.y) * (0.6 + 2.0 * blade.x) * (0.7 + 0.6 * blade.z);
-        surface.albedo = mix(surface.albedo, select(0.55 * surface.albedo, leaf, blade.x > 0.0), sward);
+        let blade = blade_over(at, plain.position, SWARD_METRES * clamp(0.8 + 0.7 * tufts, 0.4, 1.3));
+        let leaf = grass * mix(vec3(0.85, 1.0, 0.8), vec3(1.45, 1.2, 1.1), blade.y * blade.y) * (0.6 + 1.2 * blade.x) * (0.7 + 0.6 * blade.z);
+        surface.albedo = mix(surface.albedo, select(0.72 * surface.albedo, leaf, blade.x > 0.0), sward);
     }
 
     // The eye loses colour by moonlight, and green most of all.

@@ -3,7 +3,7 @@
 //use variety noise targets
 
 // Linear albedos.
-const BLOOD = vec3(0.1, 0.007, 0.002);
+const BLOOD = vec3(0.07, 0.006, 0.002);
 const EARTH = vec3(0.1, 0.075, 0.045);
 // The height of creases, and of the grain of any stuff.
 const CREASE_METRES = 0.011;
@@ -45,7 +45,7 @@ fn worn(clean: Surface, figure: Figure, rest: mat3x3f, posed: mat3x3f, cloth: f3
     // Some figures are far bloodier than others, and it runs downwards.
     let runs = 0.6 * solid_noise(point.zyx * vec3(8.0, 5.0, 8.0)) + 0.4 * solid_noise(point * vec3(48.0, 7.0, 48.0));
     let shore = 1.0 - varieties[figure.kind % KINDS].blood * (0.3 + 0.2 * own.w);
-    let blood = smoothstep(shore, shore + 0.05, min(runs + 0.15 * flecks + 0.2 * specks, 1.0)) * near;
+    let blood = smoothstep(shore - 0.03, shore + 0.08, min(runs + 0.15 * flecks + 0.2 * specks, 1.0)) * near;
     surface.albedo = mix(surface.albedo, BLOOD * (1.0 + flecks), 0.92 * blood);
     surface.roughness = mix(surface.roughness, 0.75, blood);
 

@@ -98,7 +98,7 @@ fn giant_trunk(mesh: &mut SkinnedMesh) {
 fn head(mesh: &mut SkinnedMesh, arms: Arms) {
     let is_giant = arms == Arms::Club;
     let neck =
-        [[1.46, 0.058, 0.058, -0.015], [1.53, 0.052, 0.054, -0.008], [1.61, 0.052, 0.056, 0.0]];
+        [[1.46, 0.11, 0.082, -0.015], [1.53, 0.066, 0.064, -0.01], [1.61, 0.054, 0.056, -0.004]];
     let collar = match arms {
         Arms::Spear | Arms::Sword => MAIL,
         Arms::Bow | Arms::Club => SKIN,
@@ -107,8 +107,8 @@ fn head(mesh: &mut SkinnedMesh, arms: Arms) {
 
     let skull = [
         [-0.112, 0.0, 0.0, 0.045],
-        [-0.104, 0.034, 0.038, 0.04],
-        [-0.07, 0.06, 0.074, 0.012],
+        [-0.106, 0.044, 0.05, 0.03],
+        [-0.072, 0.067, 0.078, 0.008],
         [-0.025, 0.072, 0.09, 0.0],
         [0.02, 0.076, 0.096, -0.004],
         [0.065, 0.068, 0.086, -0.008],
@@ -119,15 +119,21 @@ fn head(mesh: &mut SkinnedMesh, arms: Arms) {
     let mut feature = |at: [f32; 3], stuff: Stuff, radii: [f32; 3]| {
         Loft::upright(SKULL + Vec3::from(at), HEAD).sides(8).add_egg(mesh, stuff, radii);
     };
-    feature([0.0, -0.024, 0.09], SKIN, [0.014, 0.026, 0.02]);
-    feature([0.0, -0.068, 0.081], matt([120, 62, 54]), [0.022, 0.005, 0.008]);
+    let shaded = |colour| Stuff { tint: SKIN.tint, ..matt(colour) };
+    feature([0.0, -0.02, 0.088], SKIN, [0.011, 0.028, 0.018]);
+    feature([0.0, -0.036, 0.093], shaded([250, 222, 214]), [0.018, 0.011, 0.017]);
+    feature([0.0, 0.022, 0.07], SKIN, [0.058, 0.014, 0.026]);
+    feature([0.0, -0.08, 0.044], shaded([196, 194, 196]), [0.054, 0.034, 0.043]);
+    feature([0.0, -0.066, 0.081], matt([84, 40, 34]), [0.024, 0.005, 0.008]);
     for x in [-1.0, 1.0] {
-        feature([0.031 * x, 0.0, 0.079], matt([226, 220, 208]), [0.014, 0.007, 0.008]);
+        feature([0.031 * x, 0.0, 0.074], shaded([168, 146, 142]), [0.022, 0.014, 0.011]);
+        feature([0.042 * x, -0.03, 0.06], shaded([252, 228, 220]), [0.022, 0.018, 0.018]);
+        feature([0.031 * x, 0.0, 0.08], matt([196, 190, 178]), [0.013, 0.005, 0.007]);
         feature([0.031 * x, 0.0, 0.084], HAIR, [0.006, 0.006, 0.005]);
         feature(
-            [0.032 * x, 0.016, 0.081],
+            [0.028 * x, 0.016, 0.087],
             HAIR,
-            [0.02, if is_giant { 0.009 } else { 0.004 }, 0.009],
+            [0.02, if is_giant { 0.009 } else { 0.005 }, 0.009],
         );
         feature([0.075 * x, -0.012, -0.006], SKIN, [0.009, 0.026, 0.016]);
         if is_giant {
@@ -178,7 +184,7 @@ fn arm(mesh: &mut SkinnedMesh, side: Side, arms: Arms) {
 }
 
 fn leg(mesh: &mut SkinnedMesh, side: Side, arms: Arms) {
-    let (bulk, hose) = if arms == Arms::Club { (1.45, SKIN) } else { (1.0, WOOL) };
+    let (bulk, hose) = if arms == Arms::Club { (1.45, SKIN) } else { (1.04, WOOL) };
     let sole = side.mirror(ANKLE.with_y(0.0));
     let loft = Loft::new(sole, side.mirror(HIP) - sole, Vec3::Z, Hold::Body);
     let thigh = [

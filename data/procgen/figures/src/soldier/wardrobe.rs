@@ -297,7 +297,7 @@ fn baldric(mesh: &mut SkinnedMesh) {
 
 /// A cresset on a pole that is strapped to the back.
 fn torch(mesh: &mut SkinnedMesh) {
-    const FIRE: Stuff = Stuff { finish: Finish::Flame, ..matt([230, 104, 22]) };
+    const FIRE: Stuff = Stuff { finish: Finish::Flame, ..matt([200, 92, 20]) };
     let pole = Loft::upright(vec3(-0.07, 0.0, -0.19), CHEST).sides(6);
     pole.add(mesh, WOOD, &[[0.95, 0.016, 0.016, 0.0], [2.2, 0.016, 0.016, 0.0]]);
     pole.add(mesh, SABLE, &[[2.18, 0.016, 0.016, 0.0], [2.3, 0.07, 0.07, 0.0]]);

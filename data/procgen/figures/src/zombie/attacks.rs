@@ -107,6 +107,14 @@ pub(super) fn pound(phase: f32) -> ControlPose {
         arms: [arm([-0.06, 0.0, 0.5], 0.0, 10.0), arm([-0.05, 0.04, 0.49], 0.0, 10.0)],
         legs,
     };
+    // The arms come down straight, or their elbows would wring the sleeves.
+    let falling = ControlPose {
+        hips: vec3(0.0, 0.89, 0.0),
+        back: vec3(2.0, 0.0, 0.0),
+        gaze: vec3(-8.0, 3.0, 5.0),
+        arms: [arm([0.02, 0.34, 0.41], 0.0, 15.0), arm([0.03, 0.36, 0.39], 0.0, 15.0)],
+        ..arched
+    };
     let bowed = ControlPose {
         hips: vec3(0.0, 0.82, -0.08),
         back: vec3(34.0, -4.0, -3.0),
@@ -114,7 +122,16 @@ pub(super) fn pound(phase: f32) -> ControlPose {
         arms: [arm([-0.04, -0.36, 0.32], 10.0, 25.0), arm([-0.02, -0.33, 0.34], 10.0, 25.0)],
         ..landing
     };
-    keyed(&[(0.0, raised), (0.22, arched), (0.47, landing), (0.64, bowed), (1.0, raised)], phase)
+    let keys = [
+        (0.0, raised),
+        (0.18, arched),
+        (0.35, falling),
+        (0.47, landing),
+        (0.64, bowed),
+        (0.84, falling),
+        (1.0, raised),
+    ];
+    keyed(&keys, phase)
 }
 
 /// Bent low and looking up, it clutches with its left hand at full stretch, and snaps.

@@ -68,7 +68,7 @@ fn walk(phase: f32) -> ControlPose {
         hips_turn: vec3(6.0, -7.0 * once(0.0), 4.0 * once(0.25)),
         back: vec3(13.0 + 3.0 * twice(0.14), 5.0 + 9.0 * once(0.04), 3.0 - 9.0 * once(0.33)),
         gaze: vec3(-3.0 + 4.0 * twice(0.22), 5.0 * once(0.15), -13.0 - 6.0 * once(0.45)),
-        jaw: 3.0 + 6.0 * once(0.7),
+        jaw: -3.0 + 7.0 * once(0.7),
         arms: [
             arm(
                 [0.01 + 0.03 * once(0.45), -0.17 - 0.035 * twice(0.22), 0.47 - 0.02 * once(0.05)],
@@ -116,7 +116,7 @@ fn limp(phase: f32) -> ControlPose {
         hips_turn: vec3(9.0, -9.0 - 8.0 * once(0.05), -1.0 - 5.0 * once(0.35)),
         back: vec3(19.0 + 6.0 * once(0.92), 7.0 * once(0.1), 9.0 + 5.0 * once(0.85)),
         gaze: vec3(2.0 + 6.0 * once(0.02), -5.0 * once(0.2), 17.0 + 7.0 * once(0.95)),
-        jaw: 7.0 + 4.0 * twice(0.1),
+        jaw: -11.0 + 1.5 * twice(0.1),
         arms: [
             arm(
                 [-0.03, -0.25 + 0.025 * once(0.45), 0.27 + 0.04 * once(0.55)],
@@ -179,7 +179,7 @@ fn stalk(phase: f32) -> ControlPose {
         hips_turn: vec3(17.0, -10.0 * once(0.0), 3.0 * once(0.25)),
         back: vec3(24.0 + 3.0 * twice(0.15), 16.0 * once(0.02), -5.0 * once(0.3)),
         gaze: vec3(-8.0, -7.0 * once(0.1), 6.0 * once(0.4)),
-        jaw: 9.0 + 5.0 * twice(0.2),
+        jaw: -7.0 + 4.0 * twice(0.2),
         arms: [claw(0.52), claw(0.02)],
         legs: [left, right].map(|step| step.at(phase, STALK_STRIDE)),
     }
