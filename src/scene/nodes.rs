@@ -391,7 +391,7 @@ pub(crate) struct CarriedLightNode {
 
 impl Default for CarriedLightNode {
     fn default() -> Self {
-        Self { colour: [255, 170, 96], intensity: 2.5, range: 7.0 }
+        Self { colour: [255, 192, 128], intensity: 2.0, range: 7.0 }
     }
 }
 

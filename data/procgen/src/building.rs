@@ -77,7 +77,7 @@ const DESIGNS: [(Ornament, RoofShape); 16] = [
     (Ornament::Lintels, RoofShape::Hipped),
 ];
 /// The one building of a kit that has a dome.
-const LANDMARK: u32 = 29;
+pub(crate) const LANDMARK: u32 = 29;
 
 /// What a facade has besides its windows.
 #[derive(Clone, Copy, PartialEq)]
@@ -289,11 +289,12 @@ impl FacadeBuilder<'_> {
         let fanlight = QuadMaterial::new(MaterialKind::DarkGlass, [24, 28, 32]).detail();
         self.quads.wall(vec2(xs[3], 2.35), vec2(xs[4], head), -RECESS_METRES, fanlight);
         self.quads.bar([door + 0.5, 1.1, -0.12], [door + 0.5, 1.45, -0.12], 0.02, IRON.detail());
-        self.shop(vec2(xs[1], foot), vec2(xs[2], head), self.random.fork(1000));
-        self.shop(vec2(xs[5], foot), vec2(xs[6], head), self.random.fork(1001));
+        let trade = self.random.word(4) / 2;
+        self.shop(vec2(xs[1], foot), vec2(xs[2], head), self.random.fork(1000), trade);
+        self.shop(vec2(xs[5], foot), vec2(xs[6], head), self.random.fork(1001), trade + 1);
     }
 
-    fn shop(&mut self, min: Vec2, max: Vec2, dice: Random) {
+    fn shop(&mut self, min: Vec2, max: Vec2, dice: Random, trade: u32) {
         const NEON_STATES: Range<f32> = 0.7..0.84;
         let middle = (min.x + max.x) / 2.0;
         let colour = choose(&SHOP_PAINTS, dice.word(0));
@@ -303,7 +304,7 @@ impl FacadeBuilder<'_> {
         let sign = vec2(middle, max.y + 0.22);
         if !NEON_STATES.contains(&state) {
             let letters = QuadMaterial::new(MaterialKind::Matt, [214, 200, 160]).detail();
-            lettering::write(self.quads, choose(&TRADES, dice.word(4)), sign, 0.36, 0.13, letters);
+            lettering::write(self.quads, choose(&TRADES, trade), sign, 0.36, 0.13, letters);
         }
         if state < 0.3 {
             let boards = QuadMaterial::new(MaterialKind::Planks, [128, 112, 92]);
@@ -405,6 +406,18 @@ impl FacadeBuilder<'_> {
                     iron,
                 );
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_sign_can_be_written() {
+        for letter in [&TRADES[..], &NEON_WORDS].concat().concat().chars() {
+            assert!(!lettering::lines(letter).is_empty(), "{letter}");
         }
     }
 }

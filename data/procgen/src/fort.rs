@@ -107,7 +107,7 @@ pub(crate) fn trim() -> ModelWithLights {
     let mut lights = Vec::new();
     for (index, corner) in (0_u8..).zip([[-1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [1.0, -1.0]]) {
         let at = (FORT_HALF + vec2(-0.25, 0.5)) * Vec2::from(corner);
-        turret(&mut quads, vec3(at.x, 5.2, at.y), 2.9, 6.0 + 1.1 * f32::from(index));
+        turret(&mut quads, vec3(at.x, 2.2, at.y), 2.5, 9.0 + 1.1 * f32::from(index));
     }
 
     let keep = vec3(10.5, 0.0, 0.0);
@@ -140,7 +140,7 @@ pub(crate) fn trim() -> ModelWithLights {
 /// A drum that swells from its foot, with slits, under a pointed roof.
 fn turret(quads: &mut QuadMeshBuilder, foot: Vec3, radius: f32, height: f32) {
     let eaves = foot + Vec3::Y * height;
-    quads.lathe([foot, eaves], &[[0.0, 0.5 * radius], [0.3, radius], [0.8, radius]], 14, STONE);
+    quads.lathe([foot, eaves], &[[0.0, 0.58 * radius], [0.1, radius], [0.8, radius]], 14, STONE);
     quads.lathe(
         [foot, eaves],
         &[[0.78, radius], [0.8, 1.12 * radius], [1.0, 1.12 * radius]],
@@ -174,7 +174,13 @@ fn cresset(quads: &mut QuadMeshBuilder, at: Vec2, intensity: f32) -> Light {
     quads.bar((at - Vec2::Y).extend(0.0).into(), basket.into(), 0.05, DARKNESS);
     quads.lathe([basket, basket + Vec3::Y * 0.3], &[[0.0, 0.0], [1.0, 0.3]], 6, DARKNESS);
     let flame = QuadMaterial::new(MaterialKind::Neon, [255, 130, 40]);
-    quads.lathe([basket, basket + Vec3::Y], &[[0.3, 0.26], [0.5, 0.22], [1.0, 0.0]], 6, flame);
+    for [x, z, height] in
+        [[0.0, 0.0, 0.9], [0.13, 0.06, 0.5], [-0.14, 0.03, 0.62], [0.02, -0.13, 0.42]]
+    {
+        let root = basket + vec3(x, 0.28, z);
+        let tip = root + vec3(0.12, height, 0.0);
+        quads.lathe([root, tip], &[[0.0, 0.07], [0.3, 0.09], [1.0, 0.0]], 4, flame);
+    }
     Light {
         position: quads.transform.transform_point3(basket + vec3(0.0, 0.6, 0.8)),
         intensity: to_linear([FIRE[0], FIRE[1], FIRE[2], 255]).truncate() * intensity,

@@ -9,14 +9,17 @@ use ae3d_jobs::Pool;
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 use image::RgbaImage;
 
+use crate::farmland::farmland;
 use crate::noise::{noise, ramp};
 use crate::textures::{GROUND_SHADE, MaterialKind};
 use crate::woods::{COPSE_METRES, copse};
-use crate::{Town, choose};
+use crate::{Town, WHITE, choose};
 
 /// Level ground reaches the first past the walked ground's corners, and the hills then take up the second.
 const PLAIN_METRES: f32 = 500.0;
 const HILLS_METRES: f32 = 13_000.0;
+/// Fields and copses reach this far into the hills, which rise over them.
+const FOOTHILLS_METRES: f32 = 700.0;
 /// The hills' vertices round each ring, and their rings, which lie closer together near the middle.
 const SPOKES: u32 = 640;
 const RINGS: u32 = 56;
@@ -24,7 +27,7 @@ const RINGS: u32 = 56;
 const PERIOD_METRES: f32 = 65_536.0;
 /// Where they are lowest they lie this far under the level ground, which hides their rim.
 const SUNK_METRES: f32 = 6.0;
-/// The places that are tried for a copse, and the room that is left between one and the walked ground.
+/// The places that are tried for a copse, and the room that is left between the walked ground and a copse or a field.
 const COPSE_ATTEMPTS: u32 = 1000;
 const VERGE_METRES: f32 = 100.0;
 /// The most by which a copse is enlarged.
@@ -59,7 +62,7 @@ impl GroundLook {
 }
 
 impl Town {
-    /// Rings a rectangle with hills of up to some height, out to the horizon, and on grass with copses. They are only
+    /// Rings a rectangle with hills of up to some height, out to the horizon, and on grass with fields and copses. They are only
     /// for show.
     pub fn add_hills(
         &mut self,
@@ -91,6 +94,11 @@ impl Town {
         let model = self.add_model(Model::exact(mesh));
         self.place(model, centre, 0.0, 0.0, look.colour);
         if look.surface == GroundSurface::Grass {
+            let is_open = |at: Vec2| (at.abs() - size / 2.0).max_element() > VERGE_METRES;
+            let fields =
+                farmland(hills.inner_metres + FOOTHILLS_METRES, look, self.random, is_open);
+            let model = self.add_model(fields);
+            self.place(model, centre, 0.0, 0.0, WHITE);
             self.add_copses(centre, size, &hills, pool);
         }
     }
@@ -99,7 +107,7 @@ impl Town {
     fn add_copses(&mut self, centre: Vec2, size: Vec2, hills: &Hills, pool: &Pool) {
         let random = self.dice(size);
         let models = [0, 1, 2, 3].map(|shape| self.add_model(copse(self.random.fork(shape), pool)));
-        let reach = hills.inner_metres + 500.0;
+        let reach = hills.inner_metres + FOOTHILLS_METRES;
         for attempt in 0..COPSE_ATTEMPTS {
             let dice = random.fork(attempt);
             let at = (Vec2::new(dice.fraction(0), dice.fraction(1)) * 2.0 - 1.0) * reach;
@@ -115,7 +123,7 @@ impl Town {
                     Quat::from_rotation_y(dice.fraction(4) * TAU),
                     (centre + at).extend(0.0).xzy(),
                 );
-                let colour = [6, 7, 8].map(|channel| 255 - (dice.word(channel) % 44) as u8);
+                let colour = [255 - (dice.word(6) % 60) as u8, 255, 230];
                 self.scenery.props.push(Prop { model, transform, colour });
             }
         }
@@ -164,17 +172,21 @@ mod tests {
     use crate::Furnishing;
 
     #[test]
-    fn hills_and_copses_keep_clear_of_the_ground_and_hills_face_up_and_are_about_as_high_as_asked()
-    {
+    fn hills_fields_and_copses_keep_clear_of_the_ground_and_hills_face_up_and_are_about_as_high_as_asked()
+     {
         let mut town = Town::new(1, Furnishing { lamps: false, props: false });
         let look = GroundLook { surface: GroundSurface::Grass, colour: [255; 3] };
         town.add_hills(Vec2::ZERO, Vec2::new(3000.0, 4000.0), 600.0, look, &Pool::new(1).unwrap());
-        let copses = &town.scenery.props[1..];
+        let copses = &town.scenery.props[2..];
         let is_outside = |at: Vec3| at.x.abs() > 1600.0 || at.z.abs() > 2100.0;
         assert!(
             copses.len() > 50
                 && copses.iter().all(|it| is_outside(it.transform.translation.into()))
         );
+
+        for [a, b, c] in town.scenery.models[2].triangles(Default::default()) {
+            assert!((b - a).cross(c - a).y >= 0.0 && (a.x.abs() > 1500.0 || a.z.abs() > 2000.0));
+        }
 
         let hills = &town.scenery.models[1];
         for [a, b, c] in hills.triangles(Default::default()) {

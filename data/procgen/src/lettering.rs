@@ -10,7 +10,7 @@ const ADVANCE: f32 = 0.95;
 const HALF_STROKE: f32 = 0.07;
 
 /// The lines of a letter. Each digit is a point, placed as on a number pad.
-fn lines(letter: char) -> &'static [&'static [u8]] {
+pub(crate) fn lines(letter: char) -> &'static [&'static [u8]] {
     match letter {
         'A' => &[b"1793", b"46"],
         'B' => &[b"1785", b"4631"],

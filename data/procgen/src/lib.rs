@@ -8,6 +8,7 @@
 mod battlefield;
 mod building;
 mod car;
+mod farmland;
 mod fort;
 mod furniture;
 mod grid;

@@ -64,7 +64,7 @@ pub(crate) fn roof(
     wall: QuadMaterial,
     random: Random,
 ) {
-    let tiles = QuadMaterial::new(MaterialKind::Flagstone, choose(&TILES, random.word(0)));
+    let tiles = QuadMaterial::new(MaterialKind::Brick, choose(&TILES, random.word(0)));
     let mut roof = RoofBuilder { quads, top, wall, tiles, random };
     roof.turn(0, Vec3::ZERO);
     match shape {

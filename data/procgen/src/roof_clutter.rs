@@ -22,8 +22,7 @@ pub(crate) fn add_any(quads: &mut QuadMeshBuilder, wall: QuadMaterial, random: R
         4 => solar_panels(quads, 2 + random.word(1) % 2),
         5 => lantern(quads, 1.2 + random.fraction(1)),
         6 => tent(quads, choose(&CANVASES, random.word(1))),
-        7 => shrubs(quads, random.fork(0)),
-        8 => stair_head(quads, wall, 1.2 + 1.1 * random.fraction(1)),
+        7 | 8 => stair_head(quads, wall, 1.2 + 1.1 * random.fraction(1)),
         _ => {}
     }
 }
@@ -39,6 +38,7 @@ fn water_tank(quads: &mut QuadMeshBuilder, random: Random) {
     let radius = 0.9 + 0.8 * random.fraction(0);
     let floor = 0.6 + 1.8 * random.fraction(1);
     let peak = floor + 1.8 + 1.8 * random.fraction(2);
+    let staves = QuadMaterial::new(MaterialKind::Planks, choose(&STAVES, random.word(4)));
     let tray = QuadMaterial::new(MaterialKind::Matt, [44, 42, 40]).up_to(1);
     quads.lathe(
         [Vec3::ZERO, Vec3::Y * 0.1],
@@ -48,12 +48,11 @@ fn water_tank(quads: &mut QuadMeshBuilder, random: Random) {
     );
     for [x, z] in [[-0.6, -0.6], [0.6, -0.6], [-0.6, 0.6], [0.6, 0.6]] {
         let [x, z] = [x * radius, z * radius];
-        quads.bar([x * 1.2, 0.0, z * 1.2], [x, floor, z], 0.07, IRON.up_to(1));
+        quads.bar([x * 1.2, 0.0, z * 1.2], [x, floor, z], 0.11, staves.up_to(1));
     }
     let eaves = 0.7 + 0.25 * random.fraction(3);
     let profile =
         [[0.0, 0.0], [0.0, radius], [eaves, 0.96 * radius], [eaves, 1.08 * radius], [1.0, 0.0]];
-    let staves = QuadMaterial::new(MaterialKind::Planks, choose(&STAVES, random.word(4)));
     quads.lathe([Vec3::Y * floor, Vec3::Y * peak], &profile, 10, staves);
 }
 
@@ -104,18 +103,4 @@ fn lantern(quads: &mut QuadMeshBuilder, half_length: f32) {
 fn tent(quads: &mut QuadMeshBuilder, colour: [u8; 3]) {
     let canvas = QuadMaterial::new(MaterialKind::Plaster, colour);
     quads.hipped([vec2(1.8, 1.3), vec2(1.6, 0.0)], [0.0, 1.7], canvas);
-}
-
-/// A raised bed that has run wild.
-fn shrubs(quads: &mut QuadMeshBuilder, random: Random) {
-    let boards = QuadMaterial::new(MaterialKind::Planks, [96, 76, 56]);
-    quads.cuboid([-2.1, 0.0, -1.5], [2.1, 0.4, 1.5], boards.up_to(1));
-    for dice in (0..9).map(|index| random.fork(index)) {
-        let foot = Vec3::new(3.4 * dice.fraction(0) - 1.7, 0.3, 2.2 * dice.fraction(1) - 1.1);
-        let radius = 0.45 + 0.55 * dice.fraction(2);
-        let green = [46 + (dice.word(3) % 40) as u8, 80 + (dice.word(4) % 24) as u8, 40];
-        let profile = [[0.0, 0.6 * radius], [0.4, radius], [0.8, 0.65 * radius], [1.0, 0.0]];
-        let leaves = QuadMaterial::new(MaterialKind::Matt, green).up_to(1);
-        quads.lathe([foot, foot + Vec3::Y * 1.7 * radius], &profile, 6, leaves);
-    }
 }

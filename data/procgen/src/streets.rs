@@ -8,7 +8,7 @@ use ae3d_data::{Cone, Light, Prop};
 use ae3d_jobs::Pool;
 use glam::{Affine3A, Quat, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 
-use crate::building::{LOT_METRES, STOREY_METRES, building};
+use crate::building::{LANDMARK, LOT_METRES, STOREY_METRES, building};
 use crate::furniture::{LAMP_METRES, MERCURY, SODIUM, bench, lamp, shelter};
 use crate::grid::{BLOCK_METRES, BlockGrid};
 use crate::textures::MaterialKind;
@@ -65,6 +65,24 @@ struct StreetKit {
     pavement: u32,
     markings: u32,
     pavement_size: Vec2,
+}
+
+/// The ground of one building.
+struct Lot {
+    centre: Vec2,
+    size: Vec2,
+    /// Neighbours differ in this, and so by a hair in width: no two walls share a plane.
+    parity: u32,
+}
+
+/// The buildings of a kit in a shuffled order, over and over, so that no two near each other are the same. The
+/// landmark is mostly left out.
+fn dealt(dice: Random) -> impl Iterator<Item = usize> {
+    let has_landmark = dice.fraction(3) < 0.25;
+    let mut models =
+        Vec::from_iter((0..BUILDING_MODELS).filter(|&it| has_landmark || it != LANDMARK as usize));
+    models.sort_by_key(|&model| dice.word(4 + model as u32));
+    models.into_iter().cycle()
 }
 
 /// The yaw of something that faces along `direction`.
@@ -133,9 +151,11 @@ impl Town {
             let row = wall - outwards * LOT_METRES / 2.0;
             self.add_pavement(kit, wall + outwards * pavement_width / 2.0);
             self.obstacles.push(standing(row, Vec2::new(length, LOT_METRES), STOREY_METRES));
-            for lot in 0..lots as u32 {
+            for (lot, model) in (0..lots as u32).zip(dealt(self.dice(row))) {
                 let along = Vec2::X * ((lot as f32 + 0.5) * LOT_METRES - length / 2.0);
-                self.add_building(kit, row + along, Vec2::splat(LOT_METRES), lot % 2, |light| {
+                let ground =
+                    Lot { centre: row + along, size: Vec2::splat(LOT_METRES), parity: lot % 2 };
+                self.add_building(&kit.buildings[model], ground, |light| {
                     (light - wall).dot(outwards) > 0.0
                 });
                 if lot % 2 == 0 {
@@ -232,27 +252,26 @@ impl Town {
         };
         let dice = self.dice(centre);
         let oriented = |it: Vec2| if dice.fraction(2) < 0.5 { it } else { it.yx() };
+        let mut models = dealt(dice);
+
         for (across, row) in edges(dice).windows(2).zip(0..) {
-            for (along, lot) in edges(dice.fork(row)).windows(2).zip(0..) {
+            for ((along, column), model) in
+                edges(dice.fork(row)).windows(2).zip(0..).zip(&mut models)
+            {
                 let [min, max] = [0, 1].map(|end| oriented(Vec2::new(along[end], across[end])));
-                self.add_building(
-                    kit,
-                    centre + min.midpoint(max),
-                    max - min,
-                    2 * (row % 2) + lot % 2,
-                    |light| (light - centre).abs().max_element() > half,
-                );
+                let parity = 2 * (row % 2) + column % 2;
+                let lot = Lot { centre: centre + min.midpoint(max), size: max - min, parity };
+                self.add_building(&kit.buildings[model], lot, |light| {
+                    (light - centre).abs().max_element() > half
+                });
             }
         }
     }
 
-    /// Neighbours differ in `parity`, and so by a hair in width: no two walls share a plane.
     fn add_building(
         &mut self,
-        kit: &StreetKit,
-        centre: Vec2,
-        size: Vec2,
-        parity: u32,
+        prefab: &RegisteredModel,
+        Lot { centre, size, parity }: Lot,
         is_street: impl Fn(Vec2) -> bool,
     ) {
         let dice = self.dice(centre);
@@ -262,7 +281,6 @@ impl Town {
         let turn = Affine3A::from_rotation_y((dice.word(1) % 4) as f32 * FRAC_PI_2);
         let transform = standing_at(centre, 0.0, 0.0) * stretch * turn;
         let shade = 255 - (dice.word(2) % 40) as u8;
-        let prefab = &kit.buildings[dice.word(3) as usize % BUILDING_MODELS];
         self.put(prefab, transform, [shade; 3], is_street);
         let height = self.scenery.models[prefab.model as usize].bounds.max.y;
         self.add_solid(centre, 0.0, Vec3::new(size.x, height, size.y));
@@ -365,4 +383,30 @@ impl Town {
 /// The ground that something of this width and depth covers once it is turned.
 fn footprint(size: Vec2, yaw: f32) -> Vec2 {
     size * libm::cosf(yaw).abs() + size.yx() * libm::sinf(yaw).abs()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+    use crate::Furnishing;
+
+    #[test]
+    fn nine_different_buildings_fill_each_block() {
+        let mut town = Town::new(1, Furnishing { lamps: false, props: false });
+        town.add_grid(&Pool::new(1).unwrap(), &BlockGrid::holding(100.0, 16.0), 9.0..=24.0);
+        for block in &town.obstacles {
+            let is_inside =
+                |at: Vec3| (at - block.centre()).xz().abs().max_element() < BLOCK_METRES / 2.0;
+            let lots = town.solids.iter().filter(|lot| is_inside(lot.foot));
+            let area: f32 = lots.map(|lot| lot.size.x * lot.size.z).sum();
+            assert!((area - BLOCK_METRES * BLOCK_METRES).abs() < 0.1, "{area}");
+
+            let props =
+                town.scenery.props.iter().filter(|it| is_inside(it.transform.translation.into()));
+            let pavement = 1;
+            assert_eq!(BTreeSet::from_iter(props.map(|it| it.model)).len(), 9 + pavement);
+        }
+    }
 }

@@ -54,7 +54,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
     }
 
     let stride = (span.y - span.x) / f32(STEPS);
-    let dither = random_at(pixel).x;
+    let dither = white_noise(pixel);
     var depth = 0.0;
     for (var i = 0u; i < STEPS; i++) {
         depth += dust_density(frame.view.eye + direction * (span.x + stride * (f32(i) + dither))) * stride;

@@ -23,7 +23,7 @@ fn march_clouds(direction: vec3f, dither: f32) -> vec4f {
     let depth = min(CLOUD_DEPTH, LONGEST_MARCH * direction.y);
     let stride = depth / direction.y / f32(frame.cloud_steps);
     let sunwards = dot(direction, frame.towards_sun);
-    let sun = frame.sun * (0.75 * scattered(sunwards, -0.15) + 0.12 * scattered(sunwards, 0.65)) * (0.3 + 0.7 * saturate(luminance(frame.sun)));
+    let sun = frame.sun * (0.75 * scattered(sunwards, -0.15) + 0.12 * scattered(sunwards, 0.65)) * (0.3 + 0.7 * saturate(luminance(frame.sun))) * (1.0 - 0.6 * frame.night);
     var cloud = vec4(0.0, 0.0, 0.0, 1.0);
     for (var i = 0u; i < frame.cloud_steps && cloud.a > 0.02; i++) {
         let point = eye + direction * (start + (f32(i) + dither) * stride);

@@ -5,8 +5,8 @@
 // The share of a lamp's light that the ground sends back up at walls and at the undersides of things.
 const BOUNCE = 0.035;
 const SUN_RADIUS_RADIANS = 0.012;
-// The sky paints the sun and the moon far dimmer than they are, and no glint may outshine them.
-const BRIGHTEST_GLINT = 2.2;
+// The sky paints the sun and the moon far dimmer than they are, and no glint may outshine them: by day, and by night.
+const BRIGHTEST_GLINTS = vec2(2.2, 0.3);
 
 // How much of each kind of light reaches a point, and how far rays rather than maps are believed.
 struct LightVisibility {
@@ -72,7 +72,7 @@ fn lit(surface: Surface, pixel: vec2i, visibility: LightVisibility) -> Radiance 
         let reaching = mix(shadow.x, visibility.sun, visibility.traced) * shadow.y * mix(visibility.sun, 1.0, near) * cloud_shadow(surface.position) * water[0];
         var sunlit: Radiance;
         add_light(&sunlit, surface, frame.towards_sun, frame.sun, SUN_RADIUS_RADIANS);
-        let glint = sunlit.specular / (1.0 + luminance(sunlit.specular) / (luminance(frame.sun) * BRIGHTEST_GLINT));
+        let glint = sunlit.specular / (1.0 + luminance(sunlit.specular) / (luminance(frame.sun) * mix(BRIGHTEST_GLINTS.x, BRIGHTEST_GLINTS.y, frame.night)));
         radiance = Radiance(radiance.diffuse + sunlit.diffuse * reaching, glint * reaching);
     }
 

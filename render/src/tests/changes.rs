@@ -16,7 +16,7 @@ const DYNAMIC: DynamicCapacity = DynamicCapacity {
 };
 
 /// A floor, and a square metre of wall that is not placed.
-fn harness() -> Harness {
+pub(super) fn harness() -> Harness {
     let mut scenery =
         Scenery::floor(matte()).quad(Vec3::Y, Vec3::X / 2.0, Vec3::Y / 2.0, matte(), Vec::new());
     scenery.props.pop();
@@ -29,7 +29,7 @@ fn harness() -> Harness {
     )
 }
 
-fn wall(x: f32, last_x: f32) -> Option<DynamicProp> {
+pub(super) fn wall(x: f32, last_x: f32) -> Option<DynamicProp> {
     let [transform, last] = [x, last_x].map(|x| Affine3A::from_translation(vec3(x, 0.0, -3.0)));
     Some(DynamicProp {
         prop: Prop { model: 1, transform, colour: [255; 3] },
@@ -128,32 +128,5 @@ fn an_overlay_is_blended_within_its_clip_for_one_frame() {
     for expected in [200, 0] {
         let picture = harness.draw(&[], Some(Capture::Mask)).0;
         assert_eq!(picture.pixels().filter(|pixel| pixel.0 == [128, 0, 0, 255]).count(), expected);
-    }
-}
-
-#[test]
-fn a_fire_glows_in_front_of_a_wall_and_not_through_it_and_leaves_nothing() {
-    let mut harness = harness();
-    harness.renderer.changes().prop(0, wall(0.0, 0.0));
-    let (middle, before) = (vec3(0.0, 1.0, -3.0), harness.draw_hdr(&[], 1));
-    for (z, age, shows) in [(-2.0, 0.1, true), (-6.0, 0.1, false), (-2.0, 1.0, false)] {
-        harness.inputs.fires[3] =
-            Some(Fire { centre: middle.with_z(z), radius: 1.5, age, seed: 1 });
-        let gain = harness.draw_hdr(&[], 1).at(middle).x - before.at(middle).x;
-        assert!(if shows { gain > 1.0 } else { gain.abs() < 0.01 }, "{gain} at {z}, aged {age}");
-    }
-}
-
-#[test]
-fn a_cooling_fire_is_orange_and_not_red() {
-    let mut harness = harness();
-    harness.inputs.lighting.sun = Vec3::ZERO;
-    harness.inputs.lighting.ambient = Vec3::ZERO;
-    for age in [0.4, 0.6] {
-        harness.inputs.fires[0] =
-            Some(Fire { centre: vec3(0.0, 1.5, -2.0), radius: 1.5, age, seed: 1 });
-        let embers = harness.draw_hdr(&[], 1).light.into_iter().filter(|light| light.x > 0.05);
-        let [red, green, _] = embers.sum::<Vec3>().into();
-        assert!((0.13..0.4).contains(&(green / red)), "{green} of green to {red}, aged {age}");
     }
 }

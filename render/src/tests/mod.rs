@@ -1,6 +1,7 @@
 //! The renderer, drawing for real under synchronisation validation. Without a driver they fail.
 
 mod bindings;
+mod blasts;
 mod changes;
 mod content;
 mod devices;

@@ -1,5 +1,8 @@
 //! A figure's id picks its parts and its colours, and they are the same in every tier.
 
+use ae3d_data::{Light, Wear};
+
+use super::scenery::{SceneryBuilder, matte};
 use super::*;
 
 /// A white body with a red and a green plate at one side, and a blue hat.
@@ -115,4 +118,74 @@ fn the_hosts_sort_lists_the_same_parts_as_the_devices() {
     });
     assert_eq!(device.1.triangles, host.1.triangles);
     assert!(agreement(&device.0, &host.0) > 0.999);
+}
+
+#[test]
+fn wear_marks_each_figure_in_its_own_way_and_leaves_the_far_ones_as_they_are() {
+    let plain = TestKind::baked(knight(FigureOptions::new().hide("*plate").hide("hat")));
+    let worn = |grime, blood| TestKind {
+        kind: FigureKind { wear: Wear { grime, blood }, ..plain.kind.clone() },
+        ..plain.clone()
+    };
+    let content = TestContent {
+        kinds: &[worn(0.0, 0.0), worn(1.0, 0.0), worn(0.0, 1.0)],
+        scenery: &Scenery::default(),
+    };
+    let mut harness = Harness::with_content(content, OPTIONS, |limits| limits);
+    let mut albedo = |kind, id, metres| {
+        harness.inputs.camera = looking(vec3(0.0, 0.75, metres), vec3(0.0, 0.75, 0.0));
+        harness.draw(&[Instance { kind, id, ..Default::default() }], Some(Capture::Albedo)).0
+    };
+    let is_red = |pixel: &image::Rgba<u8>| pixel[0] / 2 > pixel[1];
+    let sum = |picture: &RgbaImage| picture.pixels().map(|pixel| f32::from(pixel[1])).sum::<f32>();
+
+    let [clean, grimy, bloody] = [0, 1, 2].map(|kind| albedo(kind, 1, 1.5));
+    assert!(agreement(&clean, &grimy) < 0.9 && !grimy.pixels().any(is_red));
+    assert_near(sum(&grimy), sum(&clean), 0.08);
+    let stains = [bloody, albedo(2, 2, 1.5)].map(|it| Vec::from_iter(it.pixels().map(is_red)));
+    let shared = stains[0].iter().zip(&stains[1]).filter(|(a, b)| **a && **b).count();
+    let counts = stains.map(|it| it.iter().filter(|&&red| red).count());
+    assert!(counts.iter().all(|&count| count > 100.max(2 * shared)), "{counts:?}, {shared}");
+
+    assert!(albedo(0, 1, 20.0) == albedo(1, 1, 20.0) && albedo(0, 1, 20.0) == albedo(2, 1, 20.0));
+}
+
+#[test]
+fn those_who_show_a_torch_light_the_floor_by_night_and_a_host_of_them_overflows_no_tile() {
+    let options = FigureOptions::new().one_of(["torch", ""]);
+    let figure = Arc::new(Figure::built_in("archer", &options, &POOL).unwrap());
+    let torch = figure.glow().unwrap().centre;
+    assert!((2.3..2.6).contains(&torch.y), "{torch}");
+    let light = Light {
+        position: Vec3::ZERO,
+        intensity: Vec3::splat(5.0),
+        range: 7.0,
+        cone: None,
+        shadows: false,
+        nocturnal: true,
+    };
+    let kinds = &[TestKind {
+        kind: FigureKind { figure, light: Some(light), ..zombie().kind },
+        sprites: None,
+    }];
+    let content = TestContent { kinds, scenery: &Scenery::floor(matte()) };
+    let mut harness = Harness::with_content(content, OPTIONS, |limits| limits);
+    (harness.inputs.lighting.sun, harness.inputs.lighting.ambient) = (Vec3::ZERO, Vec3::ZERO);
+
+    let mut lit_ids = |lamps| {
+        harness.inputs.lighting.lamps = lamps;
+        let is_lit = |&id: &u32| {
+            let picture = harness
+                .draw_hdr(&[Instance { id, position: [0.0, 0.0, -4.0], ..Default::default() }], 1);
+            assert_eq!(picture.at(vec3(0.0, 0.0, -13.0)), Vec3::ZERO);
+            picture.at(vec3(1.5, 0.0, -3.0)).y > 0.05
+        };
+        (0..24).filter(is_lit).count()
+    };
+    assert_eq!(lit_ids(0.0), 0);
+    assert!((2..=12).contains(&lit_ids(1.0)));
+
+    harness.inputs.tiers.near = Some(0.0);
+    let counts = harness.draw(&horde(70, 0.7), None).1;
+    assert!(counts.lights > 50 && counts.shortfall().is_none(), "{counts:?}");
 }

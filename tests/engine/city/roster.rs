@@ -63,6 +63,9 @@ fn a_key_of_variety_that_is_wrong_is_named() {
         ("figure = 'b.obj', one_of = [['axe']]", &["axe", "shield"]),
         ("figure = ['a.obj', 'b.obj'], tint_parts = ['cape']", &["cape", "a or b"]),
         ("tint_parts = ['cape']", &["cape", "shirt"]),
+        ("blood = 2", &["blood", "0 to 1"]),
+        ("light = { range = 0 }", &["light.range", "0.1"]),
+        ("figure = 'b.obj', light = {}", &["light", "emissive", "none in b"]),
     ] {
         let crowd = format!("crowds.one = {{ count = 1, {keys} }}");
         assert_mentions(&simulation(&desk, &crowd, &pool).err().unwrap().to_string(), words);

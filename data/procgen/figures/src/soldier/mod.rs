@@ -67,7 +67,7 @@ pub(crate) const fn design(name: &'static str, arms: Arms) -> Design {
         radius: if is_giant { 0.85 } else { 0.3 },
         walks: &["walk"],
         variations: &[],
-        blood: 0.15,
+        blood: 0.45,
         outfit: [
             GEAR,
             skin,

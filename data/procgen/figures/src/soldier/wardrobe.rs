@@ -1,5 +1,6 @@
 //! What makes one soldier differ from the next: his helmet, his beard, his armour, his shield's device, and what he carries.
 
+use ae3d_core::colour::to_srgb;
 use glam::{Vec2, Vec3, vec2, vec3};
 
 use super::body::{CHEST, HEAD, TUNIC, thickened};
@@ -8,6 +9,7 @@ use super::{
     Arms, BRASS, HAIR, LEATHER, LEFT_ITEM, LINEN, LIVERY, MAIL, STEEL, WOOD, WOOL, cloth, grip,
 };
 use crate::loft::{Finish, Hold, Loft, Stuff, add_polygon, matt};
+use crate::noise::ramp;
 use crate::skeleton::{SKULL, Side};
 use crate::{OptionalPart, SkinnedMesh, WardrobeChoice, part};
 
@@ -297,15 +299,27 @@ fn baldric(mesh: &mut SkinnedMesh) {
 
 /// A cresset on a pole that is strapped to the back.
 fn torch(mesh: &mut SkinnedMesh) {
-    const FIRE: Stuff = Stuff { finish: Finish::Flame, ..matt([200, 92, 20]) };
-    let pole = Loft::upright(vec3(-0.07, 0.0, -0.19), CHEST).sides(6);
+    const FIRE: Stuff = Stuff { finish: Finish::Flame, ..matt([255; 3]) };
+    const FOOT: Vec3 = Vec3::new(-0.07, 0.0, -0.19);
+    let pole = Loft::upright(FOOT, CHEST).sides(6);
     pole.add(mesh, WOOD, &[[0.95, 0.016, 0.016, 0.0], [2.2, 0.016, 0.016, 0.0]]);
     pole.add(mesh, SABLE, &[[2.18, 0.016, 0.016, 0.0], [2.3, 0.07, 0.07, 0.0]]);
-    for (x, z, height) in [(0.0, -0.02, 0.36), (0.04, 0.02, 0.2), (-0.04, 0.015, 0.26)] {
-        let tongue =
-            [[0.0, 0.035, 0.0], [0.25, 0.045, 0.005], [0.6, 0.02, -0.025], [1.0, 0.0, -0.03]]
-                .map(|[up, radius, lean]| [2.29 + up * height, radius, radius, lean]);
-        Loft::upright(vec3(x - 0.07, 0.0, z - 0.19), CHEST).sides(5).add(mesh, FIRE, &tongue);
+    // Thin tongues, which are yellow at the root and dull red at the tip.
+    let first = mesh.vertices.len();
+    for tongue in 0..7_u8 {
+        let (sin, cos) = libm::sincosf(2.4 * f32::from(tongue));
+        let height = 0.34 - 0.035 * f32::from(tongue);
+        let rings =
+            [[0.0, 0.018, 0.0], [0.3, 0.022, 0.012], [0.65, 0.011, -0.02], [1.0, 0.0, -0.012]]
+                .map(|[up, radius, lean]| [2.29 + up * height, radius, radius, lean * (1.0 + sin)]);
+        let root = vec3(sin, 0.0, cos) * 0.008 * f32::from(tongue) + FOOT;
+        Loft::upright(root, CHEST).sides(4).add(mesh, FIRE, &rings);
+    }
+    for vertex in &mut mesh.vertices[first..] {
+        let heat = ramp(2.6, 2.3, vertex.position.y);
+        vertex.colour = to_srgb(
+            (vec3(1.0, 0.12 + 0.3 * heat, 0.03 * heat) * (0.06 + 0.7 * heat * heat)).extend(1.0),
+        );
     }
 }
 

@@ -3,12 +3,12 @@
 use glam::{Vec3, vec3};
 
 use super::{
-    Arms, BRACE_METRES, BRASS, HAIR, LEATHER, LEFT_ITEM, LINEN, LIVERY, MAIL, NOCK, RIGHT_ITEM,
-    STEEL, WOOD, WOOL, cloth, grip,
+    Arms, BRACE_METRES, BRASS, LEATHER, LEFT_ITEM, LINEN, LIVERY, MAIL, NOCK, RIGHT_ITEM, STEEL,
+    WOOD, cloth, grip,
 };
 use crate::SkinnedMesh;
 use crate::cloth::whole;
-use crate::loft::{Hold, Loft, Ring};
+use crate::loft::{Hold, Loft, Ring, add_polygon};
 use crate::skeleton::Side;
 
 /// The two radii of each kind of shield, and how far before the fist its flat face is.
@@ -128,7 +128,19 @@ fn club(mesh: &mut SkinnedMesh, loft: Loft) {
 pub fn arrow() -> SkinnedMesh {
     let mut mesh = SkinnedMesh::default();
     let loft = Loft::new(vec3(0.0, 0.0, -0.9), Vec3::Z, Vec3::Y, Hold::Bone(0)).sides(4);
-    loft.add(&mut mesh, WOOL, &round([(0.0, 0.0), (0.02, 0.028), (0.18, 0.01)]));
-    loft.add(&mut mesh, HAIR, &round([(0.17, 0.011), (0.8, 0.011), (0.82, 0.02), (0.9, 0.0)]));
+    loft.add(&mut mesh, WOOD, &round([(0.0, 0.006), (0.82, 0.007)]));
+    loft.add(
+        &mut mesh,
+        STEEL,
+        &[[0.8, 0.004, 0.004, 0.0], [0.82, 0.004, 0.018, 0.0], [0.9, 0.0, 0.0, 0.0]],
+    );
+    for vane in [Vec3::X, Vec3::Y] {
+        let mut corners = [(-0.89, 0.024), (-0.89, -0.024), (-0.72, 0.0)]
+            .map(|(z, out)| Vec3::Z * z + vane * out);
+        for _ in 0..2 {
+            add_polygon(&mut mesh, LINEN, Hold::Bone(0), &corners);
+            corners.reverse();
+        }
+    }
     mesh
 }

@@ -41,7 +41,7 @@ const OUTFITS: [OptionalPart; 8] = [
 ];
 
 const FACES: [OptionalPart; 6] = [
-    part("face_mask", |mesh| muffle(mesh, matt([170, 214, 235]), |point| point.z > 0.035)),
+    part("face_mask", |mesh| muffle(mesh, LIKE_TROUSERS, |point| point.z > 0.035)),
     part("face_scarf", |mesh| muffle(mesh, LIKE_SHIRT, whole)),
     part("face_glasses", dark_glasses),
     part("face_beard", |mesh| beard(mesh, [62, 42, 28], 0.03)),
@@ -313,9 +313,12 @@ fn striped_vest(mesh: &mut SkinnedMesh) {
 }
 
 fn apron(mesh: &mut SkinnedMesh) {
-    let rings = [&[[0.58, 0.215, 0.19, 0.0]], &TRUNK[..6]].concat();
-    cloth(mesh, on_trunk(), matt([255, 252, 240]), &rings, |point| {
-        point.z > point.x.abs() * if point.y > 1.06 { 0.9 } else { 0.2 }
+    let rings = [&[[0.58, 0.215, 0.19, 0.0]], &TRUNK[..]].concat();
+    cloth(mesh, on_trunk().sides(40), LIKE_SHIRT, &rings, |point| {
+        let is_skirt = point.y < 1.08 && point.z > -0.06 && above(0.62, point);
+        let is_bib = point.y < 1.34 && point.z > 0.0 && point.x.abs() < 0.11;
+        let is_strap = point.y > 1.05 && (point.x.abs() - 0.088).abs() < 0.022;
+        is_skirt || is_bib || is_strap
     });
 }
 
