@@ -52,7 +52,7 @@ pub(crate) struct ScenePresentation {
     pub ragdoll_palettes: RagdollPalettes,
     /// The mesh of the routes capture, once that has been shown.
     pub route_triangle: Option<MeshId>,
-    fireballs: Fireballs,
+    pub fireballs: Fireballs,
     view: CullView,
     visible: VisiblePatches,
     controls: Controls,

@@ -326,7 +326,7 @@ impl Screen {
             capture: device.picture.capture,
             figures,
             seconds: timing.advance.seconds,
-            blasts: fireballs.latest().map(|it| it.map(|it| send::blast(it, timing.lag()))),
+            blasts: fireballs.shown().map(|it| it.map(|it| send::blast(it, timing.lag()))),
         });
         Ok(())
     }

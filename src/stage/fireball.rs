@@ -1,9 +1,11 @@
 //! What an explosion looks like. Its flash and its sparks are nodes, and the renderer draws its fire, its smoke and its scorch.
 
 use std::collections::VecDeque;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 use ae3d_core::random::Random;
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::{Light, MeshId, Node, NodeId, Stage, Transform};
 use crate::Error;
@@ -19,12 +21,13 @@ const FLARE_SECONDS: f32 = 6.0;
 /// The colours that a spark cools through. They multiply a very bright glow.
 const COOLING: [Vec3; 2] = [Vec3::new(200.0, 150.0, 70.0), Vec3::new(110.0, 40.0, 8.0)];
 
-/// One explosion, and its age.
+/// One explosion, and its age. Saved games hold these.
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Fireball {
     pub(super) explosion: Explosion,
+    /// The explosions before it.
     pub(super) number: u64,
     pub(super) seconds: f32,
-    flare: Option<Flare>,
 }
 
 /// The nodes of an explosion that still gives light.
@@ -37,58 +40,60 @@ struct Flare {
 pub struct Fireballs {
     spark_mesh: MeshId,
     /// The newest first.
-    latest: VecDeque<Fireball>,
-    lit: u64,
+    pub(crate) latest: VecDeque<Fireball>,
+    /// By their explosions' numbers.
+    flares: BTreeMap<u64, Flare>,
 }
 
 impl Fireballs {
     pub(super) fn new(spark_mesh: MeshId) -> Self {
-        Self { spark_mesh, latest: VecDeque::new(), lit: 0 }
+        Self { spark_mesh, latest: VecDeque::new(), flares: BTreeMap::new() }
     }
 
     /// Starts one for each explosion of this tick, and moves them all on.
     pub fn burn(&mut self, impacts: &Impacts, time: &Time, stage: &mut Stage) -> Result<(), Error> {
-        let exploded = &impacts.exploded[..impacts.exploded.len().min(MOST_SHOWN)];
-        for (rank, fireball) in (exploded.len()..).zip(&mut self.latest) {
-            let is_out = rank >= MOST_FLARES || fireball.seconds >= FLARE_SECONDS;
-            if let Some(flare) = fireball.flare.take_if(|_| is_out) {
-                stage.remove(flare.flash)?;
-            }
-        }
-        self.latest.truncate(MOST_SHOWN - exploded.len());
-
-        for (rank, &explosion) in exploded.iter().enumerate().rev() {
-            let flare =
-                (rank < MOST_FLARES).then(|| self.add_flare(explosion, stage)).transpose()?;
-            self.lit += 1;
-            self.latest.push_front(Fireball { explosion, number: self.lit, seconds: 0.0, flare });
+        for &explosion in impacts.exploded.iter().take(MOST_SHOWN) {
+            let number = self.latest.front().map_or(0, |last| last.number + 1);
+            self.latest.truncate(MOST_SHOWN - 1);
+            self.latest.push_front(Fireball { explosion, number, seconds: 0.0 });
         }
         for fireball in &mut self.latest {
             fireball.seconds += time.delta();
-            fireball.show(stage)?;
+        }
+
+        let flaring = self.latest.iter().take(MOST_FLARES).filter(|it| it.seconds < FLARE_SECONDS);
+        let is_out = |&number: &u64, _: &mut Flare| flaring.clone().all(|it| it.number != number);
+        for (_, flare) in self.flares.extract_if(.., is_out) {
+            stage.remove(flare.flash)?;
+        }
+        for fireball in flaring {
+            let flare = match self.flares.entry(fireball.number) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => entry.insert(fireball.add_flare(self.spark_mesh, stage)?),
+            };
+            fireball.show(flare, stage)?;
         }
         Ok(())
     }
 
-    fn add_flare(&self, explosion: Explosion, stage: &mut Stage) -> Result<Flare, Error> {
-        let flash = stage.add(Node::at(explosion.centre + Vec3::Y * 0.3 * explosion.radius))?;
-        let mut sparks = [flash; SPARKS];
-        for spark in &mut sparks {
-            *spark =
-                stage.add(Node::at(Vec3::ZERO).parent(flash).mesh(self.spark_mesh).shadowless())?;
-        }
-        Ok(Flare { flash, sparks })
-    }
-
     /// Those that are shown.
-    pub fn latest(&self) -> [Option<&Fireball>; MOST_SHOWN] {
+    pub fn shown(&self) -> [Option<&Fireball>; MOST_SHOWN] {
         std::array::from_fn(|rank| self.latest.get(rank))
     }
 }
 
 impl Fireball {
-    fn show(&self, stage: &mut Stage) -> Result<(), Error> {
-        let Some(flare) = &self.flare else { return Ok(()) };
+    fn add_flare(&self, spark_mesh: MeshId, stage: &mut Stage) -> Result<Flare, Error> {
+        let Explosion { centre, radius, .. } = self.explosion;
+        let flash = stage.add(Node::at(centre + Vec3::Y * 0.3 * radius))?;
+        let mut sparks = [flash; SPARKS];
+        for spark in &mut sparks {
+            *spark = stage.add(Node::at(Vec3::ZERO).parent(flash).mesh(spark_mesh).shadowless())?;
+        }
+        Ok(Flare { flash, sparks })
+    }
+
+    fn show(&self, flare: &Flare, stage: &mut Stage) -> Result<(), Error> {
         let radius = self.explosion.radius;
         let seconds = self.seconds;
 

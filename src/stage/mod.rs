@@ -37,7 +37,10 @@ use self::slots::{SlotId, Slots};
 pub use self::swarm::{Member, Swarm, SwarmId};
 // What the engine declares as jobs, and what those use. They may change in any release.
 #[doc(hidden)]
-pub use self::{fireball::Fireballs, ragdolls::RagdollPalettes};
+pub use self::{
+    fireball::{Fireball, Fireballs},
+    ragdolls::RagdollPalettes,
+};
 use crate::Error;
 use crate::build::{BodyVisual, FigureKind, Model, PlacedLight, Prop, Scenery, Visuals};
 use crate::error::{bad_argument, check_range};

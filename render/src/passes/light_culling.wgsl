@@ -5,6 +5,8 @@
 // figure there are at most so many metres of their range near the eye, and a quarter of that so far from it.
 const CARRIED_RANGE_METRES = 1.0;
 const THINNING_METRES = 60.0;
+// A crowd with no more lights than this keeps them all.
+const FEW_CARRIED = 150.0;
 // Those that are left make up for the rest, by up to this much, until they fade out between these distances.
 const CARRIED_GAIN = 4.0;
 const CARRIED_FADE_METRES = vec2(400.0, 700.0);
@@ -55,9 +57,9 @@ fn cull_carried(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) gr
     // Each has a rank, and fades out as the share that is kept falls to that.
     let variety = &varieties[figure.kind % KINDS];
     let spread = 1.0 + metres / THINNING_METRES;
-    let kept = CARRIED_RANGE_METRES / (variety.light.range * variety.light_share * spread * spread);
+    let kept = max(CARRIED_RANGE_METRES / (variety.light.range * spread * spread), FEW_CARRIED / f32(frame.figures)) / variety.light_share;
     let rank = f32(hash(figure.seed * 7u) >> 8u) / 16777216.0;
-    let shown = saturate(3.0 - 3.0 * rank / kept) * (1.0 - smoothstep(CARRIED_FADE_METRES.x, CARRIED_FADE_METRES.y, metres));
+    let shown = saturate(3.5 - 3.0 * rank / kept) * (1.0 - smoothstep(CARRIED_FADE_METRES.x, CARRIED_FADE_METRES.y, metres));
     if shown == 0.0 {
         return;
     }

@@ -46,7 +46,7 @@ fn worn(clean: Surface, figure: Figure, rest: mat3x3f, posed: mat3x3f, cloth: f3
     let runs = 0.6 * solid_noise(point.zyx * vec3(8.0, 5.0, 8.0)) + 0.4 * solid_noise(point * vec3(48.0, 7.0, 48.0));
     let shore = 1.0 - varieties[figure.kind % KINDS].blood * (0.3 + 0.2 * own.w);
     let blood = smoothstep(shore - 0.03, shore + 0.08, min(runs + 0.15 * flecks + 0.2 * specks, 1.0)) * near;
-    surface.albedo = mix(surface.albedo, BLOOD * (1.0 + flecks), 0.92 * blood);
+    surface.albedo = mix(surface.albedo, BLOOD * (1.0 + flecks), 0.96 * blood);
     surface.roughness = mix(surface.roughness, 0.75, blood);
 
     // Bump mapping without a parametrisation (Mikkelsen, 2010).

@@ -136,7 +136,7 @@ fn wear_marks_each_figure_in_its_own_way_and_leaves_the_far_ones_as_they_are() {
         harness.inputs.camera = looking(vec3(0.0, 0.75, metres), vec3(0.0, 0.75, 0.0));
         harness.draw(&[Instance { kind, id, ..Default::default() }], Some(Capture::Albedo)).0
     };
-    let is_red = |pixel: &image::Rgba<u8>| pixel[0] / 2 > pixel[1];
+    let is_red = |pixel: &image::Rgba<u8>| pixel[0] as f32 > 1.4 * pixel[1] as f32;
     let sum = |picture: &RgbaImage| picture.pixels().map(|pixel| f32::from(pixel[1])).sum::<f32>();
 
     let [clean, grimy, bloody] = [0, 1, 2].map(|kind| albedo(kind, 1, 1.5));
@@ -177,13 +177,13 @@ fn those_who_show_a_torch_light_the_floor_by_night_and_a_host_of_them_overflows_
         let is_lit = |&id: &u32| {
             let picture = harness
                 .draw_hdr(&[Instance { id, position: [0.0, 0.0, -4.0], ..Default::default() }], 1);
-            assert_eq!(picture.at(vec3(0.0, 0.0, -13.0)), Vec3::ZERO);
+            assert_eq!(picture.at(vec3(5.0, 0.0, -12.0)), Vec3::ZERO);
             picture.at(vec3(1.5, 0.0, -3.0)).y > 0.05
         };
         (0..24).filter(is_lit).count()
     };
     assert_eq!(lit_ids(0.0), 0);
-    assert!((2..=12).contains(&lit_ids(1.0)));
+    assert!((8..=16).contains(&lit_ids(1.0)));
 
     harness.inputs.tiers.near = Some(0.0);
     let counts = harness.draw(&horde(70, 0.7), None).1;

@@ -1,5 +1,6 @@
 //! Saves the run and loads it, and changes its scene, as the switches and a program's jobs ask.
 
+use std::collections::VecDeque;
 use std::path::Path;
 
 use super::Engine;
@@ -9,18 +10,21 @@ use crate::app::running_scene::{BuildSettings, RunningScene};
 use crate::app::saved_resources::Replacement;
 use crate::app::watcher::SceneWatcher;
 use crate::build::PendingLoad;
+use crate::stage::Fireball;
 use crate::stage::camera::CameraPose;
 use crate::{Error, SavedGame, Scene, Time};
 
 /// The names of the engine's own values in a saved game.
 const CAMERA: &str = "ae3d camera";
 const ENVIRONMENT: &str = "ae3d environment";
+const FIREBALLS: &str = "ae3d fireballs";
 
 /// A saved game that has been read and checked, so that loading it will not fail half way.
 pub(super) struct ReadGame {
     simulation: PendingLoad,
     camera: Option<CameraPose>,
     environment: Option<EnvironmentChanges>,
+    fireballs: Option<VecDeque<Fireball>>,
     resources: Vec<Replacement>,
 }
 
@@ -53,6 +57,7 @@ impl Engine {
             game.insert(CAMERA, &pose)?;
         }
         game.insert(ENVIRONMENT, &presentation.environment.changes)?;
+        game.insert(FIREBALLS, &presentation.fireballs.latest)?;
         for resource in &self.program.saved_resources {
             resource.save(&self.program.resources, &mut game)?;
         }
@@ -109,6 +114,7 @@ impl Engine {
             )?,
             camera: game.get(CAMERA)?,
             environment: game.get(ENVIRONMENT)?,
+            fireballs: game.get(FIREBALLS)?,
             resources: resources.filter_map(Result::transpose).collect::<Result<_, _>>()?,
         })
     }
@@ -122,6 +128,7 @@ impl Engine {
             presentation.camera.take_pose(pose)?;
         }
         presentation.environment.changes = game.environment.unwrap_or_default();
+        presentation.fireballs.latest = game.fireballs.unwrap_or_default();
         for replace in game.resources {
             replace(&mut self.program.resources);
         }
