@@ -4,6 +4,7 @@ mod anatomy;
 mod attacks;
 mod clips;
 mod clothes;
+mod features;
 mod mesh;
 mod paint;
 mod shape;

@@ -107,6 +107,12 @@ impl VertexPainter {
     }
 }
 
+/// The sRGB colour of flesh that is laid over the face.
+pub(super) fn dead_skin(point: Vec3) -> [u8; 4] {
+    let bruised = 0.6 * ramp(0.0, 0.6, mottle(point + 7.0, 0.065));
+    colour::to_srgb((0.8 * SKIN.lerp(PALLOR, 0.5).lerp(BRUISE, bruised)).extend(1.0))
+}
+
 fn face(point: Vec3, skin: Vec3, grain: f32) -> Vec3 {
     let Vec3 { x, y, z } = point - SKULL;
     let from_eye =

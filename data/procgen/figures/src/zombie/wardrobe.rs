@@ -2,6 +2,7 @@
 
 use glam::{Vec3, vec3};
 
+use super::features::FEATURES;
 use super::paint::soiled;
 use crate::cloth::{add_cloth, whole};
 use crate::loft::{Hold, Loft, Ring, Stuff, matt};
@@ -9,10 +10,11 @@ use crate::noise::{mottle, noise};
 use crate::skeleton::{ARM, SHOULDER, SKULL, Side};
 use crate::{OptionalPart, SkinnedMesh, WardrobeChoice, part};
 
-pub(crate) const WARDROBE: [WardrobeChoice; 3] = [
+pub(crate) const WARDROBE: [WardrobeChoice; 4] = [
     WardrobeChoice { parts: &HEADS, blanks: 2 },
     WardrobeChoice { parts: &OUTFITS, blanks: 1 },
-    WardrobeChoice { parts: &FACES, blanks: 3 },
+    WardrobeChoice { parts: &FACES, blanks: 6 },
+    WardrobeChoice { parts: &FEATURES, blanks: 1 },
 ];
 
 const HEADS: [OptionalPart; 8] = [
