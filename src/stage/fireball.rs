@@ -15,8 +15,9 @@ use crate::sim::{Explosion, Impacts, Time};
 const MOST_SHOWN: usize = 16;
 const MOST_FLARES: usize = 6;
 const SPARKS: usize = 80;
-/// The times for which sparks fly, and for which embers light their surroundings.
+/// The times for which sparks fly, and for which fire and then embers light their surroundings.
 const SPARK_SECONDS: f32 = 1.8;
+const FIRE_SECONDS: f32 = 2.4;
 const FLARE_SECONDS: f32 = 6.0;
 /// The colours that a spark cools through. They multiply a very bright glow.
 const COOLING: [Vec3; 2] = [Vec3::new(200.0, 150.0, 70.0), Vec3::new(110.0, 40.0, 8.0)];
@@ -97,10 +98,12 @@ impl Fireball {
         let radius = self.explosion.radius;
         let seconds = self.seconds;
 
-        // The light grows with the ball, and then dies down to that of the embers.
+        // The light grows with the ball, flashes, burns on as the ball cools, and dies down to that of the embers.
         let left = |span: f32| (1.0 - seconds / span).max(0.0);
         let grown = 1.0 - libm::expf(-14.0 * seconds);
-        let heat = 6.5 * libm::powf(left(SPARK_SECONDS), 5.0) + 0.12 * left(FLARE_SECONDS);
+        let heat = 5.3 * libm::powf(left(SPARK_SECONDS), 5.0)
+            + 1.2 * left(FIRE_SECONDS)
+            + 0.12 * left(FLARE_SECONDS);
         let glare = Light::new([255, 150, 70], grown * heat * radius * radius, 5.0 * radius);
         stage.set_light(flare.flash, Some(glare.shadowless()))?;
 

@@ -192,15 +192,15 @@ impl Town {
     /// Stands a battlefield's forts on its terrain, and gives their props, whose every floor is to be walked.
     pub fn add_forts(&mut self, field: &Battlefield, terrain: &HeightGrid) -> Vec<Prop> {
         let model = self.add_model(fort::walls());
-        let trim = fort::trim();
-        let trim_model = self.add_model(trim.model);
         let place =
             |at: Vec2| Affine3A::from_translation(Vec3::new(at.x, terrain.height_at(at), at.y));
         let forts: Vec<Prop> = field
             .fort_centres()
             .map(|at| Prop { model, transform: place(at), colour: [255; 3] })
             .collect();
-        for &fort in &forts {
+        for (number, &fort) in forts.iter().enumerate() {
+            let trim = fort::trim(number);
+            let trim_model = self.add_model(trim.model);
             self.scenery.props.extend([fort, Prop { model: trim_model, ..fort }]);
             let placed = trim.lights.iter().filter(|_| self.furnishing.lamps).map(|&light| Light {
                 position: fort.transform.transform_point3(light.position),

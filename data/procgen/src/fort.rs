@@ -4,6 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use ae3d_core::Aabb;
 use ae3d_core::colour::to_linear;
+use ae3d_core::random::Random;
 use ae3d_data::{Light, Model};
 use glam::{Affine3A, Vec2, Vec3, vec2, vec3};
 
@@ -17,7 +18,8 @@ const WALL_METRES: f32 = 5.0;
 const PLATFORM_METRES: f32 = 12.0;
 
 const STONE: QuadMaterial = QuadMaterial::new(MaterialKind::Ashlar, [172, 160, 140]);
-const SLATE: QuadMaterial = QuadMaterial::new(MaterialKind::Flagstone, [82, 90, 108]);
+/// Slate, clay and old copper.
+const ROOFS: [[u8; 3]; 3] = [[82, 90, 108], [168, 84, 52], [84, 128, 112]];
 const TIMBER: QuadMaterial = QuadMaterial::new(MaterialKind::Planks, [104, 78, 56]);
 const DARKNESS: QuadMaterial = QuadMaterial::new(MaterialKind::Matt, [16, 14, 12]);
 const FIRE: [u8; 3] = [255, 160, 80];
@@ -100,14 +102,16 @@ fn add_battlements(
     }
 }
 
-/// Round turrets on the towers, a hall on the keep, arrow slits, corbels, and fires that light it by night. All of it is over
-/// the heads of those who walk there, or flat against a wall.
-pub(crate) fn trim() -> ModelWithLights {
+/// Round turrets on the towers, a hall or a great tower on the keep, arrow slits, corbels, and fires that light it by night.
+/// All of it is over the heads of those who walk there, or flat against a wall. Each `number` has its own skyline.
+pub(crate) fn trim(number: usize) -> ModelWithLights {
+    let random = Random::new(number as u64);
+    let roof = QuadMaterial::new(MaterialKind::Flagstone, ROOFS[number % ROOFS.len()]);
     let mut quads = QuadMeshBuilder::default();
     let mut lights = Vec::new();
-    for (index, corner) in (0_u8..).zip([[-1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [1.0, -1.0]]) {
+    for (index, corner) in (0..).zip([[-1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [1.0, -1.0]]) {
         let at = (FORT_HALF + vec2(-0.25, 0.5)) * Vec2::from(corner);
-        turret(&mut quads, vec3(at.x, 2.2, at.y), 2.5, 9.0 + 1.1 * f32::from(index));
+        turret(&mut quads, vec3(at.x, 2.2, at.y), 2.5, 9.0 + 4.5 * random.fraction(index), roof);
     }
 
     let keep = vec3(10.5, 0.0, 0.0);
@@ -131,14 +135,18 @@ pub(crate) fn trim() -> ModelWithLights {
     }
 
     quads.transform = Affine3A::from_translation(keep);
-    quads.hipped([Vec2::splat(3.2); 2], [14.0, 17.5], STONE);
-    quads.hipped([Vec2::splat(3.7), vec2(0.0, 1.2)], [17.4, 22.0], SLATE);
-    turret(&mut quads, vec3(3.9, 10.0, 3.9), 1.7, 12.0);
+    if number.is_multiple_of(2) {
+        quads.hipped([Vec2::splat(3.2); 2], [14.0, 17.5], STONE);
+        quads.hipped([Vec2::splat(3.7), vec2(0.0, 1.2)], [17.4, 22.0], roof);
+        turret(&mut quads, vec3(3.9, 10.0, 3.9), 1.7, 12.0, roof);
+    } else {
+        turret(&mut quads, Vec3::Y * 12.0, 3.4, 13.0 + 7.0 * random.fraction(4), roof);
+    }
     ModelWithLights { model: quads.finish(&[]), lights }
 }
 
 /// A drum that swells from its foot, with slits, under a pointed roof.
-fn turret(quads: &mut QuadMeshBuilder, foot: Vec3, radius: f32, height: f32) {
+fn turret(quads: &mut QuadMeshBuilder, foot: Vec3, radius: f32, height: f32, roof: QuadMaterial) {
     let eaves = foot + Vec3::Y * height;
     quads.lathe([foot, eaves], &[[0.0, 0.58 * radius], [0.1, radius], [0.8, radius]], 14, STONE);
     quads.lathe(
@@ -148,7 +156,7 @@ fn turret(quads: &mut QuadMeshBuilder, foot: Vec3, radius: f32, height: f32) {
         TIMBER,
     );
     let cone = [[0.0, radius], [0.0, 1.3 * radius], [0.4, 0.6 * radius], [1.0, 0.0]];
-    quads.lathe([eaves, eaves + Vec3::Y * 1.9 * radius], &cone, 14, SLATE);
+    quads.lathe([eaves, eaves + Vec3::Y * 1.9 * radius], &cone, 14, roof);
 
     let whole = quads.transform;
     for slit in 0..6_u8 {
@@ -188,5 +196,19 @@ fn cresset(quads: &mut QuadMeshBuilder, at: Vec2, intensity: f32) -> Light {
         cone: None,
         shadows: false,
         nocturnal: true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_fort_has_a_skyline_of_its_own() {
+        let outline =
+            |number| Vec::from_iter(trim(number).model.vertices.iter().map(|it| it.position));
+        for number in 1..8 {
+            assert!((0..number).all(|earlier| outline(earlier) != outline(number)), "{number}");
+        }
     }
 }

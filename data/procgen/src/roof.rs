@@ -164,12 +164,12 @@ impl RoofBuilder<'_> {
         let [eaves, kerb] = [EAVES_HALF, HALF - 1.1].map(Vec2::splat);
         let lead = QuadMaterial::new(MaterialKind::Plaster, choose(&FELTS, self.random.word(1)));
         self.quads.hipped([eaves, kerb], [0.05, 3.0], self.tiles);
-        self.quads.hipped([kerb, vec2(2.0, 0.0)], [3.0, 4.8], lead);
+        self.quads.hipped([kerb, vec2(2.0, 0.0)], [3.0, 5.6], lead);
         for side in 0..4 {
             self.turn(side, Vec3::ZERO);
             self.dormers(3 + self.random.word(4) % 2, 0.5, HALF + 0.1);
         }
-        self.chimneys(3.2, 4.0);
+        self.chimneys(3.6, 4.0);
     }
 
     fn domed(&mut self) {
@@ -200,11 +200,10 @@ impl RoofBuilder<'_> {
         for x in (0..count).map(|index| (index as f32 - (count - 1) as f32 / 2.0) * 3.4) {
             let [top, back] = [foot + 1.7, z - 4.0];
             self.quads.cuboid([x - 0.75, foot - 0.3, back], [x + 0.75, top, z], STONE.up_to(1));
-            self.quads.cuboid(
-                [x - 0.9, top, back],
-                [x + 0.9, top + 0.12, z + 0.2],
-                self.tiles.up_to(1),
-            );
+            let whole = self.quads.transform;
+            self.quads.transform *= Affine3A::from_translation(vec3(x, top, z - 1.95));
+            self.quads.hipped([vec2(0.95, 2.15), vec2(0.0, 1.5)], [0.0, 0.6], self.tiles.up_to(1));
+            self.quads.transform = whole;
             self.pane(vec2(x - 0.55, foot + 0.2), vec2(x + 0.55, top - 0.15), z + 0.02);
         }
     }

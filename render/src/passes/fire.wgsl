@@ -1,7 +1,10 @@
 // Marches through each blast's ball of fire, which is hot and bright at first, and then rises as a column of smoke.
 //use atmosphere noise light_tiles
 
-const STEPS = 22u;
+const MAX_STEPS = 48u;
+// A step through thick smoke, in radii of the ball; and the most by which a ray sinks into a ball over one radius.
+const FINE_STRIDE = 0.028;
+const STEEPEST = 2.6;
 // The time in which the fire cools.
 const FIRE_SECONDS = 3.0;
 // The light that is stopped over a ball's radius, where it is thickest.
@@ -37,26 +40,34 @@ fn glow(heat: f32) -> vec3f {
     return pow(vec3(heat), vec3(3.0, 3.9, 7.0)) * vec3(15.0, 6.0, 1.3);
 }
 
-// The density and the heat at a point of the unit ball, and the share of the sun that reaches it.
-fn flame_at(plume: Plume, point: vec3f) -> vec3f {
+// The share of its density that a plume has kept.
+fn thickness_left(plume: Plume) -> f32 {
+    let left = 1.0 - smoothstep(0.1, 1.0, plume.cleared);
+    return left * left * left;
+}
+
+// At a point of the unit ball: the density, the heat, the share of the sun, and the radii that are clear around it.
+fn flame_at(plume: Plume, point: vec3f) -> vec4f {
     let stem = 1.0 + saturate(4.0 * plume.cleared) * smoothstep(0.0, 0.8, 0.25 - point.y);
     let out = length(point * vec3(stem, 1.0, stem));
     if out > 1.0 {
-        return vec3(0.0);
+        return vec4(0.0, 0.0, 0.0, (out - 1.0) / stem + 0.06);
     }
     let rolling = point * plume.radii / plume.radii.x * 2.7 + plume.drift;
     let coarse = solid_noise(rolling * 2.3);
     let lumps = 0.66 * coarse + 0.34 * solid_noise(rolling * 5.9);
     let billows = mix(solid_noise(rolling), lumps, 0.5);
     let depth = 0.68 - out + (billows - 0.5) * 1.35;
-    let left = 1.0 - smoothstep(0.1, 1.0, plume.cleared);
-    let density = smoothstep(0.0, 0.08 + 0.3 * plume.cleared, depth) * (1.0 - smoothstep(0.85, 1.0, out)) * left * left * left;
+    if depth < 0.0 {
+        return vec4(0.0, 0.0, 0.0, -depth / STEEPEST);
+    }
+    let density = smoothstep(0.0, 0.08 + 0.3 * plume.cleared, depth) * (1.0 - smoothstep(0.85, 1.0, out)) * thickness_left(plume);
     let heat = saturate((0.7 + 2.6 * depth + 2.4 * (0.5 - billows)) * (1.0 - 0.65 * sqrt(plume.cooled)));
     // Soot covers the lumps first, and the creases between them last.
     let soot = smoothstep(0.0, 0.25, lumps - 0.7 + 0.95 * plume.cooled);
     // A lump is lit on the side where the smoke thins towards the sun.
     let thinning = coarse - solid_noise(rolling * 2.3 + 0.5 * frame.towards_sun);
-    return vec3(density, heat * (1.0 - soot), saturate(0.25 + 0.7 * dot(point, frame.towards_sun) + 2.0 * thinning));
+    return vec4(density, heat * (1.0 - soot), saturate(0.25 + 0.7 * dot(point, frame.towards_sun) + 2.0 * thinning), 0.0);
 }
 
 // What the lamps of a pixel's tile give to smoke. It scatters their light, so it is dim even beside one.
@@ -82,19 +93,21 @@ fn through(plume: Plume, pixel: vec2i, behind: vec3f) -> vec3f {
         return behind;
     }
 
-    let dither = white_noise(pixel);
-    let stride = (span.y - span.x) / f32(STEPS);
+    // Steps are short where the smoke is thick. It skips clear air in whole steps, which keeps the dither.
+    let fine = FINE_STRIDE / max(thickness_left(plume) * (1.0 - plume.cleared), 0.2);
+    var along = span.x + 2.0 * white_noise(pixel) * fine * plume.radii.x;
     var light = vec3(0.0);
     var clear = 1.0;
     // The sums, by the light that is stopped, of the distance and of the share of the sun.
     var sums = vec2(0.0);
-    for (var i = 0u; i < STEPS && clear > 0.02; i++) {
-        let along = span.x + (f32(i) + dither) * stride;
+    for (var i = 0u; i < MAX_STEPS && along < span.y && clear > 0.02; i++) {
         let flame = flame_at(plume, way * along - centre);
-        let stopped = clear * (1.0 - exp(-flame.x * THICKNESS * stride / plume.radii.x));
+        let stride = fine * max(2.0 - clear, round(flame.w / fine));
+        let stopped = clear * (1.0 - exp(-flame.x * THICKNESS * stride));
         light += stopped * glow(flame.y);
         sums += stopped * vec2(along, flame.z);
         clear -= stopped;
+        along += stride * plume.radii.x;
     }
     if clear > 0.999 {
         return behind;

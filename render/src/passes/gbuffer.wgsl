@@ -101,7 +101,7 @@ fn wetted(dry: Surface, is_turf: bool) -> Surface {
         let ground = fractal_noise((dry.position + frame.view.eye).xz / PUDDLE_METRES, 4u) + 0.25 * sqrt(luminance(dry.albedo));
         // From afar, sharp shores would look like camouflage.
         let shore = 0.03 + 0.5 * smoothstep(25.0, 110.0, length(dry.position));
-        puddle = min(4.0 * wetness, 1.0) * smoothstep(0.9, 0.97, dry.normal.y) * (1.0 - smoothstep(-shore, shore, ground - 0.55 * wetness));
+        puddle = min(4.0 * wetness, 1.0) * smoothstep(0.945, 0.98, dry.normal.y) * (1.0 - smoothstep(-shore, shore, ground - 0.55 * wetness));
         soaked *= mix(1.0, 0.88, smoothstep(0.55, 0.75, ground));
     }
     wet.albedo *= 1.0 - (0.55 * soaked + 0.35 * puddle) * dry.roughness * (1.0 - dry.metallic);

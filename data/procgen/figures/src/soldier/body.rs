@@ -3,7 +3,8 @@
 use glam::{Vec3, vec3};
 
 use super::{
-    Arms, BOOT, BRASS, HAIR, LEATHER, LINEN, LIVERY, MAIL, SKIN, STEEL, WOOL, cloth, grip, matt,
+    Arms, BOOT, BRASS, HAIR, LEATHER, LINEN, LIVERY, MAIL, SKIN, STEEL, WOOL, cloth, giant, grip,
+    matt,
 };
 use crate::SkinnedMesh;
 use crate::cloth::whole;
@@ -28,7 +29,7 @@ pub(super) const TUNIC: [Ring; 9] = [
 
 pub(super) fn add(mesh: &mut SkinnedMesh, arms: Arms) {
     match arms {
-        Arms::Club => giant_trunk(mesh),
+        Arms::Club => giant::trunk(mesh),
         _ => trunk(mesh),
     }
     head(mesh, arms);
@@ -64,34 +65,6 @@ fn trunk(mesh: &mut SkinnedMesh) {
         mesh,
         LEATHER,
         [0.042, 0.055, 0.034],
-    );
-}
-
-fn giant_trunk(mesh: &mut SkinnedMesh) {
-    let body = Loft::upright(Vec3::ZERO, Hold::Body).sides(20);
-    body.add(mesh, WOOL, &[[0.86, 0.0, 0.0, 0.0], [0.68, 0.25, 0.19, 0.0]]);
-    body.add(
-        mesh,
-        LIVERY,
-        &[[0.68, 0.255, 0.195, 0.0], [0.84, 0.24, 0.185, 0.0], [0.99, 0.205, 0.17, 0.012]],
-    );
-    body.add(mesh, LEATHER, &[[0.95, 0.222, 0.184, 0.012], [1.02, 0.212, 0.182, 0.016]]);
-    let flesh = [
-        [0.99, 0.195, 0.165, 0.015],
-        [1.1, 0.205, 0.19, 0.03],
-        [1.2, 0.2, 0.178, 0.015],
-        [1.32, 0.212, 0.175, 0.0],
-        [1.42, 0.222, 0.155, -0.02],
-        [1.5, 0.19, 0.12, -0.035],
-        [1.57, 0.08, 0.07, -0.025],
-    ];
-    body.add(mesh, SKIN, &flesh);
-    let sash =
-        Loft::new(vec3(0.0, 1.27, 0.005), vec3(0.75, 0.66, 0.0), Vec3::Z, Hold::Bone(2)).sides(20);
-    sash.add(
-        mesh,
-        LIVERY,
-        &[[-0.045, 0.275, 0.182, 0.0], [0.0, 0.285, 0.19, 0.0], [0.045, 0.275, 0.182, 0.0]],
     );
 }
 
@@ -168,6 +141,13 @@ fn arm(mesh: &mut SkinnedMesh, side: Side, arms: Arms) {
     let fist =
         Loft::new(grip(side), side.mirror(ARM), Vec3::Z, Hold::Bone(side.arm() + 2)).sides(8);
     fist.add_egg(mesh, SKIN, [0.034, 0.056, 0.046].map(|radius| radius * bulk));
+    if arms == Arms::Club {
+        for finger in [-1.5, -0.5, 0.5, 1.5] {
+            let knuckle = grip(side) + side.mirror(ARM) * 0.05 + Vec3::Z * 0.034 * finger;
+            let curl = Loft::new(knuckle, side.mirror(ARM), Vec3::Z, fist.hold).sides(6);
+            curl.add_egg(mesh, SKIN, [0.056, 0.05, 0.021]);
+        }
+    }
 
     let pad = [
         round(-0.09, 0.0),

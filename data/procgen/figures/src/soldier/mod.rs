@@ -2,6 +2,7 @@
 
 mod body;
 mod clips;
+mod giant;
 mod wardrobe;
 mod weapons;
 

@@ -6,7 +6,8 @@ use glam::{Vec2, Vec3, vec2, vec3};
 use super::body::{CHEST, HEAD, TUNIC, thickened};
 use super::weapons::{FACE_METRES, OVAL_SHIELD, ROUND_SHIELD};
 use super::{
-    Arms, BRASS, HAIR, LEATHER, LEFT_ITEM, LINEN, LIVERY, MAIL, STEEL, WOOD, WOOL, cloth, grip,
+    Arms, BRASS, HAIR, LEATHER, LEFT_ITEM, LINEN, LIVERY, MAIL, STEEL, WOOD, WOOL, cloth, giant,
+    grip,
 };
 use crate::loft::{Finish, Hold, Loft, Stuff, add_polygon, matt};
 use crate::noise::ramp;
@@ -54,7 +55,7 @@ pub(super) const fn of(arms: Arms) -> &'static [WardrobeChoice] {
         Arms::Spear => &SPEARMAN,
         Arms::Sword => &SWORDSMAN,
         Arms::Bow => &ARCHER,
-        Arms::Club => &[BEARDS],
+        Arms::Club => &[BEARDS, giant::HEADS, giant::SHOULDERS],
     }
 }
 

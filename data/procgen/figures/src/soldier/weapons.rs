@@ -120,6 +120,12 @@ fn club(mesh: &mut SkinnedMesh, loft: Loft) {
                 (along + 0.025, radius - 0.01),
             ]),
         );
+        for spike in 0..6_u8 {
+            let (sin, cos) = libm::sincosf(f32::from(spike) * 1.05 + 4.0 * along);
+            let out = loft.frame.transform_vector3(vec3(sin, 0.0, cos));
+            let root = loft.frame.transform_point3(Vec3::Y * along) + out * radius;
+            super::giant::taper(mesh, MAIL, loft.hold, [root, out * 0.06], 0.014);
+        }
     }
 }
 
