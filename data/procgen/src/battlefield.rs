@@ -86,7 +86,7 @@ impl Battlefield {
                 let last = half.min(first + (dice.word(0) % BRIGADE_COLUMNS) as i32);
                 let across = (first + last) as f32 / self.columns as f32;
                 let wave = noise(Vec2::new(0.5 + across / 2.0, 0.5 + side / 4.0), [7, 5]);
-                let delay = 0.3 * across.powi(4) + 0.1 * wave + 0.14 * dice.fraction(1);
+                let delay = 0.3 * libm::powf(across, 4.0) + 0.1 * wave + 0.14 * dice.fraction(1);
                 let plots = (first..=last).map(|column| (line, column)).filter(is_open);
                 brigades.push((line as f32 * (1.0 + delay), plots.collect()));
                 first = last + 1;
