@@ -81,10 +81,14 @@ pub struct AtlasClip {
     /// The metres that one pass through it covers; 0 if it stays put.
     pub stride: f32,
     /// The way that it travels, in degrees from +Z towards +X.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_forwards")]
     pub heading: f32,
     /// Whether it repeats, or holds its last frame.
     pub loops: bool,
+}
+
+fn is_forwards(heading: &f32) -> bool {
+    *heading == 0.0
 }
 
 /// One page of cells, as two chains of [`Page::MIPS`] images, the largest first.

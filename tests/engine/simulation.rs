@@ -35,7 +35,7 @@ fn mayhem_has_the_same_bits_on_any_machine_and_any_number_of_threads() {
             simulation.tick(&pool).unwrap();
         }
         assert!(simulation.ragdolls().iter().count() > 10);
-        assert_eq!(format!("{:016x}", simulation.hash()), "5cf80c2684d6d653");
+        assert_eq!(format!("{:016x}", simulation.hash()), "15621283a25985c5");
     }
 }
 

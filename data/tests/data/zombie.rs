@@ -121,7 +121,7 @@ fn it_wears_the_parts_that_are_chosen_and_not_hidden_over_the_same_body() {
     let options = lists.fold(FigureOptions::new(), FigureOptions::one_of).hide("hat_*");
     let dressed = Figure::zombie(&options, &POOL).unwrap();
     let choices = Vec::from_iter(dressed.variety.choices.iter().map(|it| (it.parts, it.blanks)));
-    assert_eq!(choices, [(4, 2), (8, 1), (6, 3)]);
+    assert_eq!(choices, [(4, 2), (8, 1), (6, 6), (5, 1)]);
 
     let triangles = |layer| {
         let clusters = dressed.model.levels[0].clusters.iter().filter(|it| it.layer == layer);

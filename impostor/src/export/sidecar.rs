@@ -27,9 +27,28 @@ pub(super) struct Sidecar<'a> {
     rings: usize,
     /// The degrees from one ring to the next.
     ring_degrees: f32,
-    clips: &'a [AtlasClip],
+    clips: Vec<ClipRecord<'a>>,
     palettes: &'a [Palette; 3],
     tiles: Vec<TileRecord>,
+}
+
+/// An [`AtlasClip`] with every key written, so that no reader needs a default. An atlas's own sidecar omits a `heading` of 0.
+#[derive(Serialize)]
+struct ClipRecord<'a> {
+    name: &'a str,
+    first_cell: u32,
+    frames: u32,
+    seconds: f32,
+    stride: f32,
+    heading: f32,
+    loops: bool,
+}
+
+impl<'a> ClipRecord<'a> {
+    fn of(clip: &'a AtlasClip) -> Self {
+        let AtlasClip { ref name, first_cell, frames, seconds, stride, heading, loops } = *clip;
+        Self { name, first_cell, frames, seconds, stride, heading, loops }
+    }
 }
 
 /// A tile's `x`, `y`, `width` and `height` in the pages, and then the texels of its own mip from the pivot to its
@@ -59,7 +78,7 @@ impl<'a> Sidecar<'a> {
             angles: layout.angles,
             rings: layout.elevations.len(),
             ring_degrees: ring_degrees(layout)?,
-            clips: &layout.clips,
+            clips: layout.clips.iter().map(ClipRecord::of).collect(),
             palettes: &variety.palettes,
             tiles: tiles.tiles.iter().enumerate().map(record).collect(),
         })

@@ -206,6 +206,7 @@ structures! {
         _pad0: u32,
     }
 
+    /// A point or spot light. In their table the scene's lights come first, and the frame's visible
     /// ones follow, relative to the eye.
     struct LightRecord {
         position: [f32; 3],
@@ -367,7 +368,6 @@ structures! {
         last_rows: [[f32; 4]; 3],
     }
 
-    /// A point or spot light. In their table the scene's lights come first, and the frame's visible
     /// A draw for the homogeneous rasteriser: one stripe of the rows that a cluster covers.
     struct ClusterDraw {
         owner: u32,
