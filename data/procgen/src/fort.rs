@@ -135,7 +135,8 @@ pub(crate) fn trim(number: usize) -> ModelWithLights {
     }
 
     quads.transform = Affine3A::from_translation(keep);
-    if number.is_multiple_of(2) {
+    // Forts are numbered from the middle outwards, to each side in turn, so this makes neighbours differ.
+    if number.div_ceil(2).is_multiple_of(2) {
         quads.hipped([Vec2::splat(3.2); 2], [14.0, 17.5], STONE);
         quads.hipped([Vec2::splat(3.7), vec2(0.0, 1.2)], [17.4, 22.0], roof);
         turret(&mut quads, vec3(3.9, 10.0, 3.9), 1.7, 12.0, roof);
