@@ -29,13 +29,20 @@ const PICTURE_SIDE: u32 = 1024;
 /// Enough patches to fill a large GPU, but never so many pixels that a trial takes long.
 const MAX_PATCHES: u32 = 4096;
 const MAX_PIXELS: u32 = 1 << 24;
-/// A software device gets this many times less work.
+/// A software device that is timed gets this many times less work.
 const SOFTWARE_SHARE: u32 = 256;
+/// What lavapipe's timing gives on an idle machine.
+const SOFTWARE_SPLIT_PIXELS: f32 = 8.0;
 
 const EFFECTS: Effects = Effects { quality: Quality::Low, ..Effects::PLAIN };
 
-/// The longest edge, in pixels, that the compute rasteriser should take.
+/// The longest edge, in pixels, that the compute rasteriser should take. The two round differently, so a software device,
+/// whose times are those of whatever else is running, has a fixed one and draws the same picture in every run.
 pub(crate) fn split_pixels(gpu: &Gpu, passes: &Passes, pool: &Pool) -> Result<f32> {
+    if gpu.is_software() { Ok(SOFTWARE_SPLIT_PIXELS) } else { timed_split(gpu, passes, pool) }
+}
+
+pub(crate) fn timed_split(gpu: &Gpu, passes: &Passes, pool: &Pool) -> Result<f32> {
     let mut split = 0.0;
     for side in SIDES {
         let trial = CalibrationScene::new(gpu, passes, side, pool)?;

@@ -105,3 +105,13 @@ fn integrated_gpus_start_low_with_short_lists_and_half_of_the_shared_memory() {
         assert_eq!(defaults(&apple), Defaults { has_compute_raster: false, ..low() });
     }
 }
+
+#[test]
+fn timing_the_rasterisers_gives_one_of_the_sizes_that_are_tried() {
+    let gpu = Gpu::headless(&VALIDATED).unwrap();
+    let pipelines =
+        Pipelines::new(gpu, Raster::Auto, &Effects::PLAIN, &Cache::off(), &POOL, &|_| {}).unwrap();
+    let split = calibrate::timed_split(pipelines.gpu(), pipelines.passes(), &POOL).unwrap();
+    assert!([0.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0].contains(&split), "{split}");
+    pipelines.gpu().check_validation().unwrap();
+}

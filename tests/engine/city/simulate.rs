@@ -34,7 +34,7 @@ fn the_gpus_crowd_is_drawn_as_the_cpus_is_and_its_passes_are_on_the_timeline() {
         desk.picture(&format!("{place}.png"))
     });
     let differing = on_cpu.pixels().zip(on_gpu.pixels()).filter(|(a, b)| a != b).count();
-    assert!(differing < 100, "{differing} pixels differ");
+    assert_eq!(differing, 0);
     assert_mentions(
         &desk.read("gpu.json"),
         &["tick/sort", "tick/separate", "tick/step", "frame/pack"],
