@@ -31,7 +31,7 @@ const MAX_PATCHES: u32 = 4096;
 const MAX_PIXELS: u32 = 1 << 24;
 /// A software device that is timed gets this many times less work.
 const SOFTWARE_SHARE: u32 = 256;
-/// What lavapipe's timing gives on an idle machine.
+/// What lavapipe's timing most often gives.
 const SOFTWARE_SPLIT_PIXELS: f32 = 8.0;
 
 const EFFECTS: Effects = Effects { quality: Quality::Low, ..Effects::PLAIN };

@@ -117,6 +117,22 @@ impl Loft {
     }
 }
 
+/// Adds a spike or a tuft.
+pub(crate) fn add_taper(
+    mesh: &mut SkinnedMesh,
+    stuff: Stuff,
+    hold: Hold,
+    [root, reach]: [Vec3; 2],
+    radius: f32,
+) {
+    let length = reach.length();
+    let rings = [(0.0, 0.8), (0.35, 1.0), (1.0, 0.0)]
+        .map(|(along, girth)| [along * length, girth * radius, girth * radius, 0.0]);
+    Loft::new(root, reach, (reach / length).any_orthonormal_vector(), hold)
+        .sides(4)
+        .add(mesh, stuff, &rings);
+}
+
 /// Adds a flat polygon, whose corners go anticlockwise as it is seen.
 pub(crate) fn add_polygon(mesh: &mut SkinnedMesh, stuff: Stuff, hold: Hold, corners: &[Vec3]) {
     let first = mesh.vertices.len() as u32;

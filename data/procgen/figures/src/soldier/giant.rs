@@ -7,7 +7,7 @@ use glam::{Vec3, vec3};
 use super::body::{CHEST, HEAD};
 use super::{BRASS, HAIR, LEATHER, LIVERY, MAIL, SKIN, WOOL, cloth};
 use crate::cloth::whole;
-use crate::loft::{Hold, Loft, Ring, Stuff, matt};
+use crate::loft::{Hold, Loft, Ring, Stuff, add_taper, matt};
 use crate::noise::noise;
 use crate::skeleton::{ARM, SHOULDER, SKULL, Side};
 use crate::{SkinnedMesh, WardrobeChoice, part};
@@ -88,22 +88,6 @@ fn outwards(turns: f32) -> Vec3 {
     vec3(sin, 0.0, cos)
 }
 
-/// A horn, a spike or a tuft.
-pub(super) fn taper(
-    mesh: &mut SkinnedMesh,
-    stuff: Stuff,
-    hold: Hold,
-    [root, reach]: [Vec3; 2],
-    radius: f32,
-) {
-    let length = reach.length();
-    let rings = [(0.0, 0.8), (0.35, 1.0), (1.0, 0.0)]
-        .map(|(along, girth)| [along * length, girth * radius, girth * radius, 0.0]);
-    Loft::new(root, reach, (reach / length).any_orthonormal_vector(), hold)
-        .sides(4)
-        .add(mesh, stuff, &rings);
-}
-
 /// A row of shaggy tufts on an ellipse, which fall by `fall` outwards and downwards. They leave a part of a turn open in front.
 fn shag(
     mesh: &mut SkinnedMesh,
@@ -123,7 +107,7 @@ fn shag(
         let reach = (out * fall[0] - Vec3::Y * fall[1]) * (1.0 + 0.5 * length)
             + out.cross(Vec3::Y) * 0.03 * sway;
         let stuff = matt(colour.map(|it| (f32::from(it) * (1.0 + 0.35 * shade)) as u8));
-        taper(mesh, stuff, hold, [root, reach], 0.026);
+        add_taper(mesh, stuff, hold, [root, reach], 0.026);
     }
 }
 
@@ -150,7 +134,7 @@ fn pauldrons(mesh: &mut SkinnedMesh) {
         }
         for z in [-0.6, 0.0, 0.6] {
             let out = side.mirror(vec3(0.55, 0.8, z)).normalize();
-            taper(mesh, BONE, hold, [shoulder + out * 0.115, out * 0.11], 0.02);
+            add_taper(mesh, BONE, hold, [shoulder + out * 0.115, out * 0.11], 0.02);
         }
     }
 }

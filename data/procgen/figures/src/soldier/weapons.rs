@@ -8,7 +8,7 @@ use super::{
 };
 use crate::SkinnedMesh;
 use crate::cloth::whole;
-use crate::loft::{Hold, Loft, Ring, add_polygon};
+use crate::loft::{Hold, Loft, Ring, add_polygon, add_taper};
 use crate::skeleton::Side;
 
 /// The two radii of each kind of shield, and how far before the fist its flat face is.
@@ -124,7 +124,7 @@ fn club(mesh: &mut SkinnedMesh, loft: Loft) {
             let (sin, cos) = libm::sincosf(f32::from(spike) * 1.05 + 4.0 * along);
             let out = loft.frame.transform_vector3(vec3(sin, 0.0, cos));
             let root = loft.frame.transform_point3(Vec3::Y * along) + out * radius;
-            super::giant::taper(mesh, MAIL, loft.hold, [root, out * 0.06], 0.014);
+            add_taper(mesh, MAIL, loft.hold, [root, out * 0.06], 0.014);
         }
     }
 }
